@@ -1,0 +1,4 @@
+//! What the bot does for people.
+
+pub mod drops;
+pub mod transfer;

@@ -1,0 +1,1 @@
+//! Between Markdown and Slack.

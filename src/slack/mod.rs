@@ -1,0 +1,3 @@
+//! Talking to Slack.
+
+pub mod markup;

@@ -5,6 +5,8 @@
 tool_cache=${XDG_CACHE_HOME:-$HOME/.cache}/tilbot
 export PATH="$tool_cache/bin:$PATH:/usr/sbin"
 
+is_debian_12() { grep -qs '^12\.' /etc/debian_version; }
+
 # confirm ACTION: asks first when there is a terminal to ask in.
 confirm() {
   local answer
@@ -24,6 +26,11 @@ as_root() {
     have sudo || die "there is no sudo; run this as root, then try again: $*"
     sudo "$@"
   fi
+}
+
+# One unreachable third-party source fails the update, though the lists we need have arrived.
+update_apt() {
+  as_root apt-get update -qq || step "Some package lists could not be updated; going on with the rest"
 }
 
 # Prints the folder of initdb, pg_ctl and pg_dump, which Debian and Homebrew keep off PATH.
@@ -65,6 +72,7 @@ packages_for() {
     dnf:shellcheck) echo ShellCheck ;;
     brew:npx) echo node ;;
     brew:postgres) echo postgresql@17 ;;
+    brew:promtool | dnf:promtool) echo prometheus ;;
     brew:redis-server) echo redis ;;
     *) echo "$2" ;;
   esac
@@ -89,7 +97,7 @@ need() {
   confirm "install with $manager: ${packages[*]}"
   case $manager in
     apt-get)
-      as_root apt-get update -qq || step "Some package lists could not be updated; trying with the rest"
+      update_apt
       as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${packages[@]}"
       ;;
     dnf) as_root dnf install -y "${packages[@]}" ;;
@@ -101,14 +109,14 @@ need() {
 }
 
 # Debian lacks most of these. They are always taken from the cache, so that kubectl matches the API server.
-need_deployment_tools() {
-  local program missing='' prefix=$tool_cache/conda
-  local programs=(kube-apiserver kubectl etcd promtool actionlint docker-compose)
-  local packages=(kubernetes-server=1.34 kubernetes-client=1.34 etcd prometheus actionlint docker-compose)
+need_conda_tools() {
+  local program complete=true prefix=$tool_cache/conda
+  local programs=(kube-apiserver kubectl etcd actionlint docker-compose)
+  local packages=(kubernetes-server=1.34 kubernetes-client=1.34 etcd actionlint docker-compose)
   for program in "${programs[@]}"; do
-    [ -x "$tool_cache/bin/$program" ] || missing=yes
+    [ -x "$tool_cache/bin/$program" ] || complete=false
   done
-  [ -n "$missing" ] || return 0
+  if $complete; then return; fi
 
   have micromamba || die "the deployment checks take ${programs[*]} from conda-forge, which needs micromamba.
 Install it (https://mamba.readthedocs.io), or link those programs into $tool_cache/bin."
@@ -120,6 +128,26 @@ Install it (https://mamba.readthedocs.io), or link those programs into $tool_cac
   done
 }
 
+# Debian 12 has promtool only in the package that also starts a Prometheus server, on tilbot's ops port.
+# So the package is unpacked, not installed.
+need_promtool() {
+  if have promtool || ! is_debian_12; then
+    need promtool
+    return
+  fi
+  confirm "unpack promtool from Debian's prometheus package into $tool_cache/bin"
+  update_apt
+  mkdir -p "${scratch:?}/prometheus" "$tool_cache/bin"
+  (cd "$scratch/prometheus" && apt-get download -qq prometheus && dpkg-deb --extract prometheus_*.deb .)
+  install "$scratch/prometheus/usr/bin/promtool" "$tool_cache/bin/"
+}
+
+need_deployment_tools() {
+  need curl perl openssl npx shellcheck
+  need_conda_tools
+  need_promtool
+}
+
 # Prepared statements work in transaction mode from 1.21 on.
 pgbouncer_is_recent() {
   pgbouncer --version 2>/dev/null |
@@ -127,13 +155,8 @@ pgbouncer_is_recent() {
 }
 
 need_pgbouncer() {
-  local release=''
   if pgbouncer_is_recent; then return; fi
-  if [ -r /etc/debian_version ]; then release=$(cat /etc/debian_version); fi
-  case $release in
-    12.*) build_pgbouncer ;;
-    *) need pgbouncer ;;
-  esac
+  if is_debian_12; then build_pgbouncer; else need pgbouncer; fi
   hash -r
   pgbouncer_is_recent || die "the slow tests need PgBouncer 1.21 or later on PATH or in $tool_cache/bin"
 }
@@ -145,10 +168,9 @@ build_pgbouncer() {
   need cc make pkg-config libevent libssl
   confirm "build PgBouncer from Debian 13's source into $tool_cache/bin"
   mkdir -p "$build/lists/partial" "$tool_cache/bin"
+  update_apt
   # shellcheck disable=SC2016 # apt expands the field
-  list_mirrors() { apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Codename: bookworm'; }
-  [ -n "$(list_mirrors)" ] || as_root apt-get update -qq
-  mirror=$(list_mirrors | sed -n 1p)
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Codename: bookworm' | sed -n 1p)
   echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >"$build/sources.list"
   local apt=(apt-get -qq -o "Dir::Etc::SourceList=$build/sources.list" -o Dir::Etc::SourceParts=-
     -o "Dir::State::Lists=$build/lists" -o "Dir::Cache=$build")

@@ -1,1 +1,119 @@
-//! Time zones.
+//! Time zones. The rules come from the database built into the program, so every pod agrees on them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, Offset, Timelike, Utc};
+use jiff::Timestamp;
+use jiff::tz::{AmbiguousOffset, TimeZone, TimeZoneDatabase};
+
+use super::Time;
+use super::spelling::{self, TimeError};
+
+/// An IANA time zone, such as `Asia/Seoul`.
+#[derive(Clone)]
+pub struct Zone(TimeZone);
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("\"{name}\" is not a time zone; use a name like Asia/Seoul or UTC")]
+pub struct UnknownZone {
+    pub name: String,
+}
+
+impl Zone {
+    pub fn utc() -> Self {
+        Self(TimeZone::UTC)
+    }
+
+    /// Every name that parses, in alphabetical order.
+    pub fn all_names() -> Vec<String> {
+        let mut names: Vec<_> = TimeZoneDatabase::bundled().available().map(|name| name.to_string()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn name(&self) -> &str {
+        self.0.iana_name().unwrap_or("UTC")
+    }
+
+    pub fn local(&self, time: Time) -> DateTime<FixedOffset> {
+        let offset = FixedOffset::east_opt(self.0.to_offset(timestamp(time)).seconds());
+        time.with_timezone(&offset.unwrap_or(Utc.fix()))
+    }
+
+    pub fn date(&self, time: Time) -> NaiveDate {
+        self.local(time).date_naive()
+    }
+
+    /// When the clocks here show `wall`: the first time if they show it twice, and the end of the gap if they skip it.
+    pub fn at(&self, wall: NaiveDateTime) -> Time {
+        let with = |offset: jiff::tz::Offset| wall.and_utc() - chrono::TimeDelta::seconds(offset.seconds().into());
+        let Some(civil) = civil(wall) else { return wall.and_utc() };
+        match self.0.to_ambiguous_timestamp(civil).offset() {
+            AmbiguousOffset::Unambiguous { offset } | AmbiguousOffset::Fold { before: offset, .. } => with(offset),
+            AmbiguousOffset::Gap { before, after } => {
+                let change = self.0.following(timestamp(with(after))).next();
+                change
+                    .and_then(|change| Time::from_timestamp(change.timestamp().as_second(), 0))
+                    .unwrap_or(with(before))
+            }
+        }
+    }
+
+    pub fn start_of(&self, date: NaiveDate) -> Time {
+        self.at(date.into())
+    }
+
+    /// Reads RFC 3339, or a time in this zone such as `2027-01-08 19:00`. A date alone means the start of that day.
+    pub fn parse_time(&self, text: &str) -> Result<Time, TimeError> {
+        Ok(match spelling::date_and_time(text)? {
+            (wall, Some(offset)) => (wall - offset).and_utc(),
+            (wall, None) => self.at(wall),
+        })
+    }
+
+    /// `time` to the second, in the form that the cron library steps through.
+    pub(crate) fn zoned(&self, time: Time) -> jiff::ZonedDateTime {
+        timestamp(time).to_zoned_datetime(self.0.clone())
+    }
+}
+
+/// `wall` to the second, unless it is beyond the years that jiff knows.
+pub(crate) fn civil(wall: NaiveDateTime) -> Option<jiff::civil::DateTime> {
+    let [month, day, hour, minute, second] =
+        [wall.month(), wall.day(), wall.hour(), wall.minute(), wall.second()].map(|part| part as i8);
+    jiff::civil::DateTime::new(wall.year().try_into().ok()?, month, day, hour, minute, second, 0).ok()
+}
+
+fn timestamp(time: Time) -> Timestamp {
+    Timestamp::from_second(time.timestamp()).unwrap_or(if time.year() < 0 { Timestamp::MIN } else { Timestamp::MAX })
+}
+
+impl FromStr for Zone {
+    type Err = UnknownZone;
+
+    fn from_str(name: &str) -> Result<Self, UnknownZone> {
+        let zone = TimeZoneDatabase::bundled().get(name.trim()).ok().filter(|zone| zone.iana_name().is_some());
+        zone.map(Self).ok_or_else(|| UnknownZone { name: spelling::excerpt(name) })
+    }
+}
+
+impl PartialEq for Zone {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for Zone {}
+
+impl fmt::Display for Zone {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Zone {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Zone({self})")
+    }
+}

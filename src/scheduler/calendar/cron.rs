@@ -1,0 +1,143 @@
+//! Cron expressions.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use chrono::{NaiveDate, NaiveDateTime};
+use croner::JobType;
+use croner::parser::{CronParser, FixedTimeRule};
+
+use crate::clock::spelling::excerpt;
+use crate::clock::{Time, Zone, civil};
+
+/// The longest expression, in bytes. Listing every second, minute, hour and day takes about half of it.
+pub const MAX_CRON_BYTES: usize = 1000;
+
+/// An expression that fires: five fields, six with the seconds first, or a name such as `@daily`.
+#[derive(Clone)]
+pub struct Cron {
+    expression: String,
+    rule: Arc<croner::Cron>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CronError {
+    #[error("a cron expression has 5 fields (minute, hour, day, month, weekday) or 6 with seconds first, not {found}")]
+    FieldCount { found: usize },
+    #[error("the {field} field cannot be \"{value}\": it takes {}, as *, a list, a range or a step like */2", field.allowed())]
+    Field { field: CronField, value: String },
+    #[error("\"{expression}\" never fires: the day of month does not occur in that month")]
+    NeverFires { expression: String },
+    #[error("a cron expression is at most {limit} bytes long")]
+    TooLong { limit: usize },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum CronField {
+    Second,
+    Minute,
+    Hour,
+    DayOfMonth,
+    Month,
+    DayOfWeek,
+}
+
+impl CronField {
+    /// The values that the field takes, in no particular language.
+    pub fn allowed(self) -> &'static str {
+        match self {
+            Self::Second | Self::Minute => "0-59",
+            Self::Hour => "0-23",
+            Self::DayOfMonth => "1-31, L",
+            Self::Month => "1-12, JAN-DEC",
+            Self::DayOfWeek => "0-7, SUN-SAT, MON#1, FRI#L",
+        }
+    }
+}
+
+impl Cron {
+    /// The first matching wall-clock time after `wall`, whatever any zone makes of it.
+    pub(super) fn wall_after(&self, wall: NaiveDateTime) -> Option<NaiveDateTime> {
+        let next = self.rule.find_next_occurrence(&civil(wall)?, false).ok()?;
+        let [month, day, hour, minute, second] =
+            [next.month(), next.day(), next.hour(), next.minute(), next.second()].map(|part| part as u32);
+        NaiveDate::from_ymd_opt(next.year().into(), month, day)?.and_hms_opt(hour, minute, second)
+    }
+
+    /// The first occurrence later than `after`, and the wall-clock time that it stands for.
+    ///
+    /// A fixed time fires once on a day when the clocks skip or repeat it. An interval follows the clocks.
+    pub(super) fn after(&self, after: Time, zone: &Zone) -> Option<(Time, NaiveDateTime)> {
+        if self.rule.determine_job_type() == JobType::IntervalWildcard {
+            let next = self.rule.find_next_occurrence(&zone.zoned(after), false).ok()?;
+            let at = Time::from_timestamp(next.timestamp().as_second(), 0)?;
+            return Some((at, zone.local(at).naive_local()));
+        }
+        // croner drops a weekly time whose gap ends on the next day, as Saturday 23:30 does in Nuuk.
+        std::iter::successors(self.wall_after(zone.local(after).naive_local()), |wall| self.wall_after(*wall))
+            .map(|wall| (zone.at(wall), wall))
+            .find(|(at, _)| *at > after)
+    }
+}
+
+impl FromStr for Cron {
+    type Err = CronError;
+
+    fn from_str(text: &str) -> Result<Self, CronError> {
+        if text.len() > MAX_CRON_BYTES {
+            return Err(CronError::TooLong { limit: MAX_CRON_BYTES });
+        }
+        let fields: Vec<_> = text.split_whitespace().collect();
+        let expression = fields.join(" ");
+        let rule = parse(&expression).filter(|_| fields.len() <= 6).ok_or_else(|| blame(&fields))?;
+        let cron = Self { expression, rule: Arc::new(rule) };
+        match cron.wall_after(Time::UNIX_EPOCH.naive_utc()) {
+            Some(_) => Ok(cron),
+            None => Err(CronError::NeverFires { expression: cron.expression }),
+        }
+    }
+}
+
+fn parse(expression: &str) -> Option<croner::Cron> {
+    // By croner's default rule, `0 1,13 * * *` fires twice in a repeated hour.
+    CronParser::builder().fixed_time_rule(FixedTimeRule::NoWildcard).build().parse(expression).ok()
+}
+
+/// croner's errors name no field, so each field is tried alone.
+fn blame(fields: &[&str]) -> CronError {
+    let wrong_count = CronError::FieldCount { found: fields.len() };
+    if !(5..=6).contains(&fields.len()) {
+        return wrong_count;
+    }
+    let culprit = fields.iter().zip(6 - fields.len()..).find(|(value, position)| {
+        let mut alone = ["*"; 6];
+        alone[*position] = value;
+        parse(&alone.join(" ")).is_none()
+    });
+    culprit.map_or(wrong_count, |(value, position)| CronError::Field {
+        field: <CronField as strum::VariantArray>::VARIANTS[position],
+        value: excerpt(value),
+    })
+}
+
+impl PartialEq for Cron {
+    fn eq(&self, other: &Self) -> bool {
+        self.expression == other.expression
+    }
+}
+
+impl Eq for Cron {}
+
+impl fmt::Display for Cron {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.expression)
+    }
+}
+
+impl fmt::Debug for Cron {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Cron({self})")
+    }
+}

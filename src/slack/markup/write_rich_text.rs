@@ -1,0 +1,87 @@
+//! Writes blocks as Slack's `rich_text`.
+
+use slack_morphism::blocks::{
+    SlackRichTextBlock, SlackRichTextChannel, SlackRichTextElement as Element, SlackRichTextEmoji,
+    SlackRichTextInlineElement as Inline, SlackRichTextLink, SlackRichTextList, SlackRichTextListStyle,
+    SlackRichTextPreformatted, SlackRichTextQuote, SlackRichTextSection, SlackRichTextStyle, SlackRichTextText,
+    SlackRichTextUser, SlackRichTextUserGroup,
+};
+
+use super::document::{Block, Role, Shape, Span, Style, append};
+use super::mention::Target;
+
+/// Stands between two paragraphs of one section.
+pub const PARAGRAPH_BREAK: &str = "\n\n";
+
+pub fn write(blocks: Vec<Block>) -> SlackRichTextBlock {
+    let mut elements = Vec::new();
+    for Block { shape, quoted, spans } in merge_paragraphs(blocks) {
+        let inline = spans.into_iter().map(inline).collect();
+        let border = quoted.then_some(1);
+        match shape {
+            Shape::Item { depth, number } => add_item(&mut elements, inline, depth, number, border),
+            Shape::Code { .. } => elements.push(SlackRichTextPreformatted::new(inline).opt_border(border).into()),
+            _ if quoted => elements.push(SlackRichTextQuote::new(inline).into()),
+            _ => elements.push(SlackRichTextSection::new(inline).into()),
+        }
+    }
+    SlackRichTextBlock::new(elements)
+}
+
+/// Slack puts no space between sections, so running text is one section with blank lines, and headings are bold.
+fn merge_paragraphs(blocks: Vec<Block>) -> Vec<Block> {
+    let mut merged: Vec<Block> = Vec::new();
+    for Block { shape, quoted, spans } in blocks {
+        let (shape, style) =
+            if shape == Shape::Heading { (Shape::Paragraph, Style::BOLD) } else { (shape, Style::NONE) };
+        let mut block =
+            match merged.pop_if(|last| shape == Shape::Paragraph && last.shape == shape && last.quoted == quoted) {
+                Some(mut last) => {
+                    append(&mut last.spans, Span::plain(PARAGRAPH_BREAK));
+                    last
+                }
+                None => Block::new(shape, quoted, Vec::new()),
+            };
+        for span in spans {
+            append(&mut block.spans, Span { style: span.style.with(style), ..span });
+        }
+        merged.push(block);
+    }
+    merged
+}
+
+fn add_item(elements: &mut Vec<Element>, inline: Vec<Inline>, depth: usize, number: Option<u64>, border: Option<u64>) {
+    let item = SlackRichTextSection::new(inline).into();
+    let style = if number.is_some() { SlackRichTextListStyle::Ordered } else { SlackRichTextListStyle::Bullet };
+    let indent = Some(depth as u64);
+    if let Some(Element::List(list)) = elements.last_mut()
+        && (&list.style, list.indent, list.border) == (&style, indent, border)
+        && number.is_none_or(|number| number == list.offset.unwrap_or(0) + list.elements.len() as u64 + 1)
+    {
+        return list.elements.push(item);
+    }
+    let offset = number.filter(|&number| number > 1).map(|number| number - 1);
+    elements.push(SlackRichTextList { style, elements: vec![item], indent, offset, border }.into());
+}
+
+fn inline(Span { text, style, role }: Span) -> Inline {
+    let flag = |flag| style.has(flag).then_some(true);
+    let style = (style != Style::NONE).then(|| SlackRichTextStyle {
+        bold: flag(Style::BOLD),
+        italic: flag(Style::ITALIC),
+        strike: flag(Style::STRIKE),
+        code: flag(Style::CODE),
+        ..SlackRichTextStyle::new()
+    });
+    match role {
+        Role::Text => SlackRichTextText { text, style }.into(),
+        Role::Link(url) => {
+            let text = (*url != text).then_some(text);
+            SlackRichTextLink { url: url.to_string().into(), text, unsafe_: None, style }.into()
+        }
+        Role::Emoji => SlackRichTextEmoji::new(text.trim_matches(':').into()).into(),
+        Role::Mention(Target::User, id) => SlackRichTextUser { user_id: id.into(), style }.into(),
+        Role::Mention(Target::Channel, id) => SlackRichTextChannel { channel_id: id.into(), style }.into(),
+        Role::Mention(Target::Group, id) => SlackRichTextUserGroup { usergroup_id: id.into(), style }.into(),
+    }
+}

@@ -1,0 +1,19 @@
+FROM rust:1.95-trixie AS build
+WORKDIR /src
+COPY . .
+# Without default features the image leaves out the local Slack and `tilbot demo`.
+RUN --mount=type=cache,target=/usr/local/cargo/registry \
+    --mount=type=cache,target=/src/target \
+    cargo build --release --locked --no-default-features --bin tilbot \
+    && cp target/release/tilbot /tilbot
+
+# The C library and the system's CA certificates, with no shell or package manager.
+FROM gcr.io/distroless/cc-debian13:nonroot
+COPY --from=build /tilbot /usr/local/bin/tilbot
+# A number, because Kubernetes cannot tell from a name that the user is not root.
+USER 65532:65532
+ENV TILBOT_LISTEN=0.0.0.0:3000 \
+    TILBOT_OPS_LISTEN=0.0.0.0:9090
+EXPOSE 3000 9090
+ENTRYPOINT ["/usr/local/bin/tilbot"]
+CMD ["serve"]

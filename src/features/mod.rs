@@ -1,4 +1,21 @@
-//! What the bot does for people.
+//! What the bot does for people. Each folder is a feature, and registers itself here.
 
+pub mod admin;
 pub mod drops;
+mod registry;
+pub mod til;
 pub mod transfer;
+mod upkeep;
+
+pub use registry::Registry;
+
+/// Tabs and admin pages appear in this order.
+pub fn registry() -> Registry {
+    let mut registry = Registry::default();
+    til::register(&mut registry);
+    // These two gather what the features above have registered.
+    admin::register(&mut registry);
+    upkeep::register(&mut registry);
+    crate::home::route(&mut registry.router, &registry.tabs);
+    registry
+}

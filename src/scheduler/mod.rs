@@ -1,3 +1,46 @@
-//! Schedules.
+//! Schedules that fire once across any number of pods. It knows no job by name.
+//!
+//! [`claim`] turns due schedules into runs under the row's lock; [`runner`] does their work under a lease.
 
 pub mod calendar;
+mod claim;
+pub mod edit;
+pub mod history;
+mod run;
+mod runner;
+mod schedule;
+
+use std::{collections::HashMap, sync::Arc};
+
+use futures::{FutureExt, future::BoxFuture};
+pub use run::{Done, Run, RunId, Status};
+pub use runner::run;
+pub use schedule::{Kind, Plan, Schedule, ScheduleId, ScheduleName};
+use tokio::sync::Notify;
+
+use crate::{error::Result, workspace::Ctx};
+
+type Job = Arc<dyn Fn(Ctx, Run) -> BoxFuture<'static, Result<Done>> + Send + Sync>;
+
+/// The work that schedules can name.
+///
+/// A job may be started again after any failure, and writes only through its [`Run`], which is fenced.
+#[derive(Clone, Default)]
+pub struct Jobs(HashMap<&'static str, Job>);
+
+impl Jobs {
+    pub fn add<F>(&mut self, name: &'static str, job: impl Fn(Ctx, Run) -> F + Send + Sync + 'static)
+    where
+        F: Future<Output = Result<Done>> + Send + 'static,
+    {
+        self.0.insert(name, Arc::new(move |ctx, run| job(ctx, run).boxed()));
+    }
+}
+
+#[derive(Default)]
+struct Wake(Notify);
+
+/// Makes this pod look for due work now rather than at its next tick.
+pub fn wake(ctx: &Ctx) {
+    ctx.part::<Wake>().0.notify_one();
+}

@@ -1,0 +1,129 @@
+//! Redis, which makes things fast and holds nothing that cannot be lost.
+//!
+//! [`Cache::shared`] hands it out only while every pod reaches the same server. Otherwise callers use SQL.
+
+use std::{
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
+
+use parking_lot::{Mutex, RwLock};
+use redis::{
+    AsyncConnectionConfig, Client, ErrorKind, FromRedisValue, RedisError, RedisResult, ScriptInvocation,
+    ServerErrorKind, TlsCertificates, aio::MultiplexedConnection,
+};
+use secrecy::ExposeSecret;
+
+use crate::{column, config::Config, error::Result};
+
+const TIMEOUT: Duration = Duration::from_secs(1);
+
+/// Tells one Redis from another: a random mark that the first pod leaves there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CacheId(i64);
+column!(CacheId wraps i64);
+
+pub struct Cache {
+    client: Option<Client>,
+    /// Keeps two installations on one Redis apart.
+    prefix: String,
+    connection: RwLock<Option<MultiplexedConnection>>,
+    id: Mutex<CacheId>,
+    all_pods_agree: AtomicBool,
+}
+
+/// A Redis that was well a moment ago. A call that times out may still have run, so scripts are idempotent.
+pub struct Redis<'a> {
+    cache: &'a Cache,
+    connection: MultiplexedConnection,
+}
+
+impl Cache {
+    /// Does not connect: [`Cache::probe`] does, and a pod starts without Redis if it must.
+    pub fn new(config: &Config, installation: i64) -> Result<Self> {
+        let client = config.redis_url.as_ref().map(|url| match &config.redis_ca {
+            None => Client::open(url.expose_secret()),
+            Some(pem) => {
+                let certificates = TlsCertificates { client_tls: None, root_cert: Some(pem.clone().into_bytes()) };
+                Client::build_with_tls(url.expose_secret(), certificates)
+            }
+        });
+        Ok(Self {
+            client: client.transpose()?,
+            prefix: format!("tilbot:{installation:x}:"),
+            connection: RwLock::new(None),
+            id: Mutex::new(CacheId(rand::random())),
+            all_pods_agree: AtomicBool::new(false),
+        })
+    }
+
+    pub fn is_configured(&self) -> bool {
+        self.client.is_some()
+    }
+
+    pub fn key(&self, name: std::fmt::Arguments<'_>) -> String {
+        format!("{}{name}", self.prefix)
+    }
+
+    pub fn shared(&self) -> Option<Redis<'_>> {
+        self.all_pods_agree.load(Ordering::Relaxed).then(|| self.connected()).flatten()
+    }
+
+    pub fn set_all_pods_agree(&self, agree: bool) {
+        self.all_pods_agree.store(agree, Ordering::Relaxed);
+    }
+
+    /// Reconnects if need be, and finds out which Redis this is. `None` when there is none to use.
+    pub async fn probe(&self) -> Option<RedisResult<CacheId>> {
+        let client = self.client.as_ref()?;
+        let probe = async {
+            let mut redis = match self.connected() {
+                Some(redis) => redis,
+                None => Redis { cache: self, connection: connect(client, TIMEOUT).await? },
+            };
+            // A write, so that a demoted master fails it. It restores our mark after a flush, so pods still agree.
+            let (key, known) = (self.key(format_args!("id")), *self.id.lock());
+            let (id,) = redis.pipeline(redis::pipe().set_nx(&key, known.0).ignore().get(&key)).await?;
+            *self.id.lock() = CacheId(id);
+            *self.connection.write() = Some(redis.connection);
+            Ok(CacheId(id))
+        };
+        Some(probe.await)
+    }
+
+    /// A connection for blocking reads, which would stall everything else on the shared one.
+    pub async fn dedicated(&self, longest_block: Duration) -> Option<RedisResult<MultiplexedConnection>> {
+        Some(connect(self.client.as_ref()?, longest_block + TIMEOUT).await)
+    }
+
+    fn connected(&self) -> Option<Redis<'_>> {
+        Some(Redis { cache: self, connection: self.connection.read().clone()? })
+    }
+}
+
+impl Redis<'_> {
+    pub async fn script<T: FromRedisValue>(&mut self, call: &ScriptInvocation<'_>) -> RedisResult<T> {
+        call.invoke_async(&mut self.connection).await.inspect_err(|error| self.give_up_after(error))
+    }
+
+    pub async fn pipeline<T: FromRedisValue>(&mut self, commands: &redis::Pipeline) -> RedisResult<T> {
+        commands.query_async(&mut self.connection).await.inspect_err(|error| self.give_up_after(error))
+    }
+
+    /// The redis crate's connection manager keeps a connection that timed out or whose server became a replica.
+    /// Dropping ours makes callers fall back at once, until the next probe has dialled the address again.
+    fn give_up_after(&self, error: &RedisError) {
+        let demoted =
+            error.kind() == ErrorKind::Server(ServerErrorKind::ReadOnly) || error.to_string().contains("ReadOnly");
+        let broken = demoted || error.is_io_error() || error.is_unrecoverable_error();
+        if broken && self.cache.connection.write().take().is_some() {
+            tracing::warn!(%error, "Redis is away; using SQL until it is back");
+        }
+    }
+}
+
+async fn connect(client: &Client, response_timeout: Duration) -> RedisResult<MultiplexedConnection> {
+    let config =
+        AsyncConnectionConfig::new().set_connection_timeout(Some(TIMEOUT)).set_response_timeout(Some(response_timeout));
+    client.get_multiplexed_async_connection_with_config(&config).await
+}

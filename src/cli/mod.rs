@@ -1,0 +1,111 @@
+//! The command line: arguments and output, and no logic.
+
+mod audit;
+mod manifest;
+mod output;
+mod serve;
+mod settings;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use output::Output;
+
+use crate::{
+    app,
+    config::{Config, Purpose},
+    error::{Error, Result},
+    features, telemetry,
+    workspace::{Ctx, audit::Actor},
+};
+
+/// A Slack bot for sharing what you learned today.
+///
+/// Connections and secrets come from the environment or from .env. Commands work on the database, whether or not a
+/// pod is running.
+#[derive(Parser)]
+#[command(name = "tilbot", version)]
+struct Cli {
+    /// Print JSON alone
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Apply migrations, then serve
+    Serve,
+    /// Apply migrations
+    Migrate,
+    /// Print the Slack app's manifest
+    Manifest(manifest::Args),
+    /// Show or change what admins choose
+    #[command(subcommand)]
+    Settings(settings::Command),
+    /// Show the trail of admin changes, exports and looks at codes
+    Audit(audit::Args),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = read_env_file(&cli.command).and_then(|()| {
+        let runtime = tokio::runtime::Runtime::new()?;
+        runtime.block_on(run(cli.command, Output { json: cli.json }))
+    });
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        // As when the output goes to `head`.
+        Err(error) if error.cause::<std::io::Error>().is_some_and(|io| io.kind() == std::io::ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(command: Command, out: Output) -> Result<()> {
+    match command {
+        Command::Serve => serve::run().await,
+        Command::Migrate => open().await.and_then(|_| out.done("The database is up to date.")),
+        Command::Manifest(args) => manifest::run(args, out),
+        Command::Settings(command) => settings::run(command, out).await,
+        Command::Audit(args) => audit::run(args, out).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "tilbot", &mut script);
+            out.bytes(&script)
+        }
+    }
+}
+
+/// Before any thread starts, since it sets variables.
+fn read_env_file(command: &Command) -> Result<()> {
+    let _ = command;
+    match dotenvy::from_path(".env") {
+        // Its message would quote the line, and so perhaps a secret.
+        Err(dotenvy::Error::LineParse(..)) => {
+            Err(Error::fault("a line of .env is not NAME=value; quote values that contain spaces"))
+        }
+        Err(error) if !error.not_found() => Err(Error::fault(format!("cannot read .env: {error}"))),
+        _ => Ok(()),
+    }
+}
+
+/// The database, migrated and with the built-in schedules in it.
+async fn open() -> Result<Ctx> {
+    let config = Config::from_env(Purpose::Command)?;
+    telemetry::start_logs(&config.region, "error");
+    let ctx = Ctx::open(config).await?;
+    app::ensure_schedules(&ctx, &features::registry()).await?;
+    Ok(ctx)
+}
+
+fn actor() -> Actor {
+    Actor::CommandLine(std::env::var("USER").unwrap_or_else(|_| "unknown".into()))
+}

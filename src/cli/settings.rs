@@ -1,0 +1,36 @@
+use std::collections::BTreeMap;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use strum::VariantArray;
+
+use super::{Output, actor, open};
+use crate::{error::Result, features::admin, workspace::settings::Key};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Show every setting
+    List,
+    /// Change a setting; running pods follow within 5 s
+    Set {
+        #[arg(value_parser = PossibleValuesParser::new(Key::VARIANTS.iter().map(<&str>::from)).try_map(|key| key.parse::<Key>()))]
+        key: Key,
+        /// Ids are separated by commas; an empty value clears a list or a channel
+        value: String,
+    },
+}
+
+pub async fn run(command: Command, out: Output) -> Result<()> {
+    let ctx = open().await?;
+    match command {
+        Command::List => {
+            let rows: Vec<[String; 2]> =
+                Key::VARIANTS.iter().map(|key| [key.to_string(), ctx.settings().get(*key)]).collect();
+            let by_key: BTreeMap<&String, &String> = rows.iter().map(|[key, value]| (key, value)).collect();
+            out.table(&by_key, ["KEY", "VALUE"], rows.clone())
+        }
+        Command::Set { key, value } => {
+            admin::settings::change(&ctx, &actor(), &[(key, value)]).await?;
+            out.done(&format!("{key} = {}", ctx.settings().get(key)))
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Opening the pool.
+
+use std::{fs, path::Path, time::Duration};
+
+use sea_orm::{ConnectOptions, DatabaseConnection, SqlxPostgresConnector, SqlxSqliteConnector};
+use secrecy::{ExposeSecret, SecretString};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode};
+
+use super::{Conn, Db, Target};
+use crate::error::{Error, Result};
+
+const POSTGRES_CONNECTIONS: u32 = 16;
+const SQLITE_CONNECTIONS: u32 = 6;
+const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
+const SQLITE_LOCK_WAIT: Duration = Duration::from_secs(10);
+
+impl Db {
+    pub async fn connect(url: &SecretString) -> Result<Self> {
+        let url = url.expose_secret();
+        let mut options = ConnectOptions::new(url);
+        // A ping before every checkout would double each query's cost across regions.
+        options.test_before_acquire(false).sqlx_logging(false).acquire_timeout(ACQUIRE_TIMEOUT);
+        let pool = if url.starts_with("sqlite:") { sqlite(options).await } else { postgres(options).await };
+        let pool = pool.map_err(|error| Error::fault(format!("cannot open the database: {error}")))?;
+        Ok(Self { conn: Conn(Target::Pool(pool.clone())), pool })
+    }
+}
+
+async fn postgres(mut options: ConnectOptions) -> Result<DatabaseConnection> {
+    options.max_connections(POSTGRES_CONNECTIONS).set_application_name("tilbot");
+    // PgBouncer refuses this start-up parameter, which sqlx sends by default.
+    options.map_sqlx_postgres_opts(|postgres| postgres.extra_float_digits(None));
+    Ok(SqlxPostgresConnector::connect(options).await?)
+}
+
+async fn sqlite(mut options: ConnectOptions) -> Result<DatabaseConnection> {
+    create_privately(options.get_url().parse::<SqliteConnectOptions>()?.get_filename())?;
+    options.max_connections(SQLITE_CONNECTIONS);
+    options.map_sqlx_sqlite_opts(|sqlite| sqlite.journal_mode(SqliteJournalMode::Wal).busy_timeout(SQLITE_LOCK_WAIT));
+    Ok(SqlxSqliteConnector::connect(options).await?)
+}
+
+/// The file holds private notes, and SQLite would make it readable by every user.
+fn create_privately(file: &Path) -> std::io::Result<()> {
+    // Closing any handle on an open database would drop this process's locks on it.
+    if file.exists() {
+        return Ok(());
+    }
+    fs::create_dir_all(file.parent().unwrap_or(Path::new(".")))?;
+    let mut options = fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true).append(true).open(file).map(drop)
+}

@@ -1,0 +1,158 @@
+//! Statements that read the same on PostgreSQL and SQLite.
+//!
+//! Their text is always a literal, so data can only enter as a bound value. `$1`, `$2` … stand for values or for
+//! other fragments, and these words stand for what the engines spell differently:
+//!
+//! | Word | Meaning |
+//! |---|---|
+//! | `:now` | the database's clock |
+//! | `:lock`, `:lock_or_skip` | `FOR UPDATE`, with `SKIP LOCKED`; an SQLite transaction locks the whole file |
+//! | `:greatest`, `:least` | the functions of those names |
+//! | `:changed` | in [`Db::atomically`](super::Db::atomically), whether the first statement changed a row; else true |
+
+use std::fmt::Write;
+
+use sea_orm::{DbBackend, Statement, Value};
+
+use super::Bind;
+
+/// `sql!("SELECT name FROM people WHERE id = $1", id)`
+#[macro_export]
+macro_rules! sql {
+    ($text:expr $(, $arg:expr)* $(,)?) => { $crate::db::Sql::new($text, vec![$($crate::db::Bind::bind(&$arg)),*]) };
+}
+
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Sql(Node);
+
+#[derive(Clone, Debug)]
+enum Node {
+    Value(Value),
+    Text(&'static str, Vec<Sql>),
+    Joined(&'static str, Vec<Sql>),
+    ByEngine { postgres: Box<Sql>, sqlite: Box<Sql> },
+}
+
+impl Sql {
+    pub fn new(text: &'static str, args: Vec<Sql>) -> Self {
+        Self(Node::Text(text, args))
+    }
+
+    pub fn value(value: impl Into<Value>) -> Self {
+        Self(Node::Value(value.into()))
+    }
+
+    pub fn join(parts: impl IntoIterator<Item = Sql>, separator: &'static str) -> Self {
+        Self(Node::Joined(separator, parts.into_iter().collect()))
+    }
+
+    /// `(a, b, c)`, for `IN`. With no values it matches nothing, under `NOT IN` too.
+    pub fn list<T: Bind>(values: impl IntoIterator<Item = T>) -> Self {
+        let mut values: Vec<Sql> = values.into_iter().map(|value| value.bind()).collect();
+        // Every length is another statement to prepare, which costs a round trip, so lengths are rounded up.
+        let padding = values.last().cloned().unwrap_or_else(T::null);
+        values.resize(values.len().next_power_of_two(), padding);
+        Self::new("($1)", vec![Self::join(values, ", ")])
+    }
+
+    /// `VALUES (…), (…)`, whose columns both engines call `column1`, `column2` …
+    /// SQLite binds at most 32,766 values a statement, so pass a few hundred rows at a time, and at least one.
+    pub fn rows(rows: impl IntoIterator<Item = Sql>) -> Self {
+        Self::new("VALUES $1", vec![Self::join(rows, ", ")])
+    }
+
+    /// For the rare query with no common spelling. Those live in this folder.
+    pub(super) fn by_engine(postgres: Sql, sqlite: Sql) -> Self {
+        Self(Node::ByEngine { postgres: Box::new(postgres), sqlite: Box::new(sqlite) })
+    }
+
+    pub(super) fn render(self, engine: DbBackend, changed: &'static str) -> Statement {
+        let mut out = Rendering { engine, changed, text: String::with_capacity(512), values: Vec::new() };
+        out.push(self);
+        Statement::from_sql_and_values(engine, out.text, out.values)
+    }
+}
+
+struct Rendering {
+    engine: DbBackend,
+    changed: &'static str,
+    text: String,
+    values: Vec<Value>,
+}
+
+impl Rendering {
+    fn push(&mut self, sql: Sql) {
+        match sql.0 {
+            Node::Value(value) => {
+                self.values.push(value);
+                write!(self.text, "${}", self.values.len()).expect("writing to a string");
+            }
+            Node::Text(text, args) => self.push_text(text, args),
+            Node::Joined(separator, parts) => {
+                for (index, part) in parts.into_iter().enumerate() {
+                    self.text.push_str(if index == 0 { "" } else { separator });
+                    self.push(part);
+                }
+            }
+            Node::ByEngine { postgres, sqlite } => self.push(if self.is_postgres() { *postgres } else { *sqlite }),
+        }
+    }
+
+    fn push_text(&mut self, mut rest: &str, args: Vec<Sql>) {
+        // An argument is rendered at its first use; later uses repeat its text, and so share its values.
+        let mut args: Vec<_> = args.into_iter().map(|arg| (Some(arg), 0..0)).collect();
+        while let Some(at) = rest.find(['$', ':']) {
+            self.text.push_str(&rest[..at]);
+            let tail = &rest[at + 1..];
+            let length = tail.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(tail.len());
+            let word;
+            (word, rest) = rest[at..].split_at(length + 1);
+            match word.strip_prefix('$').and_then(|number| number.parse::<usize>().ok()) {
+                Some(number) => match &mut args[number - 1] {
+                    (None, rendered) => self.text.extend_from_within(rendered.clone()),
+                    (arg, rendered) => {
+                        let start = self.text.len();
+                        arg.take().into_iter().for_each(|arg| self.push(arg));
+                        *rendered = start..self.text.len();
+                    }
+                },
+                None => self.text.push_str(self.spell(word)),
+            }
+        }
+        self.text.push_str(rest);
+    }
+
+    fn spell<'a>(&self, word: &'a str) -> &'a str {
+        match (word, self.is_postgres()) {
+            (":now", _) => "(SELECT now FROM clock)",
+            (":changed", _) => self.changed,
+            (":lock", true) => "FOR UPDATE",
+            (":lock_or_skip", true) => "FOR UPDATE SKIP LOCKED",
+            (":lock" | ":lock_or_skip", false) => "",
+            (":greatest" | ":least", true) => &word[1..],
+            (":greatest", false) => "max",
+            (":least", false) => "min",
+            _ => word,
+        }
+    }
+
+    fn is_postgres(&self) -> bool {
+        self.engine == DbBackend::Postgres
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fragments_are_renumbered_and_values_never_become_text() {
+        let query =
+            sql!("SELECT $2 WHERE a IN $1 AND b = $2 AND 'key:' < :least(c) :lock", Sql::list([1_i64, 2]), "$1");
+        let postgres = query.clone().render(DbBackend::Postgres, "TRUE");
+        assert_eq!(postgres.sql, "SELECT $1 WHERE a IN ($2, $3) AND b = $1 AND 'key:' < least(c) FOR UPDATE");
+        assert_eq!(postgres.values.unwrap().0, ["$1".into(), 1_i64.into(), 2_i64.into()]);
+        assert!(query.render(DbBackend::Sqlite, "TRUE").sql.ends_with("< min(c) "));
+    }
+}

@@ -1,0 +1,88 @@
+use slack_morphism::prelude::*;
+
+use crate::{
+    i18n::Locale,
+    slack::{
+        blocks::{self, Span},
+        markup::shorten,
+    },
+    t,
+    workspace::{
+        Person, Settings,
+        audit::Entry,
+        settings::{Key, MAX_TECH_CHANNELS},
+    },
+};
+
+pub const OPEN_SETUP: &str = "admin:setup";
+pub const SETUP_FORM: &str = "admin:setup";
+
+pub fn setup_page(locale: Locale, settings: &Settings) -> Vec<SlackBlock> {
+    if settings.revision == 0 {
+        let start = blocks::primary(blocks::button(&t!(locale, "admin-setup-start"), OPEN_SETUP, ""));
+        return vec![blocks::section_with(&t!(locale, "admin-setup-welcome"), start)];
+    }
+    let channels = |ids: &[SlackChannelId]| match ids {
+        [] => t!(locale, "admin-none"),
+        ids => ids.iter().map(|id| format!("<#{id}>")).collect::<Vec<_>>().join(" "),
+    };
+    let lines = [
+        (t!(locale, "admin-tech-channels"), channels(&settings.tech_channels)),
+        (t!(locale, "admin-digest-channel"), channels(settings.digest_channel.as_slice())),
+        (t!(locale, "admin-zone"), format!("`{}`", settings.zone)),
+        (t!(locale, "admin-language"), language(settings.locale)),
+    ];
+    let summary = lines.map(|(label, value)| format!("*{label}*\n{value}")).join("\n\n");
+    vec![blocks::section_with(&summary, blocks::button(&t!(locale, "admin-setup-change"), OPEN_SETUP, ""))]
+}
+
+pub fn setup_form(locale: Locale, settings: &Settings) -> SlackModalView {
+    use SlackConversationFilterInclude::{Private, Public};
+    let only =
+        |kinds| SlackBlockConversationFilter::new().with_include(kinds).with_exclude_external_shared_channels(true);
+    let conversation = |id: &SlackChannelId| SlackConversationId(id.0.clone());
+    let chosen: Vec<_> = settings.tech_channels.iter().map(conversation).collect();
+    let tech = SlackBlockMultiConversationsSelectElement::new()
+        .with_action_id("value".into())
+        .with_filter(only(vec![Public]))
+        .with_max_selected_items(MAX_TECH_CHANNELS as u64)
+        .opt_initial_conversations(Some(chosen).filter(|chosen| !chosen.is_empty()));
+    let digest = SlackBlockConversationsSelectElement::new()
+        .with_action_id("value".into())
+        .with_filter(only(vec![Public, Private]))
+        .opt_initial_conversation(settings.digest_channel.as_ref().map(conversation));
+    let languages = Locale::ALL.map(|choice| blocks::choice(&language(choice), choice)).to_vec();
+    let hint = |key| blocks::plain(&t!(locale, key), 2000);
+    let inputs = [
+        blocks::input(Key::TechChannels.into(), &t!(locale, "admin-tech-channels"), tech)
+            .with_hint(hint("admin-tech-channels-hint"))
+            .with_optional(true),
+        blocks::input(Key::DigestChannel.into(), &t!(locale, "admin-digest-channel"), digest).with_optional(true),
+        blocks::input(
+            Key::Timezone.into(),
+            &t!(locale, "admin-zone"),
+            blocks::text_input("value", settings.zone.name()),
+        )
+        .with_hint(hint("admin-zone-hint")),
+        blocks::input(
+            Key::Locale.into(),
+            &t!(locale, "admin-language"),
+            blocks::select("value", languages, settings.locale.into()),
+        )
+        .with_hint(hint("admin-language-hint")),
+    ];
+    let inputs = inputs.into_iter().map(SlackBlock::from).collect();
+    blocks::form(locale, SETUP_FORM, &t!(locale, "admin-page-setup"), &t!(locale, "button-save"), inputs)
+}
+
+fn language(locale: Locale) -> String {
+    t!(locale, "language-name")
+}
+
+pub fn audit_page(person: &Person, entries: &[Entry]) -> Vec<SlackBlock> {
+    let line = |entry: &Entry| {
+        let (detail, by) = (shorten(&entry.detail, 300), format!("\n{} · {}", person.moment(entry.at), entry.actor));
+        blocks::rich([Span::Bold(&entry.action), Span::Plain(" "), Span::Plain(&detail), Span::Italic(&by)])
+    };
+    [blocks::context(&t!(person.locale, "admin-audit-about"))].into_iter().chain(entries.iter().map(line)).collect()
+}

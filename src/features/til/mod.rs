@@ -1,0 +1,78 @@
+//! TIL notes: written at once with `/til TEXT` or over days in a DM thread, private until shared.
+//!
+//! Unfinished drafts get a reminder on Friday evening and are moved to a 30-day trash at midnight.
+
+mod activity;
+mod cleanup;
+mod command;
+mod drafts;
+mod editor;
+mod note;
+mod reading;
+mod reminder;
+pub mod share;
+pub mod store;
+mod thread;
+mod today;
+pub mod views;
+
+use chrono::TimeDelta;
+pub use command::offer_to_save;
+pub use note::{Listed, MAX_NOTE_BYTES, Note, NoteId, State, Writing};
+pub use reading::reader;
+
+use super::Registry;
+use crate::{
+    home::{self, Tab},
+    workspace::Role::Guest,
+};
+
+pub mod action {
+    pub const WRITE: &str = "til:write";
+    pub const SAVE_TEXT: &str = "til:save-text";
+    pub const DONE: &str = "til:done";
+    pub const KEEP: &str = "til:keep";
+    pub const DISCARD: &str = "til:discard";
+    pub const RESTORE: &str = "til:restore";
+    pub const REMINDERS: &str = "til:reminders";
+    pub const OPEN: &str = "til:open";
+    pub const SHARE: &str = "til:share";
+    pub const MENU: &str = "til:menu";
+    pub const EDIT: &str = "til:edit";
+    pub const DELETE: &str = "til:delete";
+}
+
+pub fn register(registry: &mut Registry) {
+    let router = &mut registry.router;
+    router.command("", Guest, command::write);
+    router.command("help", Guest, command::help);
+    router.command("도움말", Guest, command::help);
+    router.action(action::SAVE_TEXT, Guest, command::save_offered);
+    router.action(action::WRITE, Guest, drafts::write);
+    router.action(action::DONE, Guest, drafts::done);
+    router.action(action::KEEP, Guest, drafts::keep);
+    router.action(action::DISCARD, Guest, drafts::discard);
+    router.action(action::RESTORE, Guest, drafts::restore);
+    router.action(action::REMINDERS, Guest, reminder::switch);
+    router.action(action::OPEN, Guest, reading::open);
+    router.action(action::SHARE, Guest, share::press);
+    router.submission(action::SHARE, Guest, share::submit);
+    router.action(action::MENU, Guest, editor::menu);
+    router.submission(action::EDIT, Guest, editor::save);
+    router.submission(action::DELETE, Guest, editor::delete);
+    router.listen(thread::follow);
+    router.listen(share::follow_channel);
+
+    registry.tabs.push(Tab {
+        action: today::TAB,
+        label: "tab-today",
+        least: Guest,
+        draw: home::draw_with(today::draw),
+    });
+    registry.outbox.sent.insert(drafts::OPENER, drafts::ON_OPENER_SENT);
+    registry.outbox.sent.insert(share::KEY_KIND, share::ON_SENT);
+    registry.built_in("til-reminder", "0 19 * * 5", TimeDelta::hours(4), reminder::job);
+    registry.built_in(cleanup::NAME, "0 0 * * 6", TimeDelta::days(2), cleanup::job);
+    registry.erasers.push(store::erase_author);
+    registry.pruning.extend(store::prune());
+}

@@ -1,0 +1,184 @@
+//! From Slack's payloads to a [`Request`]. Only the fields that we use are read: slack-morphism's models require a
+//! `team`, which may be null, and lose rich text and a click's form.
+
+use serde::{Deserialize, de::Error as _};
+use serde_json::{Value, value::RawValue};
+use slack_morphism::prelude::*;
+
+use super::{Caller, Click, ClickedMessage, Command, Event, Form, OpenModal, Request, Shortcut, Submission, form};
+
+#[derive(Deserialize)]
+struct EventWrapper {
+    challenge: Option<String>,
+    team_id: Option<SlackTeamId>,
+    enterprise_id: Option<SlackTeamId>,
+    #[serde(default)]
+    authorizations: Vec<Authorization>,
+    #[serde(default)]
+    event: Value,
+}
+
+#[derive(Deserialize)]
+struct Authorization {
+    team_id: Option<SlackTeamId>,
+}
+
+/// A slash command's fields, which are the same in a form body and in a socket's JSON.
+#[derive(Deserialize)]
+pub(super) struct CommandFields {
+    user_id: SlackUserId,
+    team_id: Option<SlackTeamId>,
+    enterprise_id: Option<SlackTeamId>,
+    #[serde(default)]
+    text: String,
+    trigger_id: SlackTriggerId,
+    response_url: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Interaction<'a> {
+    r#type: &'a str,
+    user: InteractionUser,
+    team: Option<Named<SlackTeamId>>,
+    enterprise: Option<Named<SlackTeamId>>,
+    channel: Option<Named<SlackChannelId>>,
+    trigger_id: Option<SlackTriggerId>,
+    response_url: Option<String>,
+    callback_id: Option<String>,
+    container: Option<Container>,
+    #[serde(default)]
+    actions: Vec<Value>,
+    #[serde(borrow)]
+    message: Option<&'a RawValue>,
+    #[serde(borrow)]
+    view: Option<View<'a>>,
+}
+
+#[derive(Deserialize)]
+struct InteractionUser {
+    id: SlackUserId,
+    team_id: Option<SlackTeamId>,
+}
+
+#[derive(Deserialize)]
+struct Named<Id> {
+    id: Id,
+    #[serde(default)]
+    name: String,
+}
+
+#[derive(Deserialize)]
+struct Container {
+    channel_id: Option<SlackChannelId>,
+    message_ts: Option<SlackTs>,
+    thread_ts: Option<SlackTs>,
+    #[serde(default)]
+    is_ephemeral: bool,
+}
+
+#[derive(Deserialize)]
+struct View<'a> {
+    id: Option<SlackViewId>,
+    #[serde(default)]
+    r#type: String,
+    #[serde(default)]
+    callback_id: String,
+    #[serde(default)]
+    private_metadata: String,
+    #[serde(default)]
+    state: Form,
+    /// Most of a click's bytes, and wanted only for a submission.
+    #[serde(borrow)]
+    blocks: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Block {
+    r#type: String,
+    block_id: Option<String>,
+}
+
+impl Request {
+    pub(super) fn from_event(json: &str) -> serde_json::Result<Self> {
+        let wrapper: EventWrapper = serde_json::from_str(json)?;
+        if let Some(challenge) = wrapper.challenge {
+            return Ok(Self::Challenge(challenge));
+        }
+        let authorized = wrapper.authorizations.into_iter().map(|authorization| authorization.team_id);
+        let teams = [wrapper.team_id, wrapper.enterprise_id].into_iter().chain(authorized).flatten().collect();
+        Ok(Event::read(&wrapper.event)?.map_or(Self::Other, |event| Self::Event(teams, event)))
+    }
+
+    pub(super) fn from_command(fields: CommandFields) -> Self {
+        let teams = [fields.team_id, fields.enterprise_id].into_iter().flatten().collect();
+        let response_url = response_url(fields.response_url);
+        let command = Command { text: fields.text, trigger: fields.trigger_id, response_url };
+        Self::Command(Caller { user: fields.user_id, home_team: None, teams }, command)
+    }
+
+    pub(super) fn from_interaction(json: &str) -> serde_json::Result<Self> {
+        let payload: Interaction<'_> = serde_json::from_str(json)?;
+        let missing = serde_json::Error::missing_field;
+        let teams = [payload.team, payload.enterprise].into_iter().flatten().map(|team| team.id).collect();
+        let caller = Caller { user: payload.user.id, home_team: payload.user.team_id, teams };
+        let trigger = payload.trigger_id.unwrap_or_else(|| "".into());
+        let response_url = response_url(payload.response_url);
+        Ok(match payload.r#type {
+            "block_actions" => {
+                let action = payload.actions.first().ok_or_else(|| missing("actions"))?;
+                let word = |key| action[key].as_str().unwrap_or_default().to_owned();
+                let click = Click {
+                    action: word("action_id"),
+                    value: form::single_value(action).to_owned(),
+                    at: word("action_ts").into(),
+                    message: payload.container.and_then(Container::into_message),
+                    modal: payload.view.filter(|view| view.r#type == "modal").and_then(View::into_modal),
+                    trigger,
+                    response_url,
+                };
+                Self::Click(caller, click)
+            }
+            "view_submission" => {
+                let view = payload.view.ok_or_else(|| missing("view"))?;
+                let blocks: Vec<Block> = serde_json::from_str(view.blocks.map_or("[]", RawValue::get))?;
+                let inputs = blocks.into_iter().filter(|block| block.r#type == "input");
+                let (callback, fields) =
+                    (view.callback_id.clone(), inputs.filter_map(|block| block.block_id).collect());
+                Self::Submission(
+                    caller,
+                    Submission { callback, fields, modal: view.into_modal().ok_or_else(|| missing("id"))? },
+                )
+            }
+            "message_action" => {
+                let channel = payload.channel.ok_or_else(|| missing("channel"))?;
+                let shortcut = Shortcut {
+                    callback: payload.callback_id.unwrap_or_default(),
+                    channel: channel.id,
+                    channel_name: channel.name,
+                    message: serde_json::from_str(payload.message.ok_or_else(|| missing("message"))?.get())?,
+                    trigger,
+                    response_url,
+                };
+                Self::Shortcut(caller, shortcut)
+            }
+            _ => Self::Other,
+        })
+    }
+}
+
+impl Container {
+    fn into_message(self) -> Option<ClickedMessage> {
+        let (channel, ts) = self.channel_id.zip(self.message_ts)?;
+        Some(ClickedMessage { channel, ts, thread_ts: self.thread_ts, ephemeral: self.is_ephemeral })
+    }
+}
+
+impl View<'_> {
+    fn into_modal(self) -> Option<OpenModal> {
+        Some(OpenModal { id: self.id?, metadata: self.private_metadata, form: self.state })
+    }
+}
+
+fn response_url(url: Option<String>) -> Option<SlackResponseUrl> {
+    url?.parse().ok().map(SlackResponseUrl)
+}

@@ -1,0 +1,188 @@
+//! Choosing what to send next. No lock outlives a statement, so a frozen pod holds nothing but its leases.
+
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
+
+use chrono::TimeDelta;
+use slack_morphism::{SlackChannelId, SlackFileId, SlackTs};
+
+use super::{Budget, Key, MessageId, Op, Recipient, State, Subject, pace};
+use crate::{clock::Time, db::Sql, error::Result, record, sql, workspace::Ctx};
+
+/// A send is abandoned after this long, well before its lease ends.
+pub(super) const SEND_DEADLINE: Duration = Duration::from_secs(10);
+const LEASE: TimeDelta = TimeDelta::seconds(15);
+/// How long a post that Slack took may need to show in the conversation.
+const SETTLING: TimeDelta = TimeDelta::seconds(10);
+
+/// When another pod may look for the outcome of a claim made now.
+pub(super) fn takeover_time() -> Sql {
+    sql!(":now + $1", LEASE + SETTLING)
+}
+
+record! {
+    #[derive(Clone)]
+    pub(super) struct Row {
+        pub id: MessageId,
+        pub key: Key,
+        pub op: Op,
+        pub state: State,
+        pub conversation: Recipient,
+        pub channel: Option<SlackChannelId>,
+        pub thread_ts: Option<SlackTs>,
+        pub target: Option<Key>,
+        pub payload: Option<String>,
+        pub subject: Option<Subject>,
+        pub attempt: i64,
+        pub failures: i64,
+        pub resends: i64,
+        pub look_since: Option<Time>,
+        pub file: Option<SlackFileId>,
+        pub ts: Option<SlackTs>,
+    }
+}
+
+const COLUMNS: &str = "id, key, op, state, conversation, channel, thread_ts, target, payload, subject, attempt, \
+                       failures, resends, look_since, file, ts";
+
+impl Row {
+    pub async fn with_key(ctx: &Ctx, key: &Key) -> Result<Option<Self>> {
+        ctx.db.first(sql!("SELECT $1 FROM outbox WHERE key = $2", sql!(COLUMNS), key)).await
+    }
+
+    /// True only while nobody has claimed or settled the row since it was read.
+    pub fn unchanged(&self) -> Sql {
+        sql!("id = $1 AND attempt = $2 AND state = $3", self.id, self.attempt, self.state)
+    }
+}
+
+/// One step of one message: either to look for it, or to send it.
+pub(super) struct Claim {
+    pub row: Row,
+    pub looking: bool,
+    pub budget: Budget,
+    /// Counted from before the claim, on a clock that runs on while the process is stopped.
+    pub deadline: Instant,
+}
+
+record! {
+    /// The first live row of a lane, once it is due.
+    struct Head {
+        id: MessageId,
+        op: Op,
+        state: State,
+        threaded: bool,
+        pointless: bool,
+        too_soon: bool,
+    }
+}
+
+impl Head {
+    fn is_looking(&self) -> bool {
+        self.state != State::Queued && matches!(self.op, Op::Post | Op::Upload)
+    }
+
+    fn budget(&self) -> Budget {
+        match self.op {
+            _ if self.is_looking() => Budget::for_reading(self.threaded),
+            Op::Sweep => Budget::for_reading(self.threaded),
+            Op::Post => Budget::Post,
+            Op::Upload => Budget::Upload,
+            Op::Update => Budget::Update,
+            Op::Delete => Budget::Delete,
+        }
+    }
+}
+
+pub(super) struct Batch {
+    pub claims: Vec<Claim>,
+    /// Whether due messages were left for want of budget or room.
+    pub more: bool,
+}
+
+pub(super) async fn next_batch(ctx: &Ctx, room: usize) -> Result<Batch> {
+    let heads = due_heads(ctx).await?;
+    if heads.iter().any(|head| head.pointless) {
+        drop_pointless(ctx).await?;
+    }
+    let mut by_budget: Vec<(Budget, Vec<&Head>)> = Vec::new();
+    for head in heads.iter().filter(|head| !head.pointless && !head.too_soon) {
+        match by_budget.iter_mut().find(|(budget, _)| *budget == head.budget()) {
+            Some((_, waiting)) => waiting.push(head),
+            None => by_budget.push((head.budget(), vec![head])),
+        }
+    }
+    let mut chosen: HashMap<MessageId, &Head> = HashMap::new();
+    for (budget, waiting) in by_budget {
+        let wanted = waiting.len().min(room - chosen.len());
+        let granted = if wanted == 0 { 0 } else { pace::take(ctx, budget, wanted).await? };
+        chosen.extend(waiting.into_iter().take(granted).map(|head| (head.id, head)));
+    }
+    let claims = if chosen.is_empty() { Vec::new() } else { lease(ctx, &chosen).await? };
+    Ok(Batch { more: claims.len() < heads.len(), claims })
+}
+
+/// A lane is as urgent as its most urgent row, so a reply pulls along the reminder that is ahead of it.
+async fn due_heads(ctx: &Ctx) -> Result<Vec<Head>> {
+    let heads = sql!(
+        "SELECT outbox.id, op, state, thread_ts IS NOT NULL OR (target IS NOT NULL AND op <> 'sweep') AS threaded,
+             $2 AS pointless,
+             op = 'post' AND state = 'queued' AND EXISTS (
+                 SELECT 1 FROM outbox earlier
+                 WHERE earlier.conversation = outbox.conversation AND earlier.sent_at > :now - $1 AND earlier.op = 'post'
+             ) AS too_soon
+         FROM (SELECT min(id) AS id, min(priority) AS priority FROM outbox
+               WHERE state IN ('queued', 'sending', 'unsure') GROUP BY lane) AS lanes
+         JOIN outbox ON outbox.id = lanes.id
+         WHERE due_at <= :now AND op IN ('post', 'upload', 'update', 'delete', 'sweep')
+         ORDER BY lanes.priority, outbox.id LIMIT 256",
+        pace::gap_between_posts(ctx),
+        pointless()
+    );
+    ctx.db.all(heads).await
+}
+
+/// Past its purpose, or an update that a later one replaces.
+fn pointless() -> Sql {
+    sql!(
+        "(state = 'queued' AND (coalesce(expires_at <= :now, FALSE) OR (op = 'update' AND EXISTS (
+             SELECT 1 FROM outbox later WHERE later.target = outbox.target AND later.op = 'update' AND later.id > outbox.id
+         ))))"
+    )
+}
+
+async fn drop_pointless(ctx: &Ctx) -> Result<()> {
+    let dropped = sql!(
+        "UPDATE outbox SET state = CASE op WHEN 'update' THEN 'cancelled' ELSE 'expired' END,
+             payload = NULL, attachment = NULL
+         WHERE state IN ('queued', 'sending', 'unsure') AND $1",
+        pointless()
+    );
+    ctx.db.run(dropped).await.map(drop)
+}
+
+async fn lease(ctx: &Ctx, chosen: &HashMap<MessageId, &Head>) -> Result<Vec<Claim>> {
+    let ids = |queued: bool| {
+        Sql::list(chosen.values().filter(|head| (head.state == State::Queued) == queued).map(|head| head.id))
+    };
+    let deadline = Instant::now() + SEND_DEADLINE;
+    let leased = sql!(
+        "UPDATE outbox SET state = 'sending', attempt = attempt + 1, due_at = $3, look_since = coalesce(look_since, :now)
+         WHERE id IN (
+             SELECT id FROM outbox WHERE due_at <= :now
+                 AND ((id IN $1 AND state = 'queued') OR (id IN $2 AND state IN ('sending', 'unsure'))) :lock_or_skip)
+         RETURNING $4",
+        ids(true),
+        ids(false),
+        takeover_time(),
+        sql!(COLUMNS)
+    );
+    let rows: Vec<Row> = ctx.db.all(leased).await?;
+    let claim = |row: Row| {
+        let head = chosen[&row.id];
+        Claim { looking: head.is_looking(), budget: head.budget(), deadline, row }
+    };
+    Ok(rows.into_iter().map(claim).collect())
+}

@@ -1,0 +1,119 @@
+//! Finding out from the conversation what Slack has, by the key in each message's metadata.
+
+use std::collections::HashMap;
+
+use chrono::TimeDelta;
+use slack_morphism::{SlackChannelId, SlackMessageMetadata, SlackTs};
+
+use super::{
+    Key, Message, State,
+    claim::Row,
+    deliver::channel_of,
+    outcome::{self, Outcome},
+};
+use crate::{
+    error::Result,
+    slack::{self, Posted, SlackResult, Stretch, ts_at},
+    sql,
+    workspace::Ctx,
+};
+
+/// Slack drops metadata whose type contains a dot.
+const EVENT_TYPE: &str = "tilbot_message";
+/// Allows for the database's clock being ahead of Slack's.
+const CLOCK_MARGIN: TimeDelta = TimeDelta::minutes(15);
+/// A message that was sent again is swept at doubling intervals, for this long.
+const SWEPT_FOR: TimeDelta = TimeDelta::hours(24);
+
+pub(super) fn mark(key: &Key) -> SlackMessageMetadata {
+    SlackMessageMetadata::new(EVENT_TYPE.into()).with_event_payload(HashMap::from([("key".into(), key.to_string())]))
+}
+
+impl Key {
+    /// The key on one of the bot's own messages. Any app can write metadata, so the author is checked.
+    pub fn on(ctx: &Ctx, message: &slack::Message) -> Option<Self> {
+        let ours = ctx.identity.wrote(message) && message.metadata["event_type"] == EVENT_TYPE;
+        message.metadata["event_payload"]["key"].as_str().filter(|_| ours).map(|key| Self(key.to_owned()))
+    }
+}
+
+/// Settles a send whose outcome is unknown.
+pub(super) async fn resolve(ctx: &Ctx, row: &Row, thread: Option<SlackTs>) -> Result<Outcome> {
+    let channel = channel_of(ctx, row).await?;
+    Ok(match copies(ctx, row, &channel, thread.clone()).await?.into_iter().next() {
+        Some(ts) => Outcome::Sent(Posted { channel, ts }),
+        None => Outcome::NotThere { thread },
+    })
+}
+
+/// Deletes every copy of `target` but the recorded one. Slack honours no fence, so a pod that froze in mid-send,
+/// or a request that Slack sat on, can deliver after the message was sent again.
+pub(super) async fn sweep(ctx: &Ctx, sweep: &Row, target: &Row) -> Result<Outcome> {
+    let age = ctx.now() - sweep.look_since.unwrap_or_else(|| ctx.now());
+    let again = (age < SWEPT_FOR).then(|| age.max(TimeDelta::seconds(20)));
+    if matches!(target.state, State::Queued | State::Sending | State::Unsure | State::Parked) {
+        return Ok(Outcome::Swept { deleted: 0, again });
+    }
+    let channel = channel_of(ctx, if target.conversation == sweep.conversation { target } else { sweep }).await?;
+    let mut deleted = 0;
+    for ts in copies(ctx, target, &channel, sweep.thread_ts.clone()).await? {
+        if Some(&ts) != target.ts.as_ref() {
+            ctx.slack.delete_message(&Posted { channel: channel.clone(), ts }).await?;
+            metrics::counter!("tilbot_outbox_late_copies_total").increment(1);
+            tracing::warn!(message = %target.id, "deleted a late second copy");
+            deleted += 1;
+        }
+    }
+    Ok(Outcome::Swept { deleted, again })
+}
+
+/// Slack tells the bot of its own posts. That settles a doubt, or gives away a late copy, sooner than a look would.
+pub async fn observe(ctx: &Ctx, channel: &SlackChannelId, message: &slack::Message) -> Result<()> {
+    let Some(key) = Key::on(ctx, message) else { return Ok(()) };
+    let thread = message.thread_ts.clone().filter(|root| *root != message.ts);
+    notice(ctx, &key, Posted { channel: channel.clone(), ts: message.ts.clone() }, thread).await
+}
+
+pub(super) async fn notice(ctx: &Ctx, key: &Key, at: Posted, thread: Option<SlackTs>) -> Result<()> {
+    let Some(row) = Row::with_key(ctx, key).await? else { return Ok(()) };
+    match row.state {
+        State::Unsure | State::Queued if row.channel.as_ref().is_none_or(|channel| *channel == at.channel) => {
+            outcome::mark_sent(ctx, &row, at).await?;
+            super::wake(ctx);
+        }
+        // Its sender is about to say, and sweeps afterwards if this is a second try.
+        State::Sending => {}
+        _ if row.ts.as_ref() == Some(&at.ts) => {}
+        _ => {
+            let sweep = Message::sweep(key, &at.ts, row.conversation, thread).in_dm(&at.channel);
+            super::send(ctx, [sweep]).await?;
+        }
+    }
+    Ok(())
+}
+
+/// Oldest first.
+async fn copies(ctx: &Ctx, row: &Row, channel: &SlackChannelId, thread: Option<SlackTs>) -> SlackResult<Vec<SlackTs>> {
+    let oldest = row.look_since.map(|since| ts_at(since - CLOCK_MARGIN));
+    let read = async |thread| {
+        let stretch = Stretch { thread, oldest: oldest.clone(), ..Stretch::of_channel(channel) };
+        slack::all_pages(|cursor| ctx.slack.messages(&stretch, cursor)).await
+    };
+    let messages = match read(thread).await {
+        // A reply to a deleted message lands in the conversation itself.
+        Err(error) if error.is_any(&["thread_not_found"]) => read(None).await?,
+        messages => messages?,
+    };
+    let is_copy = |message: &slack::Message| match &row.file {
+        Some(file) => message.files.iter().any(|shared| shared.id == *file),
+        None => Key::on(ctx, message).as_ref() == Some(&row.key),
+    };
+    let mut copies: Vec<SlackTs> = messages.into_iter().filter(is_copy).map(|message| message.ts).collect();
+    copies.sort_by(|a, b| a.0.cmp(&b.0));
+    copies.dedup();
+    Ok(copies)
+}
+
+pub(super) fn count_late_copies(target: &Key, deleted: i64) -> crate::db::Sql {
+    sql!("UPDATE outbox SET late_copies = late_copies + $2 WHERE key = $1 AND :changed", target, deleted)
+}

@@ -1,0 +1,265 @@
+//! Putting messages in, and taking them back.
+
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+use slack_morphism::{SlackChannelId, SlackFileId, SlackTs, SlackUserId};
+
+use super::{Op, State};
+use crate::{
+    clock::Time,
+    column,
+    db::{Conn, Json, Sql},
+    error::Result,
+    slack::Content,
+    sql,
+};
+
+/// Made from the message's cause, so that the same cause never yields two. Anyone in the conversation can read it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, derive_more::Display)]
+pub struct Key(pub(super) String);
+column!(Key wraps String);
+
+impl Key {
+    pub fn new(kind: &'static str, cause: impl Display) -> Self {
+        Self(format!("{kind}:{cause}"))
+    }
+
+    /// The key of something that belongs to this message, such as a page in its thread.
+    pub fn part(&self, part: impl Display) -> Self {
+        Self::new("part", format_args!("{self}:{part}"))
+    }
+
+    pub fn kind(&self) -> &str {
+        self.0.split(':').next().unwrap_or_default()
+    }
+}
+
+/// What a message is about, such as `note:17`. All messages on one subject can be retracted together.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Subject(String);
+column!(Subject wraps String);
+
+impl Subject {
+    pub fn new(kind: &'static str, id: impl Display) -> Self {
+        Self(format!("{kind}:{id}"))
+    }
+
+    pub fn id(&self) -> &str {
+        self.0.split_once(':').map_or("", |(_, id)| id)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, derive_more::Display)]
+#[serde(untagged)]
+pub enum Recipient {
+    Channel(SlackChannelId),
+    /// Their DM with the bot.
+    Person(SlackUserId),
+}
+column!(Recipient as String, ToString::to_string, |id| {
+    Ok(if id.starts_with(['U', 'W']) { Self::Person(id.into()) } else { Self::Channel(id.into()) })
+});
+
+impl From<&SlackChannelId> for Recipient {
+    fn from(channel: &SlackChannelId) -> Self {
+        Self::Channel(channel.clone())
+    }
+}
+
+impl From<&SlackUserId> for Recipient {
+    fn from(person: &SlackUserId) -> Self {
+        Self::Person(person.clone())
+    }
+}
+
+/// Between conversations. Within one, messages always keep their order.
+#[derive(Clone, Copy, Debug)]
+pub enum Priority {
+    /// Someone is waiting for it.
+    Reply,
+    Scheduled,
+    /// One of very many.
+    Bulk,
+    Housekeeping,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Payload {
+    Content(Content),
+    /// A copy of the Slack file `source`, or else of the row's attachment.
+    File {
+        name: String,
+        comment: Option<String>,
+        source: Option<SlackFileId>,
+    },
+    Nothing,
+}
+
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Message {
+    key: Key,
+    op: Op,
+    to: Recipient,
+    payload: Payload,
+    attachment: Option<Vec<u8>>,
+    channel: Option<SlackChannelId>,
+    thread: Option<SlackTs>,
+    target: Option<Key>,
+    priority: Priority,
+    subject: Option<Subject>,
+    run: Option<i64>,
+    expires_at: Option<Time>,
+    maybe_sent_since: Option<Time>,
+}
+
+impl Message {
+    pub fn post(key: Key, to: impl Into<Recipient>, content: Content) -> Self {
+        Self::new(key, Op::Post, to.into(), Payload::Content(content))
+    }
+
+    /// New content for the message with the key `target`. Of several that wait, only the last is sent.
+    pub fn update(target: &Key, to: impl Into<Recipient>, content: Content) -> Self {
+        let key = Key::new("update", format_args!("{target}:{:x}", rand::random::<u64>()));
+        Self::new(key, Op::Update, to.into(), Payload::Content(content)).under(target)
+    }
+
+    /// `comment` is mrkdwn.
+    pub fn file(key: Key, to: impl Into<Recipient>, name: &str, bytes: Vec<u8>, comment: Option<String>) -> Self {
+        let payload = Payload::File { name: name.to_owned(), comment, source: None };
+        Self { attachment: Some(bytes), ..Self::new(key, Op::Upload, to.into(), payload) }
+    }
+
+    /// Uploads again a file that the bot can read and the recipient cannot.
+    pub fn copy_of_file(key: Key, to: impl Into<Recipient>, name: &str, source: &SlackFileId) -> Self {
+        let payload = Payload::File { name: name.to_owned(), comment: None, source: Some(source.clone()) };
+        Self::new(key, Op::Upload, to.into(), payload)
+    }
+
+    pub(super) fn sweep(target: &Key, occasion: impl Display, to: Recipient, thread: Option<SlackTs>) -> Self {
+        let sweep = Self::new(Key::new("sweep", format_args!("{target}:{occasion}")), Op::Sweep, to, Payload::Nothing);
+        Self { thread, ..sweep }.under(target).priority(Priority::Housekeeping)
+    }
+
+    fn new(key: Key, op: Op, to: Recipient, payload: Payload) -> Self {
+        Self {
+            channel: if let Recipient::Channel(channel) = &to { Some(channel.clone()) } else { None },
+            key,
+            op,
+            to,
+            payload,
+            attachment: None,
+            thread: None,
+            target: None,
+            priority: Priority::Reply,
+            subject: None,
+            run: None,
+            expires_at: None,
+            maybe_sent_since: None,
+        }
+    }
+
+    /// The DM's own id, when it is known, saves a call if the outbox has to look there.
+    pub fn in_dm(self, dm: &SlackChannelId) -> Self {
+        Self { channel: Some(dm.clone()), ..self }
+    }
+
+    pub fn in_thread(self, root: &SlackTs) -> Self {
+        Self { thread: Some(root.clone()), ..self }
+    }
+
+    /// In the thread of another outbox message, queued before this one for the same recipient.
+    pub fn under(self, parent: &Key) -> Self {
+        Self { target: Some(parent.clone()), ..self }
+    }
+
+    pub fn priority(self, priority: Priority) -> Self {
+        Self { priority, ..self }
+    }
+
+    pub fn about(self, subject: &Subject) -> Self {
+        Self { subject: Some(subject.clone()), ..self }
+    }
+
+    pub fn expires_at(self, time: Time) -> Self {
+        Self { expires_at: Some(time), ..self }
+    }
+
+    /// For the scheduler. With `maybe_sent_since`, the outbox looks in the conversation before the first send.
+    pub fn of_run(self, run: i64, maybe_sent_since: Option<Time>) -> Self {
+        Self { run: Some(run), maybe_sent_since, ..self }
+    }
+
+    fn into_row(self) -> Sql {
+        let lane = if self.op == Op::Sweep { self.key.to_string() } else { self.to.to_string() };
+        let state = if self.maybe_sent_since.is_some() { State::Unsure } else { State::Queued };
+        sql!(
+            "($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)",
+            self.key,
+            self.op,
+            lane,
+            self.to,
+            self.channel,
+            self.thread,
+            self.target,
+            Json(self.payload),
+            self.attachment,
+            self.priority as i64,
+            self.subject,
+            self.run,
+            state,
+            self.expires_at,
+            self.maybe_sent_since
+        )
+    }
+}
+
+/// The statement that queues up to a few hundred messages in order, guarded by `:changed`; none for no messages.
+/// A key that is already there is left alone.
+pub fn enqueue(messages: impl IntoIterator<Item = Message>) -> Option<Sql> {
+    let rows: Vec<Sql> = messages.into_iter().map(Message::into_row).collect();
+    (!rows.is_empty()).then(|| {
+        sql!(
+            "INSERT INTO outbox (key, op, lane, conversation, channel, thread_ts, target, payload, attachment, priority,
+                 subject, run, state, expires_at, look_since, created_at, due_at)
+             SELECT *, :now, :now FROM ($1) AS message WHERE :changed ON CONFLICT (key) DO NOTHING",
+            Sql::rows(rows)
+        )
+    })
+}
+
+/// Any number of messages, usually inside a transaction.
+pub async fn enqueue_all(db: &Conn, messages: Vec<Message>) -> Result<()> {
+    let mut messages = messages.into_iter();
+    while let Some(statement) = enqueue(messages.by_ref().take(256)) {
+        db.run(statement).await?;
+    }
+    Ok(())
+}
+
+/// Takes back every message on these subjects: what waits is cancelled, and what Slack has is deleted.
+pub fn retract(subjects: &[Subject]) -> [Sql; 2] {
+    retract_where(sql!("subject IN $1", Sql::list(subjects)))
+}
+
+/// The same for any condition on the outbox's columns. Both statements are guarded by `:changed`.
+pub fn retract_where(condition: Sql) -> [Sql; 2] {
+    // The deletion is queued for waiting messages too: one may be claimed between the two statements.
+    let delete = sql!(
+        "INSERT INTO outbox (key, op, lane, conversation, target, payload, priority, state, created_at, due_at)
+         SELECT 'delete:' || key, 'delete', lane, conversation, key, $2, 0, 'queued', :now, :now FROM outbox
+         WHERE $1 AND op IN ('post', 'upload') AND state IN ('queued', 'sending', 'unsure', 'sent') AND :changed
+         ORDER BY id DESC
+         ON CONFLICT (key) DO NOTHING",
+        condition,
+        Json(Payload::Nothing)
+    );
+    let cancel = sql!(
+        "UPDATE outbox SET state = 'cancelled', payload = NULL, attachment = NULL
+         WHERE $1 AND op IN ('post', 'upload', 'update') AND state IN ('queued', 'parked') AND :changed",
+        condition
+    );
+    [delete, cancel]
+}

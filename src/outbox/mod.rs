@@ -1,0 +1,137 @@
+//! Every message that must arrive exactly once goes through here.
+//!
+//! A message is a row, written with the change that makes it true and sent afterwards by whichever pod claims it.
+//! `docs/guarantees.md` has the states and the reasoning.
+
+mod claim;
+mod deliver;
+mod look;
+mod message;
+mod outcome;
+mod pace;
+pub mod review;
+mod sender;
+mod upload;
+
+use std::{collections::HashMap, sync::OnceLock};
+
+use chrono::TimeDelta;
+use futures::future::BoxFuture;
+pub use look::observe;
+pub use message::{Key, Message, Priority, Recipient, Subject, enqueue, enqueue_all, retract, retract_where};
+pub use pace::{Budget, paced, read_paced};
+pub use sender::run;
+use tokio::sync::Notify;
+
+use crate::{column, db::Sql, error::Result, slack::Posted, sql, workspace::Ctx};
+
+pub const KEPT_FOR: TimeDelta = TimeDelta::days(90);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, derive_more::Display, derive_more::FromStr)]
+pub struct MessageId(pub i64);
+column!(MessageId wraps i64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    /// Slack does not have it.
+    Queued,
+    /// A pod holds the lease.
+    Sending,
+    /// Slack may have it: look before sending again.
+    Unsure,
+    Sent,
+    /// It cannot be sent until an admin acts.
+    Parked,
+    Expired,
+    Cancelled,
+    Retracted,
+}
+column!(State as words);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
+pub enum Op {
+    Post,
+    Upload,
+    Update,
+    Delete,
+    /// Looks for late copies of a message that was sent again, and deletes them.
+    Sweep,
+}
+column!(Op as words);
+
+/// A message that has just arrived in Slack.
+pub struct Sent {
+    pub key: Key,
+    pub to: Recipient,
+    pub subject: Option<Subject>,
+    pub at: Posted,
+}
+
+/// How a feature learns where its message landed.
+#[derive(Clone, Copy)]
+pub struct SentHook {
+    /// Committed together with the message's state, so it must be guarded by `:changed`.
+    pub record: fn(&Sent) -> Option<Sql>,
+    pub afterwards: fn(&Ctx, &Sent),
+}
+
+/// A message that is about to be parked.
+pub struct Parked {
+    pub id: MessageId,
+    pub key: Key,
+    pub to: Recipient,
+    pub reason: String,
+}
+
+/// Returns the notices to queue together with the parking.
+pub type ParkedHook = fn(Ctx, Parked) -> BoxFuture<'static, Result<Vec<Message>>>;
+
+#[derive(Default)]
+pub struct Hooks {
+    /// By the kind of the message's key.
+    pub sent: HashMap<&'static str, SentHook>,
+    pub parked: Option<ParkedHook>,
+}
+
+#[derive(Default)]
+struct Shared {
+    wake: Notify,
+    hooks: OnceLock<Hooks>,
+}
+
+pub fn install(ctx: &Ctx, hooks: Hooks) {
+    ctx.part::<Shared>().hooks.get_or_init(|| hooks);
+}
+
+/// Makes this pod look at the outbox now rather than at its next tick.
+pub fn wake(ctx: &Ctx) {
+    ctx.part::<Shared>().wake.notify_one();
+}
+
+/// [`Db::atomically`](crate::db::Db::atomically), for consequences that include messages.
+pub async fn commit(ctx: &Ctx, change: Sql, consequences: impl IntoIterator<Item = Sql>) -> Result<bool> {
+    let changed = ctx.db.atomically(change, consequences).await?;
+    wake(ctx);
+    Ok(changed)
+}
+
+/// Queues messages that go with no other change.
+pub async fn send(ctx: &Ctx, messages: impl IntoIterator<Item = Message>) -> Result<()> {
+    enqueue_all(&ctx.db, messages.into_iter().collect()).await?;
+    wake(ctx);
+    Ok(())
+}
+
+/// A delivered message with a subject keeps its row, without its text, so that it can still be changed.
+pub fn prune() -> Sql {
+    sql!(
+        "DELETE FROM outbox
+         WHERE created_at < :now - $1 AND state NOT IN ('queued', 'sending', 'unsure')
+             AND (subject IS NULL OR state <> 'sent' OR op = 'update')",
+        KEPT_FOR
+    )
+}

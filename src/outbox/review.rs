@@ -1,0 +1,123 @@
+//! What admins and operators see of the outbox, and how they set it going again.
+
+use serde::Serialize;
+use slack_morphism::SlackChannelId;
+
+use super::{Key, MessageId, Op, Recipient, State, outcome::PARENT_PARKED};
+use crate::{
+    clock::Time,
+    db::{Conn, Sql},
+    error::Result,
+    record, refusal, sql,
+    workspace::{Ctx, audit::Actor},
+};
+
+record! {
+    /// A row without its text, which admins may not read.
+    #[derive(Clone, Debug, Serialize)]
+    pub struct Entry {
+        pub id: MessageId,
+        pub key: Key,
+        pub op: Op,
+        pub conversation: Recipient,
+        pub state: State,
+        pub error: Option<String>,
+        pub created_at: Time,
+        pub sent_at: Option<Time>,
+        pub late_copies: i64,
+        /// Whether it belongs to a scheduled occurrence, rather than to a person.
+        pub scheduled: bool,
+    }
+}
+
+record! {
+    pub struct Backlog {
+        pub waiting: i64,
+        pub oldest: Option<Time>,
+        pub parked: i64,
+    }
+}
+
+/// Parked messages first, then waiting ones. With `everything`, finished ones too.
+pub async fn list(db: &Conn, everything: bool, limit: i64) -> Result<Vec<Entry>> {
+    let open = if everything { "TRUE" } else { "(state IN ('queued', 'sending', 'unsure') OR state = 'parked')" };
+    select(db, sql!("$1 AND op <> 'sweep' ORDER BY state = 'parked' DESC, id DESC LIMIT $2", sql!(open), limit)).await
+}
+
+pub async fn find(db: &Conn, id: MessageId) -> Result<Entry> {
+    select(db, sql!("id = $1", id)).await?.pop().ok_or_else(|| refusal!("outbox-unknown", id = id.to_string()))
+}
+
+async fn select(db: &Conn, rest: Sql) -> Result<Vec<Entry>> {
+    db.all(sql!(
+        "SELECT id, key, op, conversation, state, error, created_at, sent_at, late_copies, run IS NOT NULL AS scheduled
+         FROM outbox WHERE $1",
+        rest
+    ))
+    .await
+}
+
+pub async fn backlog(db: &Conn) -> Result<Backlog> {
+    db.one(sql!(
+        "SELECT count(*) AS waiting, min(created_at) AS oldest,
+             (SELECT count(*) FROM outbox WHERE state = 'parked') AS parked
+         FROM outbox WHERE state IN ('queued', 'sending', 'unsure') AND op <> 'sweep'"
+    ))
+    .await
+}
+
+/// Queues a parked message again, with its thread. Only a channel's message can go `elsewhere`: a DM is private.
+pub async fn retry(ctx: &Ctx, actor: &Actor, id: MessageId, elsewhere: Option<&SlackChannelId>) -> Result<()> {
+    let entry = find(&ctx.db, id).await?;
+    let destination = match (elsewhere, &entry.conversation) {
+        // It may have been parked while in doubt, so the outbox looks first.
+        (None, _) => sql!("state = 'unsure'"),
+        (Some(channel), Recipient::Channel(_)) if matches!(entry.op, Op::Post | Op::Upload) => {
+            sql!("state = 'unsure', lane = $1, conversation = $1, channel = $1, thread_ts = NULL", channel)
+        }
+        (Some(_), _) => return Err(refusal!("outbox-cannot-move")),
+    };
+    // An admin who retries a message wants it sent, however late.
+    let retried = sql!(
+        "UPDATE outbox SET $1, due_at = :now, expires_at = NULL, failures = 0, resends = 0, error = NULL
+         WHERE state = 'parked' AND (id = $2 OR (target = $3 AND error = $4))",
+        destination,
+        id,
+        entry.key,
+        PARENT_PARKED
+    );
+    let detail = elsewhere.map_or_else(|| id.to_string(), |channel| format!("{id} to {channel}"));
+    if super::commit(ctx, retried, [actor.did("outbox retry", detail)]).await? {
+        Ok(())
+    } else {
+        Err(refusal!("outbox-not-parked", id = id.to_string()))
+    }
+}
+
+/// Gives up on a message that Slack does not have, and on its thread.
+pub async fn cancel(ctx: &Ctx, actor: &Actor, id: MessageId) -> Result<()> {
+    let cancelled = sql!(
+        "UPDATE outbox SET state = 'cancelled', payload = NULL, attachment = NULL
+         WHERE state IN ('queued', 'parked') AND (id = $1 OR (target = $2 AND error = $3))",
+        id,
+        find(&ctx.db, id).await?.key,
+        PARENT_PARKED
+    );
+    if super::commit(ctx, cancelled, [actor.did("outbox cancel", id.to_string())]).await? {
+        Ok(())
+    } else {
+        Err(refusal!("outbox-not-waiting", id = id.to_string()))
+    }
+}
+
+/// Sharing a channel can change its id. What was parked because the old one vanished goes out after all.
+pub fn follow_channel(old: &SlackChannelId, new: &SlackChannelId) -> Sql {
+    sql!(
+        "UPDATE outbox SET conversation = $2, channel = $2, lane = CASE lane WHEN $1 THEN $2 ELSE lane END,
+             state = CASE WHEN state = 'parked' AND error IN ('channel_not_found', $3) THEN 'unsure' ELSE state END
+         WHERE conversation = $1",
+        old,
+        new,
+        PARENT_PARKED
+    )
+}

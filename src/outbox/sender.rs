@@ -1,0 +1,37 @@
+//! Each pod's loop over the outbox.
+
+use std::{sync::Arc, time::Duration};
+
+use tokio::sync::Semaphore;
+
+use super::{Shared, claim, deliver};
+use crate::workspace::Ctx;
+
+const MOST_IN_FLIGHT: usize = 64;
+/// How often to ask for budget while messages wait for it.
+const BACKLOG_POLL: Duration = Duration::from_millis(150);
+
+/// Sends until the pod stops. It sleeps until [`wake`](super::wake) is called, which the pod's tick does.
+pub async fn run(ctx: Ctx) {
+    let shared = ctx.part::<Shared>();
+    let slots = Arc::new(Semaphore::new(MOST_IN_FLIGHT));
+    while !ctx.stopping.is_cancelled() {
+        let batch = claim::next_batch(&ctx, slots.available_permits()).await;
+        let batch = batch.inspect_err(|error| tracing::warn!(%error, "could not read the outbox")).ok();
+        let backlog = batch.as_ref().is_some_and(|batch| batch.more);
+        for claim in batch.into_iter().flat_map(|batch| batch.claims) {
+            let (pod, slot) = (ctx.clone(), slots.clone().try_acquire_owned());
+            ctx.spawn("record a send", async move {
+                let recorded = deliver::step(&pod, claim).await;
+                drop(slot);
+                super::wake(&pod);
+                recorded
+            });
+        }
+        tokio::select! {
+            () = shared.wake.notified() => {}
+            () = tokio::time::sleep(BACKLOG_POLL), if backlog => {}
+            () = ctx.stopping.cancelled() => {}
+        }
+    }
+}

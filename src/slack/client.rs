@@ -1,0 +1,250 @@
+//! The Web API methods that we call. Nothing here retries or paces: callers know what is safe.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use secrecy::{ExposeSecret, SecretString};
+use serde::{
+    Deserialize, Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
+use slack_morphism::prelude::*;
+
+use super::{Channel, Content, Message, SlackError, User, connector::Connector};
+use crate::{config::Config, error::Result};
+
+pub type SlackResult<T> = Result<T, SlackError>;
+
+const PAGE_SIZE: &str = "200";
+
+pub struct Slack {
+    client: SlackClient<Connector>,
+    pub(super) token: Option<SlackApiToken>,
+    token_refused: AtomicBool,
+}
+
+/// Where a message is.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct Posted {
+    pub channel: SlackChannelId,
+    pub ts: SlackTs,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct WhoAmI {
+    pub team_id: SlackTeamId,
+    pub enterprise_id: Option<SlackTeamId>,
+    pub user_id: SlackUserId,
+    pub bot_id: Option<SlackBotId>,
+    pub url: String,
+}
+
+/// A short page is not the last one: only an empty cursor is.
+#[derive(Debug, Deserialize)]
+pub struct Page<T> {
+    #[serde(rename = "messages", alias = "channels", alias = "members")]
+    pub items: Vec<T>,
+    response_metadata: Option<Paging>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Paging {
+    next_cursor: Option<String>,
+}
+
+impl<T> Page<T> {
+    pub fn next_cursor(&self) -> Option<String> {
+        self.response_metadata.as_ref()?.next_cursor.clone().filter(|cursor| !cursor.is_empty())
+    }
+}
+
+/// Every item of a paged method: `fetch` gets the cursor of the page to read.
+pub async fn all_pages<T, E, F>(mut fetch: impl FnMut(Option<String>) -> F) -> Result<Vec<T>, E>
+where
+    F: Future<Output = Result<Page<T>, E>>,
+{
+    let (mut items, mut cursor) = (Vec::new(), None);
+    loop {
+        let page = fetch(cursor).await?;
+        cursor = page.next_cursor();
+        items.extend(page.items);
+        if cursor.is_none() {
+            return Ok(items);
+        }
+    }
+}
+
+/// A stretch of a conversation, or of one thread in it. Both ends are included.
+#[derive(Clone, Debug)]
+pub struct Stretch {
+    pub channel: SlackChannelId,
+    pub thread: Option<SlackTs>,
+    pub oldest: Option<SlackTs>,
+    pub latest: Option<SlackTs>,
+}
+
+impl Stretch {
+    pub fn of_channel(channel: &SlackChannelId) -> Self {
+        Self { channel: channel.clone(), thread: None, oldest: None, latest: None }
+    }
+
+    pub fn of_thread(channel: &SlackChannelId, root: &SlackTs) -> Self {
+        Self { thread: Some(root.clone()), ..Self::of_channel(channel) }
+    }
+}
+
+#[derive(Deserialize)]
+struct WithChannel {
+    channel: Channel,
+}
+
+impl Slack {
+    pub fn new(config: &Config) -> Result<Self> {
+        let token = config.bot_token.as_ref().map(api_token);
+        Ok(Self { client: SlackClient::new(Connector::new(&config.slack_api)?), token, token_refused: false.into() })
+    }
+
+    /// Commands run without one.
+    pub fn has_token(&self) -> bool {
+        self.token.is_some()
+    }
+
+    /// Whether Slack's last word on the token was no.
+    pub fn token_refused(&self) -> bool {
+        self.token_refused.load(Ordering::Relaxed)
+    }
+
+    pub async fn who_am_i(&self) -> SlackResult<WhoAmI> {
+        self.get("auth.test", &[]).await
+    }
+
+    pub async fn post_message(&self, request: &SlackApiChatPostMessageRequest) -> SlackResult<Posted> {
+        self.post("chat.postMessage", request).await
+    }
+
+    pub async fn update_message(&self, at: &Posted, content: Content) -> SlackResult<()> {
+        self.act("chat.update", &SlackApiChatUpdateRequest::new(at.channel.clone(), content.into(), at.ts.clone()))
+            .await
+    }
+
+    /// A message that is already gone counts as deleted.
+    pub async fn delete_message(&self, at: &Posted) -> SlackResult<()> {
+        match self.act("chat.delete", &SlackApiChatDeleteRequest::new(at.channel.clone(), at.ts.clone())).await {
+            Err(error) if error.is_any(&["message_not_found"]) => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    pub async fn publish_home(&self, user: &SlackUserId, blocks: Vec<SlackBlock>) -> SlackResult<()> {
+        let view = SlackView::Home(SlackHomeView::new(blocks));
+        self.act("views.publish", &SlackApiViewsPublishRequest::new(user.clone(), view)).await
+    }
+
+    /// The trigger works once, within three seconds of the click.
+    pub async fn open_modal(&self, trigger: &SlackTriggerId, modal: SlackModalView) -> SlackResult<()> {
+        self.act("views.open", &SlackApiViewsOpenRequest::new(trigger.clone(), SlackView::Modal(modal))).await
+    }
+
+    pub async fn push_modal(&self, trigger: &SlackTriggerId, modal: SlackModalView) -> SlackResult<()> {
+        self.act("views.push", &SlackApiViewsPushRequest::new(trigger.clone(), SlackView::Modal(modal))).await
+    }
+
+    pub async fn update_modal(&self, view: &SlackViewId, modal: SlackModalView) -> SlackResult<()> {
+        let request = SlackApiViewsUpdateRequest::new(SlackView::Modal(modal)).with_view_id(view.clone());
+        self.act("views.update", &request).await
+    }
+
+    /// A channel's history comes newest first and without replies; a thread comes oldest first, with its root.
+    pub async fn messages(&self, stretch: &Stretch, cursor: Option<String>) -> SlackResult<Page<Message>> {
+        fn text(ts: Option<&SlackTs>) -> Option<&str> {
+            ts.map(|ts| ts.0.as_str())
+        }
+        let params = [
+            ("channel", Some(stretch.channel.0.as_str())),
+            ("ts", text(stretch.thread.as_ref())),
+            ("oldest", text(stretch.oldest.as_ref())),
+            ("latest", text(stretch.latest.as_ref())),
+            ("inclusive", Some("true")),
+            ("include_all_metadata", Some("true")),
+            ("limit", Some(PAGE_SIZE)),
+            ("cursor", cursor.as_deref()),
+        ];
+        self.get(if stretch.thread.is_some() { "conversations.replies" } else { "conversations.history" }, &params)
+            .await
+    }
+
+    pub async fn channel(&self, id: &SlackChannelId) -> SlackResult<Channel> {
+        Ok(self.get::<WithChannel>("conversations.info", &[("channel", Some(&id.0))]).await?.channel)
+    }
+
+    pub async fn join(&self, id: &SlackChannelId) -> SlackResult<()> {
+        self.act("conversations.join", &SlackApiConversationsJoinRequest::new(id.clone())).await
+    }
+
+    pub async fn open_dm(&self, user: &SlackUserId) -> SlackResult<SlackChannelId> {
+        let request = SlackApiConversationsOpenRequest::new().with_users(vec![user.clone()]);
+        Ok(self.post::<WithChannel>("conversations.open", &request).await?.channel.id)
+    }
+
+    pub async fn public_channels_of(&self, user: &SlackUserId) -> SlackResult<Vec<Channel>> {
+        all_pages(|cursor| async move {
+            let params = [("user", Some(user.0.as_str())), ("limit", Some(PAGE_SIZE)), ("cursor", cursor.as_deref())];
+            self.get("users.conversations", &params).await
+        })
+        .await
+    }
+
+    pub async fn user(&self, id: &SlackUserId) -> SlackResult<User> {
+        #[derive(Deserialize)]
+        struct WithUser {
+            user: User,
+        }
+        Ok(self.get::<WithUser>("users.info", &[("user", Some(&id.0)), ("include_locale", Some("true"))]).await?.user)
+    }
+
+    pub async fn users(&self, cursor: Option<String>) -> SlackResult<Page<User>> {
+        let params = [("include_locale", Some("true")), ("limit", Some(PAGE_SIZE)), ("cursor", cursor.as_deref())];
+        self.get("users.list", &params).await
+    }
+
+    pub(super) fn connector(&self) -> &Connector {
+        &self.client.http_api.connector
+    }
+
+    pub(super) fn session(&self) -> SlackResult<SlackClientSession<'_, Connector>> {
+        let token = self.token.as_ref().ok_or_else(|| SlackError::AppRefused("SLACK_BOT_TOKEN is not set".into()))?;
+        Ok(self.client.open_session(token))
+    }
+
+    pub(super) async fn get<T>(&self, method: &'static str, params: &[(&str, Option<&str>)]) -> SlackResult<T>
+    where
+        T: DeserializeOwned + Send,
+    {
+        self.observe(method, self.session()?.http_session_api.http_get(method, &params.to_vec(), None).await)
+    }
+
+    async fn post<T>(&self, method: &'static str, request: &(impl Serialize + Send + Sync)) -> SlackResult<T>
+    where
+        T: DeserializeOwned + Send,
+    {
+        self.observe(method, self.session()?.http_session_api.http_post(method, request, None).await)
+    }
+
+    /// A call whose reply says nothing that we need.
+    pub(super) async fn act(&self, method: &'static str, request: &(impl Serialize + Send + Sync)) -> SlackResult<()> {
+        self.post::<IgnoredAny>(method, request).await.map(drop)
+    }
+
+    pub(super) fn observe<T>(&self, method: &'static str, reply: ClientResult<T>) -> SlackResult<T> {
+        let reply = reply.map_err(SlackError::from);
+        let outcome: &'static str = reply.as_ref().map_or_else(Into::into, |_| "ok");
+        metrics::counter!("tilbot_slack_calls_total", "method" => method, "outcome" => outcome).increment(1);
+        if matches!(reply, Ok(_) | Err(SlackError::AppRefused(_))) && method.contains('.') {
+            self.token_refused.store(reply.is_err(), Ordering::Relaxed);
+        }
+        reply
+    }
+}
+
+pub(super) fn api_token(secret: &SecretString) -> SlackApiToken {
+    SlackApiToken::new(SlackApiTokenValue(secret.expose_secret().to_owned()))
+}

@@ -1,0 +1,172 @@
+//! slack-morphism's transport, on reqwest: its own has no timeout and ignores `HTTPS_PROXY`.
+
+use std::time::Duration;
+
+use futures::{FutureExt, future::BoxFuture};
+use reqwest::{Client, RequestBuilder, Response, StatusCode, header, redirect};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use slack_morphism::{
+    ClientResult, SlackClientApiCallContext, SlackClientHttpConnector, SlackClientId, SlackClientSecret,
+    errors::{
+        SlackClientApiError, SlackClientError, SlackClientHttpError, SlackClientHttpProtocolError,
+        SlackClientProtocolError, SlackClientSystemError, SlackRateLimitError,
+    },
+    multipart_form::FileMultipartData,
+};
+use url::Url;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
+const CALL_TIMEOUT: Duration = Duration::from_secs(10);
+pub(super) const FILE_TIMEOUT: Duration = Duration::from_secs(60);
+
+pub(super) struct Connector {
+    pub http: Client,
+    pub api: Url,
+}
+
+#[derive(Deserialize)]
+struct Envelope {
+    error: Option<String>,
+    ok: bool,
+}
+
+impl Connector {
+    pub fn new(api: &Url) -> reqwest::Result<Self> {
+        // Already installed when one process runs several pods.
+        #[expect(deprecated, reason = "sqlx brings ring in any case; it only lacks post-quantum key exchange")]
+        rustls::crypto::ring::default_provider().install_default().ok();
+        let mut http = Client::builder()
+            .user_agent(concat!("tilbot/", env!("CARGO_PKG_VERSION")))
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(CALL_TIMEOUT)
+            .pool_idle_timeout(Duration::from_secs(30))
+            .redirect(redirect::Policy::none());
+        if api.scheme() == "http" {
+            http = http.no_proxy().tls_certs_only([]);
+        }
+        Ok(Self { http: http.build()?, api: api.clone() })
+    }
+}
+
+/// Sends, and turns every status but success into an error.
+pub(super) async fn send(request: RequestBuilder) -> ClientResult<Response> {
+    let response = request.send().await.map_err(transport_error)?;
+    match response.status() {
+        status if status.is_success() => Ok(response),
+        StatusCode::TOO_MANY_REQUESTS => {
+            let seconds =
+                response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+            Err(SlackClientError::RateLimitError(
+                SlackRateLimitError::new().opt_retry_after(seconds.map(Duration::from_secs)),
+            ))
+        }
+        status => Err(SlackClientError::HttpError(SlackClientHttpError::new(status))),
+    }
+}
+
+pub(super) fn transport_error(error: reqwest::Error) -> SlackClientError {
+    let never_sent = error.is_connect() || error.is_builder();
+    // Response and upload URLs are secrets.
+    let error = anyhow::Error::from(error.without_url());
+    if never_sent {
+        SlackClientError::SystemError(SlackClientSystemError::new().with_message(format!("{error:#}")))
+    } else {
+        SlackClientError::HttpProtocolError(SlackClientHttpProtocolError::new().with_cause(error.into()))
+    }
+}
+
+fn parse<T: DeserializeOwned>(body: &[u8]) -> ClientResult<T> {
+    serde_json::from_slice(body).map_err(|error| SlackClientError::ProtocolError(SlackClientProtocolError::new(error)))
+}
+
+async fn call<T: DeserializeOwned>(request: RequestBuilder) -> ClientResult<T> {
+    let body = send(request).await?.bytes().await.map_err(transport_error)?;
+    match parse(&body)? {
+        Envelope { ok: true, .. } => parse(&body),
+        Envelope { error, .. } => Err(SlackClientError::ApiError(SlackClientApiError::new(error.unwrap_or_default()))),
+    }
+}
+
+fn authorized(request: RequestBuilder, context: &SlackClientApiCallContext<'_>) -> RequestBuilder {
+    match context.token {
+        Some(token) => request.bearer_auth(&token.token_value.0),
+        None => request,
+    }
+}
+
+impl SlackClientHttpConnector for Connector {
+    fn create_method_uri_path(&self, method: &str) -> ClientResult<Url> {
+        let mut url = self.api.clone();
+        url.set_path(&format!("{}/{method}", self.api.path().trim_end_matches('/')));
+        Ok(url)
+    }
+
+    fn http_get_uri<'a, RS>(
+        &'a self,
+        url: Url,
+        context: SlackClientApiCallContext<'a>,
+    ) -> BoxFuture<'a, ClientResult<RS>>
+    where
+        RS: DeserializeOwned + Send + 'a,
+    {
+        call(authorized(self.http.get(url), &context)).boxed()
+    }
+
+    fn http_post_uri<'a, RQ, RS>(
+        &'a self,
+        url: Url,
+        body: &'a RQ,
+        context: SlackClientApiCallContext<'a>,
+    ) -> BoxFuture<'a, ClientResult<RS>>
+    where
+        RQ: Serialize + Send + Sync,
+        RS: DeserializeOwned + Send + 'a,
+    {
+        let request = self.http.post(url).header(header::CONTENT_TYPE, "application/json; charset=utf-8").json(body);
+        call(authorized(request, &context)).boxed()
+    }
+
+    fn http_post_uri_binary<'a, 'p, RS>(
+        &'a self,
+        url: Url,
+        content_type: String,
+        data: &'a [u8],
+        _: SlackClientApiCallContext<'a>,
+    ) -> BoxFuture<'a, ClientResult<RS>>
+    where
+        RS: DeserializeOwned + Send + 'a,
+    {
+        // An upload URL is its own credential, and answers in plain text.
+        let request = self.http.post(url).header(header::CONTENT_TYPE, content_type).timeout(FILE_TIMEOUT);
+        send(request.body(data.to_vec())).map(|sent| sent.and_then(|_| parse(b"{}"))).boxed()
+    }
+
+    fn http_get_with_client_secret<'a, RS>(
+        &'a self,
+        url: Url,
+        client_id: &'a SlackClientId,
+        client_secret: &'a SlackClientSecret,
+    ) -> BoxFuture<'a, ClientResult<RS>>
+    where
+        RS: DeserializeOwned + Send + 'a,
+    {
+        call(self.http.get(url).basic_auth(&client_id.0, Some(&client_secret.0))).boxed()
+    }
+
+    /// Only `files.upload` needs this, and Slack has retired that method.
+    fn http_post_uri_multipart_form<'a, 'p, RS, PT, TS>(
+        &'a self,
+        _: Url,
+        _: Option<FileMultipartData<'p>>,
+        _: &'p PT,
+        _: SlackClientApiCallContext<'a>,
+    ) -> BoxFuture<'a, ClientResult<RS>>
+    where
+        RS: DeserializeOwned + Send + 'a,
+        PT: IntoIterator<Item = (&'p str, Option<TS>)> + Clone,
+        TS: AsRef<str> + 'p + Send,
+    {
+        std::future::ready(Err(SlackClientError::ApiError(SlackClientApiError::new("method_deprecated".into()))))
+            .boxed()
+    }
+}

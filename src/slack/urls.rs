@@ -1,0 +1,99 @@
+//! Calls to addresses that Slack hands us: files and response URLs.
+
+use serde::Deserialize;
+use serde_json::json;
+use slack_morphism::prelude::*;
+use url::Url;
+
+use super::{
+    Content, File, Slack, SlackError, SlackResult,
+    connector::{FILE_TIMEOUT, send, transport_error},
+};
+
+/// Files pass through memory, so larger ones are not carried.
+pub const MAX_FILE_BYTES: u64 = 20 * 1024 * 1024;
+
+impl Slack {
+    /// Answers a click or command privately. With `replace`, the answer takes the clicked message's place.
+    pub async fn respond(&self, url: &SlackResponseUrl, content: &Content, replace: bool) -> SlackResult<()> {
+        let body = json!({
+            "response_type": "ephemeral",
+            "replace_original": replace,
+            "text": content.text,
+            "blocks": content.blocks,
+        });
+        let request = self.connector().http.post(self.trusted(url.0.as_str())?).json(&body);
+        self.observe("response_url", send(request).await.map(drop))
+    }
+
+    pub async fn file(&self, id: &SlackFileId) -> SlackResult<File> {
+        #[derive(Deserialize)]
+        struct WithFile {
+            file: File,
+        }
+        Ok(self.get::<WithFile>("files.info", &[("file", Some(&id.0))]).await?.file)
+    }
+
+    pub async fn download(&self, file: &File) -> SlackResult<Vec<u8>> {
+        let too_large = || SlackError::Rejected("file_too_large".into());
+        let url = file.url_private_download.as_deref().ok_or_else(|| SlackError::Rejected("file_not_found".into()))?;
+        if file.size > MAX_FILE_BYTES {
+            return Err(too_large());
+        }
+        let token = self.token.as_ref().map_or("", |token| &token.token_value.0);
+        let request = self.connector().http.get(self.trusted(url)?).bearer_auth(token).timeout(FILE_TIMEOUT);
+        let mut response = self.observe("download", send(request).await)?;
+        let mut bytes = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(transport_error)? {
+            bytes.extend_from_slice(&chunk);
+            if bytes.len() as u64 > MAX_FILE_BYTES {
+                return Err(too_large());
+            }
+        }
+        Ok(bytes)
+    }
+
+    /// Hands Slack the bytes. Nobody sees them before [`Slack::share_upload`], so repeating this is harmless.
+    pub async fn stage_upload(&self, name: &str, bytes: Vec<u8>) -> SlackResult<SlackFileId> {
+        let session = self.session()?;
+        let request = SlackApiFilesGetUploadUrlExternalRequest::new(name.to_owned(), bytes.len());
+        let slot = self.observe("files.getUploadURLExternal", session.get_upload_url_external(&request).await)?;
+        self.trusted(slot.upload_url.0.as_str())?;
+        let upload = SlackApiFilesUploadViaUrlRequest::new(slot.upload_url, bytes, "application/octet-stream".into());
+        self.observe("upload", session.files_upload_via_url(&upload).await)?;
+        Ok(slot.file_id)
+    }
+
+    /// Slack allows this once for each staged file.
+    pub async fn share_upload(
+        &self,
+        file: &SlackFileId,
+        channel: &SlackChannelId,
+        thread: Option<SlackTs>,
+        comment: Option<String>,
+    ) -> SlackResult<()> {
+        let request = SlackApiFilesCompleteUploadExternalRequest::new(vec![SlackApiFilesComplete::new(file.clone())])
+            .with_channel_id(channel.clone())
+            .opt_thread_ts(thread)
+            .opt_initial_comment(comment);
+        self.act("files.completeUploadExternal", &request).await
+    }
+
+    /// A file that is already gone counts as deleted.
+    pub async fn delete_file(&self, file: &SlackFileId) -> SlackResult<()> {
+        match self.act("files.delete", &json!({ "file": file })).await {
+            Err(error) if error.is_any(&["file_not_found", "file_deleted"]) => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    /// An external file can name any address, and the token must go to Slack alone.
+    fn trusted(&self, url: &str) -> SlackResult<Url> {
+        let is_slack = |url: &Url| {
+            let slack_host = matches!(url.host_str(), Some("files.slack.com" | "hooks.slack.com"));
+            let api = &self.connector().api;
+            url.origin() == api.origin() || (slack_host && url.scheme() == "https" && api.scheme() == "https")
+        };
+        Url::parse(url).ok().filter(is_slack).ok_or_else(|| SlackError::Rejected("address_outside_slack".into()))
+    }
+}

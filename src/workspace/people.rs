@@ -1,0 +1,260 @@
+//! Who people are. Slack knows; SQL remembers, since `users.info` allows only 100 calls a minute.
+
+use std::{collections::HashMap, time::Duration};
+
+use chrono::TimeDelta;
+use futures::{StreamExt, stream};
+use parking_lot::Mutex;
+use slack_morphism::SlackUserId;
+
+use super::Ctx;
+use crate::{
+    clock::{Time, Zone},
+    column,
+    db::Sql,
+    error::{Error, Result},
+    i18n::Locale,
+    record,
+    slack::{self, SlackError, markup::Names},
+    sql,
+};
+
+/// How long a pod trusts its memory of a row, and Slack's word on an admin. Together they stay under a minute.
+const REMEMBERED_FOR: TimeDelta = TimeDelta::seconds(10);
+const ADMIN_TRUSTED_FOR: TimeDelta = TimeDelta::seconds(45);
+/// `user_change` events keep other people current; this covers an event that was lost.
+const PROFILE_TRUSTED_FOR: TimeDelta = TimeDelta::hours(1);
+/// Leaves most of Slack's three seconds to the handler.
+const LOOKUP_TIMEOUT: Duration = Duration::from_millis(1200);
+const MOST_REMEMBERED: usize = 5000;
+/// Names that one note may ask Slack for. The rest are shown by id.
+const MOST_LOOKUPS: usize = 20;
+
+/// Ordered by what each may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Role {
+    /// From another workspace, as in a shared channel, or deactivated.
+    Outsider,
+    Guest,
+    Member,
+    Admin,
+}
+column!(Role as words);
+
+#[derive(Clone, Debug)]
+pub struct Person {
+    pub id: SlackUserId,
+    pub name: String,
+    pub locale: Locale,
+    pub zone: Zone,
+    /// For this bot: `TILBOT_ADMINS` and the `admins` setting are applied.
+    pub role: Role,
+    pub active: bool,
+}
+
+record! {
+    /// A row of `people`. Its role is the one in Slack.
+    #[derive(Clone)]
+    struct Profile {
+        id: SlackUserId,
+        name: String,
+        locale: Option<Locale>,
+        zone: Option<Zone>,
+        role: Role,
+        active: bool,
+        fetched_at: Time,
+    }
+}
+
+#[derive(Default)]
+struct Memory(Mutex<HashMap<SlackUserId, (Profile, Time)>>);
+
+/// The person behind a request. When Slack cannot say who they are, they get a guest's rights.
+pub async fn find(ctx: &Ctx, id: &SlackUserId) -> Result<Person> {
+    if let Some(person) = remembered(ctx, id) {
+        return Ok(person);
+    }
+    let stored = load(ctx, sql!("id = $1", id)).await?.pop();
+    let profile = match stored {
+        Some(profile) if profile.is_fresh(ctx) => profile,
+        // Nothing rests on an ordinary profile being current, so nobody waits for it.
+        Some(profile) if profile.role == Role::Member && profile.to_person(ctx).role == Role::Member => {
+            let (later, id) = (ctx.clone(), id.clone());
+            remember(ctx, &profile);
+            ctx.spawn("refresh a profile", async move { fetch(&later, &id).await.map(drop) });
+            return Ok(profile.to_person(ctx));
+        }
+        stored => match tokio::time::timeout(LOOKUP_TIMEOUT, fetch(ctx, id)).await {
+            Ok(Ok(person)) => return Ok(person),
+            Ok(Err(error)) if is_unknown_user(&error) => return Ok(stand_in(ctx, id, Role::Outsider)),
+            _ => {
+                let last_known = stored.map_or_else(|| stand_in(ctx, id, Role::Guest), |stored| stored.to_person(ctx));
+                return Ok(Person { role: last_known.role.min(Role::Member), ..last_known });
+            }
+        },
+    };
+    remember(ctx, &profile);
+    Ok(profile.to_person(ctx))
+}
+
+/// The person, if this pod has met them in the last seconds. Costs nothing.
+pub fn remembered(ctx: &Ctx, id: &SlackUserId) -> Option<Person> {
+    let (profile, read_at) = ctx.part::<Memory>().0.lock().get(id).cloned()?;
+    (ctx.now() - read_at < REMEMBERED_FOR).then(|| profile.to_person(ctx))
+}
+
+/// Their language when this pod last met them, for when SQL cannot be asked.
+pub fn last_locale(ctx: &Ctx, id: &SlackUserId) -> Option<Locale> {
+    ctx.part::<Memory>().0.lock().get(id)?.0.locale
+}
+
+/// Those of `ids` whom SQL knows, however old that knowledge is. Not for granting rights.
+pub async fn known(ctx: &Ctx, ids: &[SlackUserId]) -> Result<HashMap<SlackUserId, Person>> {
+    let mut people = HashMap::new();
+    for ids in ids.chunks(1000) {
+        let profiles = load(ctx, sql!("id IN $1", Sql::list(ids))).await?;
+        people.extend(profiles.into_iter().map(|profile| (profile.id.clone(), profile.to_person(ctx))));
+    }
+    Ok(people)
+}
+
+/// Names for the mentions in a note, quickly: someone whom Slack does not name in time is left out.
+pub async fn names(ctx: &Ctx, ids: &[SlackUserId]) -> Result<Names> {
+    let mut people = known(ctx, ids).await?;
+    let unknown: Vec<SlackUserId> =
+        ids.iter().filter(|id| !people.contains_key(id)).take(MOST_LOOKUPS).cloned().collect();
+    let lookups = stream::iter(unknown).map(|id| async move { fetch(ctx, &id).await }).buffer_unordered(MOST_LOOKUPS);
+    let found: Vec<Result<Person>> = lookups.take_until(tokio::time::sleep(LOOKUP_TIMEOUT)).collect().await;
+    people.extend(found.into_iter().flatten().map(|person| (person.id.clone(), person)));
+    Ok(people.into_iter().map(|(id, person)| (id, person.name)).collect())
+}
+
+/// Asks Slack, and stores the answer.
+pub async fn fetch(ctx: &Ctx, id: &SlackUserId) -> Result<Person> {
+    store(ctx, &ctx.slack.user(id).await?).await
+}
+
+pub async fn store(ctx: &Ctx, user: &slack::User) -> Result<Person> {
+    // Events carry no language, so a stored one is kept.
+    let upsert = sql!(
+        "INSERT INTO people (id, name, locale, zone, role, active, fetched_at) VALUES ($1, $2, $3, $4, $5, $6, :now)
+         ON CONFLICT (id) DO UPDATE SET name = excluded.name, locale = coalesce(excluded.locale, people.locale),
+             zone = excluded.zone, role = excluded.role, active = excluded.active, fetched_at = excluded.fetched_at
+         RETURNING id, name, locale, zone, role, active, fetched_at",
+        user.id,
+        user.display_name(),
+        user.locale.as_deref().map(Locale::from_slack),
+        user.tz.as_deref().and_then(|zone| zone.parse::<Zone>().ok()),
+        role_in_slack(ctx, user),
+        !user.flags.deleted
+    );
+    let profile: Profile = ctx.db.one(upsert).await?;
+    remember(ctx, &profile);
+    Ok(profile.to_person(ctx))
+}
+
+/// Handles `user_change`. Events come out of order, so it only makes the next request ask Slack again.
+pub async fn note_change(ctx: &Ctx, user: &slack::User) -> Result<()> {
+    ctx.part::<Memory>().0.lock().remove(&user.id);
+    let changed = sql!(
+        "UPDATE people SET fetched_at = 0, name = $2, active = $3, role = $4,
+             locale = coalesce($5, locale), zone = coalesce($6, zone)
+         WHERE id = $1",
+        user.id,
+        user.display_name(),
+        !user.flags.deleted,
+        role_in_slack(ctx, user),
+        user.locale.as_deref().map(Locale::from_slack),
+        user.tz.as_deref().and_then(|zone| zone.parse::<Zone>().ok())
+    );
+    ctx.db.run(changed).await.map(drop)
+}
+
+/// The admins to tell about trouble.
+pub async fn admins(ctx: &Ctx) -> Result<Vec<Person>> {
+    let named: Vec<SlackUserId> = ctx.config.admins.iter().chain(&ctx.settings().admins).cloned().collect();
+    let profiles = load(ctx, sql!("role = 'admin' OR id IN $1", Sql::list(&named))).await?;
+    let mut admins: Vec<Person> = profiles.iter().map(|profile| profile.to_person(ctx)).collect();
+    for id in named {
+        if !admins.iter().any(|admin| admin.id == id) {
+            admins.push(stand_in(ctx, &id, Role::Admin));
+        }
+    }
+    admins.retain(|person| person.role == Role::Admin);
+    Ok(admins)
+}
+
+/// Someone of whom we know only the id.
+pub fn stand_in(ctx: &Ctx, id: &SlackUserId, role: Role) -> Person {
+    let settings = ctx.settings();
+    Person {
+        id: id.clone(),
+        name: id.0.clone(),
+        locale: settings.locale,
+        zone: settings.zone.clone(),
+        role,
+        active: true,
+    }
+}
+
+pub fn role_in_slack(ctx: &Ctx, user: &slack::User) -> Role {
+    let also_in = user.enterprise_user.iter().flat_map(|enterprise| &enterprise.teams);
+    let ours = user.team_id.is_none() || user.team_id.iter().chain(also_in).any(|team| ctx.identity.is_ours(team));
+    match &user.flags {
+        flags if flags.is_stranger || !ours => Role::Outsider,
+        flags if flags.is_restricted || flags.is_ultra_restricted => Role::Guest,
+        flags if flags.is_admin || flags.is_owner => Role::Admin,
+        _ => Role::Member,
+    }
+}
+
+pub fn is_unknown_user(error: &Error) -> bool {
+    error.cause::<SlackError>().is_some_and(|error| error.is_any(&["user_not_found", "user_not_visible"]))
+}
+
+async fn load(ctx: &Ctx, condition: Sql) -> Result<Vec<Profile>> {
+    ctx.db.all(sql!("SELECT id, name, locale, zone, role, active, fetched_at FROM people WHERE $1", condition)).await
+}
+
+fn remember(ctx: &Ctx, profile: &Profile) {
+    let memory = ctx.part::<Memory>();
+    let mut memory = memory.0.lock();
+    if memory.len() >= MOST_REMEMBERED {
+        memory.clear();
+    }
+    memory.insert(profile.id.clone(), (profile.clone(), ctx.now()));
+}
+
+impl Profile {
+    fn is_fresh(&self, ctx: &Ctx) -> bool {
+        let trusted_for = if self.to_person(ctx).role == Role::Admin { ADMIN_TRUSTED_FOR } else { PROFILE_TRUSTED_FOR };
+        ctx.now() - self.fetched_at < trusted_for
+    }
+
+    fn to_person(&self, ctx: &Ctx) -> Person {
+        let settings = ctx.settings();
+        let named = ctx.config.admins.contains(&self.id) || settings.admins.contains(&self.id);
+        let role = match self.role {
+            role if role == Role::Outsider || !self.active => Role::Outsider,
+            _ if named => Role::Admin,
+            Role::Admin if !settings.admins.is_empty() => Role::Member,
+            role => role,
+        };
+        Person {
+            id: self.id.clone(),
+            name: self.name.clone(),
+            locale: self.locale.unwrap_or(settings.locale),
+            zone: self.zone.clone().unwrap_or_else(|| settings.zone.clone()),
+            role,
+            active: self.active,
+        }
+    }
+}
+
+impl Person {
+    /// "Fri, Jan 8, 19:00", in their language and zone.
+    pub fn moment(&self, time: Time) -> String {
+        self.locale.moment(self.zone.local(time))
+    }
+}

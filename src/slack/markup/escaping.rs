@@ -59,8 +59,13 @@ fn block_mark(line: &str) -> Option<usize> {
     let marked = line.starts_with('>')
         || (line.starts_with('#') && ends_mark(line.trim_start_matches('#')))
         || line.strip_prefix(['-', '+']).is_some_and(ends_mark)
-        || (line.starts_with(['-', '=', '|', ':']) && line.chars().all(|c| "-=|: \t".contains(c)));
+        || (line.starts_with(['-', '=', '|', ':']) && is_underline(line));
     marked.then_some(0)
+}
+
+/// Whether the text could underline a heading or a table's header.
+pub fn is_underline(text: &str) -> bool {
+    text.chars().all(|c| "-=|: \t".contains(c))
 }
 
 /// A run of at least `shortest` backticks that `code` does not contain.

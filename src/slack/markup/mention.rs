@@ -9,10 +9,11 @@ use slack_morphism::SlackUserId;
 
 use super::Names;
 use super::document::{Block, Role, Span, Style};
-use super::text::one_line;
+use super::text::{one_line, shorten};
 
 pub const SCHEME: &str = "slack:";
 const MAX_ID_BYTES: usize = 32;
+const MAX_NAME_UNITS: usize = 80;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -26,8 +27,8 @@ pub enum Target {
 pub fn span(target: Target, id: &str, name: &str, style: Style) -> Span {
     let sigil = if target == Target::Channel { '#' } else { '@' };
     let name = one_line(name);
-    let name = name.trim_start_matches(sigil);
-    let label = format!("{sigil}{}", if name.is_empty() { id } else { name });
+    let name = shorten(name.trim_start_matches([sigil, ' ']), MAX_NAME_UNITS);
+    let label = format!("{sigil}{}", if name.is_empty() { id } else { &name });
     let role = if is_id(id) { Role::Mention(target, id.to_owned()) } else { Role::Text };
     Span::new(label, style.without(Style::CODE), role)
 }

@@ -17,6 +17,8 @@ mod read_mrkdwn;
 mod read_rich_text;
 mod source;
 mod tags;
+#[cfg(test)]
+mod tests;
 mod text;
 mod write_inline;
 mod write_markdown;
@@ -41,7 +43,7 @@ const MAX_TITLE_CHARS: usize = 80;
 /// A heading further down than this names a section, not the note.
 const TITLE_BLOCKS: usize = 3;
 
-/// The text of a note. It never holds NUL, which PostgreSQL refuses.
+/// The text of a note. It never holds NUL, which PostgreSQL refuses, and its lines end in `\n`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(transparent)]
 pub struct Markdown(String);
@@ -55,7 +57,7 @@ impl<'de> Deserialize<'de> for Markdown {
 impl Markdown {
     pub fn new(source: impl Into<String>) -> Self {
         let source = source.into();
-        Self(if source.contains('\0') { source.replace('\0', "") } else { source })
+        Self(if source.contains(['\0', '\r']) { document::unix_text(&source) } else { source })
     }
 
     pub fn as_str(&self) -> &str {
@@ -98,7 +100,7 @@ impl Markdown {
     }
 
     fn from_blocks(blocks: Vec<Block>) -> Self {
-        Self::new(write_markdown::write(blocks))
+        Self::new(write_markdown::write(&blocks))
     }
 
     /// Makes one note of a thread's messages. What one part leaves open ends with that part.
@@ -122,8 +124,7 @@ impl Markdown {
             .collect()
     }
 
-    /// The note for display; it notifies nobody. A note that shows nothing gives a block without elements, which
-    /// Slack refuses, and no pages.
+    /// The note for display; it notifies nobody. An empty note gives a block without elements, which Slack refuses.
     pub fn to_rich_text(&self, names: &Names) -> SlackRichTextBlock {
         write_rich_text::write(shown(&self.0, names))
     }

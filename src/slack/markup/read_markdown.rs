@@ -7,10 +7,8 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEn
 use super::document::{Block, MAX_LIST_DEPTH, Role, Shape, Span, Style, append};
 use super::html::{self, Html};
 use super::mention;
-use super::text::safe_url;
+use super::text::{language_name, safe_url};
 
-/// A reference repeats its definition, so a short note could otherwise spell out a long address without end.
-const MAX_REPEATED_BYTES: usize = 200;
 const DONE: &str = "☑ ";
 const OPEN: &str = "☐ ";
 
@@ -47,6 +45,11 @@ pub fn read(source: &str) -> Document {
     for (_, definition) in definitions {
         reader.lossy = true;
         reader.text(source[definition.span.clone()].trim());
+        reader.finish_block();
+    }
+    // Slack refuses an empty block, so markup with nothing in it shows as typed.
+    if reader.blocks.is_empty() {
+        reader.text(source.trim());
         reader.finish_block();
     }
     Document { blocks: reader.blocks, fits_editor: !reader.lossy }
@@ -110,6 +113,11 @@ impl Reader {
             Tag::CodeBlock(kind) => {
                 let language = if let CodeBlockKind::Fenced(info) = kind { info.to_string() } else { String::new() };
                 self.lossy |= !language.is_empty();
+                // More than a language, such as a file name, shows above the code.
+                if language_name(&language).unwrap_or_default() != language {
+                    self.begin(Shape::Paragraph);
+                    self.styled(&language, Style::CODE);
+                }
                 self.begin(Shape::Code { language });
             }
             Tag::BlockQuote(_) => {
@@ -131,9 +139,8 @@ impl Reader {
             Tag::Strikethrough => self.emphasise(Style::STRIKE),
             Tag::Link { link_type: LinkType::Email, dest_url, .. } => self.open_link(&format!("mailto:{dest_url}"), ""),
             Tag::Link { dest_url, title, id, .. } | Tag::Image { dest_url, title, id, .. } => {
-                let repeated = !id.is_empty() && !self.references.insert(id.to_lowercase());
-                let skipped = repeated && dest_url.len() > MAX_REPEATED_BYTES && safe_url(&dest_url).is_none();
-                self.open_link(if skipped { "" } else { &dest_url }, if repeated { "" } else { &title });
+                self.references.insert(id.to_lowercase());
+                self.open_link(&dest_url, &title);
             }
             _ => {}
         }
@@ -233,6 +240,7 @@ impl Reader {
         let style = self.style();
         self.lossy |= role == Role::Text || !title.is_empty();
         let span = match role {
+            Role::Mention(target, id) if label == address => mention::span(target, &id, "", style),
             Role::Mention(target, id) => mention::span(target, &id, &label, style),
             _ if label.trim().is_empty() => Span::new(address, style, role),
             Role::Text if label != address && !address.is_empty() => Span::plain(format!(" ({address})")),

@@ -174,7 +174,7 @@ fn control(text: &str) -> Option<(Span, usize)> {
     let span = match (mention, address.strip_prefix('!')) {
         (Some(mention), _) => mention,
         (_, Some(range @ ("here" | "channel" | "everyone"))) => Span::plain(format!("@{range}")),
-        (_, Some(_)) if !label.is_empty() => Span::plain(label),
+        (_, Some(command)) if command.starts_with(char::is_alphabetic) && !label.is_empty() => Span::plain(label),
         _ if address.contains("://") || address.starts_with("mailto:") || address.starts_with("tel:") => {
             Span::link(&address, &label, Style::NONE)
         }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::document::{Block, MAX_LIST_DEPTH, Shape, Span, Style};
 use super::mention::{self, Target};
 
-pub const STYLE_NAMES: [(&str, Style); 4] =
+const STYLE_NAMES: [(&str, Style); 4] =
     [("bold", Style::BOLD), ("italic", Style::ITALIC), ("strike", Style::STRIKE), ("code", Style::CODE)];
 
 pub fn read(rich_text: &Value) -> Vec<Block> {

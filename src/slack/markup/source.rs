@@ -8,7 +8,7 @@ use super::{Names, mention};
 
 /// The source with an open code fence or HTML block closed, so that text can follow it.
 pub fn closed(source: &str) -> String {
-    let source = source.trim_matches(['\r', '\n']);
+    let source = source.trim_matches('\n');
     let followed = format!("{source}\n\nnext");
     let last_block = match parser(&followed).into_offset_iter().last() {
         Some((Event::End(TagEnd::CodeBlock | TagEnd::HtmlBlock), range)) => followed[range].trim_start(),

@@ -36,13 +36,20 @@ const SAFEST: Spelling = Spelling { escaping: Escaping::Everything, marks: false
 pub fn write(paragraph: &[Vec<Span>], in_item: bool) -> Vec<String> {
     let spell = |spelling: Spelling| paragraph.iter().map(|line| spelling.line(line)).collect::<Vec<_>>();
     let reads_back = |written: &Vec<String>| {
-        let source = if in_item { format!("- {}", written.join("\n  ")) } else { written.join("\n") };
+        let source = if in_item { format!("- {}\n", written.join("\n  ")) } else { written.join("\n") };
         let read = read_markdown::read(&source);
         let shape = if in_item { Shape::Item { depth: 0, number: None } } else { Shape::Paragraph };
         let same = |block: &Block| block.shape == shape && !block.quoted && lines(&block.spans) == paragraph;
         read.fits_editor && matches!(read.blocks.as_slice(), [block] if same(block))
     };
-    PLAINEST_FIRST.into_iter().map(spell).find(reads_back).unwrap_or_else(|| spell(SAFEST))
+    // Alone it reads back, but under another item `- |` would start a table.
+    let underlines = in_item && paragraph[0].iter().all(|span| escaping::is_underline(&span.text));
+    PLAINEST_FIRST
+        .into_iter()
+        .skip(usize::from(underlines))
+        .map(spell)
+        .find(reads_back)
+        .unwrap_or_else(|| spell(SAFEST))
 }
 
 impl Spelling {
@@ -101,6 +108,12 @@ impl Spelling {
         let text = &span.text;
         if !span.style.has(Style::CODE) {
             return escaping::push(out, text, self.escaping);
+        }
+        // In backticks, a label with `]:` would make its line a link definition.
+        if self.escaping == Escaping::Everything && text.contains("]:") {
+            out.push_str("<code>");
+            escaping::push(out, text, self.escaping);
+            return out.push_str("</code>");
         }
         let ticks = escaping::backticks(text, 1);
         let padded = text.starts_with('`') || text.ends_with('`') || (text.starts_with(' ') && text.ends_with(' '));

@@ -1,14 +1,15 @@
 //! Writes blocks as Markdown.
 
 use super::document::{Block, MAX_LIST_DEPTH, Shape, lines, unix_text};
+use super::text::language_name;
 use super::{escaping, write_inline};
 
 /// A list marker has at most nine digits.
 const MAX_ITEM_NUMBER: u64 = 999_999_999;
 
-pub fn write(blocks: Vec<Block>) -> String {
+pub fn write(blocks: &[Block]) -> String {
     let mut writer = Writer::default();
-    for block in &blocks {
+    for block in blocks {
         writer.block(block);
     }
     writer.out.pop();
@@ -97,6 +98,6 @@ fn fenced(code: &str, language: &str) -> Vec<String> {
         return Vec::new();
     }
     let fence = escaping::backticks(code, 3);
-    let opening = format!("{fence}{}", super::text::language_name(language).unwrap_or_default());
+    let opening = format!("{fence}{}", language_name(language).unwrap_or_default());
     [opening].into_iter().chain(code.trim_matches('\n').split('\n').map(str::to_owned)).chain([fence]).collect()
 }

@@ -9,6 +9,7 @@ use slack_morphism::blocks::{
 
 use super::document::{Block, Role, Shape, Span, Style, append};
 use super::mention::Target;
+use super::text::language_name;
 
 /// Stands between two paragraphs of one section.
 pub const PARAGRAPH_BREAK: &str = "\n\n";
@@ -20,7 +21,10 @@ pub fn write(blocks: Vec<Block>) -> SlackRichTextBlock {
         let border = quoted.then_some(1);
         match shape {
             Shape::Item { depth, number } => add_item(&mut elements, inline, depth, number, border),
-            Shape::Code { .. } => elements.push(SlackRichTextPreformatted::new(inline).opt_border(border).into()),
+            Shape::Code { language } => {
+                let language = language_name(&language).map(str::to_owned);
+                elements.push(SlackRichTextPreformatted { elements: inline, border, language }.into());
+            }
             _ if quoted => elements.push(SlackRichTextQuote::new(inline).into()),
             _ => elements.push(SlackRichTextSection::new(inline).into()),
         }

@@ -15,8 +15,10 @@ pub mod i18n;
 pub mod ingress;
 pub mod outbox;
 pub mod scheduler;
+pub mod sheet;
 #[cfg(feature = "sim")]
 pub mod sim;
 pub mod slack;
 pub mod telemetry;
+pub mod text_file;
 pub mod workspace;

@@ -117,3 +117,61 @@ impl fmt::Debug for Zone {
         write!(f, "Zone({self})")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(zone: &str, text: &str) -> Result<String, TimeError> {
+        let zone: Zone = zone.parse().unwrap();
+        zone.parse_time(text).map(|time| zone.local(time).to_rfc3339())
+    }
+
+    #[test]
+    fn a_name_in_any_case_gives_the_canonical_one() {
+        assert_eq!(" asia/SEOUL ".parse::<Zone>().unwrap().name(), "Asia/Seoul");
+        assert_eq!("utc".parse(), Ok(Zone::utc()));
+        for name in ["", "Seoul", "+09:00", "Etc/Unknown", "../UTC"] {
+            assert_eq!(name.parse::<Zone>(), Err(UnknownZone { name: name.into() }));
+        }
+    }
+
+    #[test]
+    fn the_usual_spellings_of_a_time_agree() {
+        for text in [
+            "2027-01-08T10:00:00Z",
+            "2027-01-08T05:00:00.000-05:00",
+            "2027-01-08 11:00:00 +0100",
+            "2027-01-08 19:00",
+            " 2027/1/8  19:00:00 KST",
+            "2027. 1. 8. 오후 7:00",
+            "2027년 1월 8일 19시",
+            "2027년 1월 8일 오후 7시 0분",
+            "January 8, 2027 at 7pm",
+            "8 Jan 2027, 7:00 PM",
+            "Fri, 08 Jan 2027 10:00:00 GMT",
+        ] {
+            assert_eq!(parse("Asia/Seoul", text).as_deref(), Ok("2027-01-08T19:00:00+09:00"), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_doubtful_time_is_refused_with_its_cause() {
+        let refusal = |text| parse("UTC", text).unwrap_err();
+        assert_eq!(refusal("01/02/2027 09:00"), TimeError::Ambiguous { text: "01/02/2027".into() });
+        assert_eq!(refusal("2027-02-30"), TimeError::NoSuchDay { text: "2027-02-30".into() });
+        for text in ["tomorrow", "27-01-08", "1/2/27", "2027-01-081", ""] {
+            assert_eq!(refusal(text), TimeError::NotADate { text: text.into() });
+        }
+        for text in ["2027-01-08 25:00", "2027-01-08 19:00 CST", "2027-01-08 19", "2027-01-08 19:00 pm"] {
+            assert!(matches!(refusal(text), TimeError::NotATime { .. }), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_skipped_time_moves_to_the_end_of_the_gap_and_a_repeated_one_is_the_first() {
+        assert_eq!(parse("Europe/Berlin", "2027-03-28 02:20").unwrap(), "2027-03-28T03:00:00+02:00");
+        assert_eq!(parse("Europe/Berlin", "2027-10-31 02:20").unwrap(), "2027-10-31T02:20:00+02:00");
+        assert_eq!(parse("America/Santiago", "2027-09-05").unwrap(), "2027-09-05T01:00:00-03:00");
+    }
+}

@@ -1,1 +1,3 @@
 //! Coupon drops.
+
+pub mod code_list;

@@ -18,7 +18,7 @@ pub const MAX_CRON_BYTES: usize = 1000;
 #[derive(Clone)]
 pub struct Cron {
     expression: String,
-    rule: Arc<croner::Cron>,
+    pub(super) rule: Arc<croner::Cron>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,7 +27,7 @@ pub enum CronError {
     FieldCount { found: usize },
     #[error("the {field} field cannot be \"{value}\": it takes {}, as *, a list, a range or a step like */2", field.allowed())]
     Field { field: CronField, value: String },
-    #[error("\"{expression}\" never fires: the day of month does not occur in that month")]
+    #[error("\"{expression}\" never fires: no such day occurs in that month")]
     NeverFires { expression: String },
     #[error("a cron expression is at most {limit} bytes long")]
     TooLong { limit: usize },
@@ -93,7 +93,9 @@ impl FromStr for Cron {
         let expression = fields.join(" ");
         let rule = parse(&expression).filter(|_| fields.len() <= 6).ok_or_else(|| blame(&fields))?;
         let cron = Self { expression, rule: Arc::new(rule) };
-        match cron.wall_after(Time::UNIX_EPOCH.naive_utc()) {
+        // croner searches until its last year. Dates and weekdays repeat after 28, so the search starts close to it.
+        let start = NaiveDate::from_yo_opt(croner::YEAR_UPPER_LIMIT - 30, 1).unwrap_or_default();
+        match cron.wall_after(start.into()) {
             Some(_) => Ok(cron),
             None => Err(CronError::NeverFires { expression: cron.expression }),
         }

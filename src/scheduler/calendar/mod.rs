@@ -2,6 +2,10 @@
 
 mod cron;
 mod days_off;
+pub mod holidays;
+pub mod plain;
+#[cfg(test)]
+mod tests;
 
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
 

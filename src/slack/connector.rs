@@ -32,9 +32,7 @@ struct Envelope {
 
 impl Connector {
     pub fn new(api: &Url) -> reqwest::Result<Self> {
-        // Already installed when one process runs several pods.
-        #[expect(deprecated, reason = "sqlx brings ring in any case; it only lacks post-quantum key exchange")]
-        rustls::crypto::ring::default_provider().install_default().ok();
+        use_ring();
         let mut http = Client::builder()
             .user_agent(concat!("tilbot/", env!("CARGO_PKG_VERSION")))
             .connect_timeout(CONNECT_TIMEOUT)
@@ -46,6 +44,13 @@ impl Connector {
         }
         Ok(Self { http: http.build()?, api: api.clone() })
     }
+}
+
+/// Chooses the cryptography behind TLS, which rustls wants to know before the first client is built.
+#[expect(deprecated, reason = "sqlx brings ring in any case; it only lacks post-quantum key exchange")]
+pub fn use_ring() {
+    // An error only says that this has been done.
+    rustls::crypto::ring::default_provider().install_default().ok();
 }
 
 /// Sends, and turns every status but success into an error.

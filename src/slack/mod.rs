@@ -10,6 +10,7 @@ mod urls;
 
 pub use blocks::Content;
 pub use client::{Page, Posted, Slack, SlackResult, Stretch, WhoAmI, all_pages};
+pub use connector::use_ring;
 pub use error::SlackError;
 pub use model::{Channel, File, Message, Reaction, User, time_of, ts_at};
 pub use urls::MAX_FILE_BYTES;

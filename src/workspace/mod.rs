@@ -88,6 +88,12 @@ impl Ctx {
         self.settings.read().clone()
     }
 
+    /// Reads the time and the settings again. A pod's heartbeat does this by itself.
+    pub async fn catch_up(&self) -> Result<()> {
+        self.clock.set(self.db.now().await?);
+        self.reload_settings().await
+    }
+
     pub async fn reload_settings(&self) -> Result<()> {
         let settings = Settings::load(&self.db).await?;
         *self.settings.write() = Arc::new(settings);

@@ -1,0 +1,12 @@
+//! The product as people use it: real pods and databases, and the local Slack.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod drafts;
+mod home;
+mod locales;
+mod notes;
+mod reminders;
+mod requests;
+mod setup;

@@ -1,0 +1,57 @@
+//! What the behaviour and slow tests stand on. `scripts/test` provides the servers.
+#![allow(dead_code, unused_imports, reason = "each test target uses a part")]
+
+mod process;
+mod proxy;
+mod store;
+mod world;
+
+pub use chrono::TimeDelta;
+pub use process::{Output, Process, binary, run};
+pub use proxy::Proxy;
+pub use serde_json::{Value, json};
+pub use store::Store;
+pub use tilbot::{
+    sim::{Channel, Draft, Events, Failure, Fault, LocalSlack, Member, Message, Person, Signature, Upload},
+    sql,
+};
+pub use world::{API_TOKEN, Env, World, seoul};
+
+/// Polls until `look` finds something, for 30 s at most.
+pub async fn eventually<T>(what: &str, mut look: impl AsyncFnMut() -> Option<T>) -> T {
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(30);
+    loop {
+        if let Some(found) = look().await {
+            return found;
+        }
+        assert!(std::time::Instant::now() < deadline, "gave up waiting until {what}");
+        tokio::time::sleep(std::time::Duration::from_millis(15)).await;
+    }
+}
+
+/// For loopback only, so it takes no proxy and trusts no certificate.
+pub fn http() -> reqwest::Client {
+    tilbot::slack::use_ring();
+    reqwest::Client::builder()
+        .no_proxy()
+        .tls_certs_only([])
+        .timeout(std::time::Duration::from_secs(20))
+        .build()
+        .unwrap()
+}
+
+#[macro_export]
+macro_rules! assert_contains {
+    ($text:expr, $part:expr) => {{
+        let (text, part) = (&$text, &$part);
+        assert!(text.contains(&part[..]), "{part:?} is not in:\n{text}");
+    }};
+}
+
+#[macro_export]
+macro_rules! assert_lacks {
+    ($text:expr, $part:expr) => {{
+        let (text, part) = (&$text, &$part);
+        assert!(!text.contains(&part[..]), "{part:?} is in:\n{text}");
+    }};
+}

@@ -68,7 +68,7 @@ impl MigrationTrait for Migration {
             return Ok(());
         }
         let script = self.0.contents_utf8().expect("migrations are UTF-8");
-        let script = script.replace(":serial", serial).replace(":wall_time", &wall_time().render(engine, "").sql);
+        let script = script.replace(":serial", serial).replace(":wall_time", &wall_time().render(engine).sql);
         manager.get_connection().execute_unprepared(&script).await.map(drop)
     }
 }

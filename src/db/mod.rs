@@ -73,16 +73,18 @@ impl Db {
                 return Ok(self.run(change).await? > 0);
             }
             if self.is_postgres() {
-                let steps =
-                    NAMES.into_iter().zip(consequences).map(|(name, step)| sql!("$1 AS ($2)", sql!(name), step));
+                let steps = NAMES
+                    .into_iter()
+                    .zip(consequences)
+                    .map(|(name, step)| sql!("$1 AS ($2)", sql!(name), step.guarded_by("EXISTS (SELECT 1 FROM head)")));
                 let all = sql!("WITH head AS ($1 RETURNING 1), $2 SELECT 1 FROM head", change, Sql::join(steps, ", "));
-                let rows = self.fetch(all.render(DbBackend::Postgres, "EXISTS (SELECT 1 FROM head)")).await?;
+                let rows = self.fetch(self.render(all)).await?;
                 return Ok(!rows.is_empty());
             }
             let tx = self.begin().await?;
             let changed = tx.run(change).await? > 0;
             for step in consequences {
-                tx.execute(step.render(DbBackend::Sqlite, if changed { "TRUE" } else { "FALSE" })).await?;
+                tx.run(step.guarded_by(if changed { "TRUE" } else { "FALSE" })).await?;
             }
             tx.commit().await?;
             Ok(changed)
@@ -143,7 +145,7 @@ impl Conn {
     }
 
     fn render(&self, sql: Sql) -> Statement {
-        sql.render(self.engine(), "TRUE")
+        sql.render(self.engine())
     }
 
     async fn fetch(&self, statement: Statement) -> Result<Vec<QueryResult>> {

@@ -32,6 +32,7 @@ enum Node {
     Text(&'static str, Vec<Sql>),
     Joined(&'static str, Vec<Sql>),
     ByEngine { postgres: Box<Sql>, sqlite: Box<Sql> },
+    Guarded(&'static str, Box<Sql>),
 }
 
 impl Sql {
@@ -67,8 +68,13 @@ impl Sql {
         Self(Node::ByEngine { postgres: Box::new(postgres), sqlite: Box::new(sqlite) })
     }
 
-    pub(super) fn render(self, engine: DbBackend, changed: &'static str) -> Statement {
-        let mut out = Rendering { engine, changed, text: String::with_capacity(512), values: Vec::new() };
+    /// Says what `:changed` means within this statement.
+    pub(super) fn guarded_by(self, changed: &'static str) -> Self {
+        Self(Node::Guarded(changed, Box::new(self)))
+    }
+
+    pub(super) fn render(self, engine: DbBackend) -> Statement {
+        let mut out = Rendering { engine, changed: "TRUE", text: String::with_capacity(512), values: Vec::new() };
         out.push(self);
         Statement::from_sql_and_values(engine, out.text, out.values)
     }
@@ -94,6 +100,11 @@ impl Rendering {
                     self.text.push_str(if index == 0 { "" } else { separator });
                     self.push(part);
                 }
+            }
+            Node::Guarded(changed, statement) => {
+                let outer = std::mem::replace(&mut self.changed, changed);
+                self.push(*statement);
+                self.changed = outer;
             }
             Node::ByEngine { postgres, sqlite } => self.push(if self.is_postgres() { *postgres } else { *sqlite }),
         }
@@ -150,9 +161,9 @@ mod tests {
     fn fragments_are_renumbered_and_values_never_become_text() {
         let query =
             sql!("SELECT $2 WHERE a IN $1 AND b = $2 AND 'key:' < :least(c) :lock", Sql::list([1_i64, 2]), "$1");
-        let postgres = query.clone().render(DbBackend::Postgres, "TRUE");
+        let postgres = query.clone().render(DbBackend::Postgres);
         assert_eq!(postgres.sql, "SELECT $1 WHERE a IN ($2, $3) AND b = $1 AND 'key:' < least(c) FOR UPDATE");
         assert_eq!(postgres.values.unwrap().0, ["$1".into(), 1_i64.into(), 2_i64.into()]);
-        assert!(query.render(DbBackend::Sqlite, "TRUE").sql.ends_with("< min(c) "));
+        assert!(query.render(DbBackend::Sqlite).sql.ends_with("< min(c) "));
     }
 }

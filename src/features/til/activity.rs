@@ -22,7 +22,7 @@ impl Activity<'_> {
     /// The latest working day before today without a note. Today is not over, so it breaks nothing.
     pub fn last_gap(&self) -> NaiveDate {
         let is_gap = |day: &NaiveDate| !self.written.contains(day) && !self.is_rest(*day);
-        self.today.iter_days().rev().skip(1).find(is_gap).unwrap_or(NaiveDate::MIN)
+        std::iter::successors(self.today.pred_opt(), NaiveDate::pred_opt).find(is_gap).unwrap_or(NaiveDate::MIN)
     }
 
     /// A note on a day of rest counts, and the lack of one does not.

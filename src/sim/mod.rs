@@ -36,6 +36,7 @@
 //! | Break the Web API | [`LocalSlack::on`], [`Fault`], [`Gate`], [`LocalSlack::go_down`], [`LocalSlack::revoke_token`] |
 //! | Break delivery | [`LocalSlack::set_events`], [`LocalSlack::refresh_sockets`], [`LocalSlack::silence_sockets`] |
 //! | Send bad input | `Member::forge_…`, [`Member::tamper_with_modal`], [`Member::send_raw`] |
+//! | Use it in a browser | [`LocalSlack::serve_page`], [`Page`] |
 //! | Check afterwards | [`LocalSlack::calls`], [`LocalSlack::refusals`], [`LocalSlack::bot_messages`] |
 //!
 //! # Finding things on screen
@@ -62,17 +63,19 @@ mod faults;
 mod ids;
 mod json;
 mod log;
+mod page;
 #[cfg(test)]
 mod tests;
 mod workspace;
 
 use std::{
+    io,
     net::Ipv4Addr,
     sync::{Arc, atomic::AtomicUsize},
     time::Duration,
 };
 
-use axum::serve::ListenerExt;
+use axum::{middleware::from_fn_with_state, serve::ListenerExt};
 use parking_lot::{Mutex, MutexGuard};
 use tokio::{net::TcpListener, runtime::Handle, sync::Semaphore, task::JoinHandle};
 
@@ -84,6 +87,7 @@ pub use self::{
     faults::{Calls, Failure, Fault, Gate},
     ids::{APP_ID, BOT_ID, BOT_USER_ID, ChannelId, OTHER_TEAM_ID, TEAM_ID, Ts, UserId},
     log::{Call, Refusal},
+    page::Page,
     workspace::{Person, Upload},
 };
 
@@ -112,8 +116,13 @@ impl LocalSlack {
 
     /// Panics if no loopback port is free.
     pub async fn start_with(config: Config) -> Self {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.expect("a free loopback port");
-        let address = listener.local_addr().expect("a bound listener has an address");
+        Self::listen(0, config).await.expect("a free loopback port")
+    }
+
+    /// Starts on a given loopback port, or on any for 0.
+    pub async fn listen(port: u16, config: Config) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
+        let address = listener.local_addr()?;
         let slack = Self(Arc::new(Shared {
             state: Mutex::new(State::new(config, format!("http://{address}"))),
             http: delivery::client(),
@@ -121,7 +130,8 @@ impl LocalSlack {
             in_flight: AtomicUsize::new(0),
             event_slots: Semaphore::new(EVENTS_AT_ONCE),
         }));
-        let routes = api::routes().merge(delivery::routes()).with_state(slack.clone());
+        let routes = api::routes().merge(delivery::routes()).merge(page::routes());
+        let routes = routes.layer(from_fn_with_state(slack.clone(), page::guard)).with_state(slack.clone());
         tokio::spawn(axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), routes).into_future());
         let retrying = slack.clone();
         tokio::spawn(async move {
@@ -130,7 +140,7 @@ impl LocalSlack {
                 retrying.retry_due_events();
             }
         });
-        slack
+        Ok(slack)
     }
 
     /// The workspace's address, without a trailing slash. Permalinks and files are under it.

@@ -101,6 +101,25 @@ impl Member {
         Ok(self.interact(&payload).await)
     }
 
+    /// Gives an entry to an element, and sends `block_actions` if the element dispatches and `dispatch` is set.
+    pub(in crate::sim) async fn operate(
+        &self,
+        surface: Surface,
+        key: &(String, String),
+        entry: Entry,
+        dispatch: bool,
+    ) -> Result<Ack, String> {
+        let action = self.slack.change(|state| {
+            let blocks = state.blocks_on(&self.id, surface);
+            let control = blocks::controls(&blocks).find(|control| control.key() == *key);
+            self.enter(state, surface, control.ok_or("That is no longer on screen.")?, entry)
+        })?;
+        Ok(match action.filter(|_| dispatch) {
+            Some(action) => self.send_action(surface, action).await,
+            None => Ack::not_sent(),
+        })
+    }
+
     /// Records an entry, and returns the action that it makes, if any.
     pub(super) fn enter(
         &self,

@@ -11,6 +11,7 @@ mod snapshot;
 mod waiting;
 mod writing;
 
+pub(super) use self::interact::Entry;
 pub use self::{
     channel::Channel,
     member::Member,

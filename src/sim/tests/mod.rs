@@ -3,6 +3,7 @@
 mod delivery;
 mod driver;
 mod faults;
+mod page;
 mod strictness;
 mod web_api;
 

@@ -8,6 +8,7 @@ mod view;
 
 use std::{
     collections::{BTreeMap, HashMap},
+    sync::Arc,
     time::Instant,
 };
 
@@ -22,7 +23,7 @@ pub(super) use self::{
 };
 pub use self::{file::Upload, person::Person};
 use super::{
-    Config,
+    Config, Page,
     api::Budgets,
     clock::Clock,
     delivery::{Delivery, Event},
@@ -68,6 +69,7 @@ pub(super) struct State {
     pub budgets: Budgets,
     pub log: Log,
     pub delivery: Delivery,
+    pub page: Option<Arc<Page>>,
     /// Events raised under the lock, sent once it is released.
     pub raised: Vec<Event>,
     serial: u64,

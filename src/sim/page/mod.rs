@@ -27,7 +27,7 @@ macro_rules! assets {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("assets/", $name)))),*] };
 }
 
-const ASSETS: [(&str, &str); 13] = assets![
+const ASSETS: [(&str, &str); 15] = assets![
     "app.js",
     "blocks.js",
     "composer.js",
@@ -40,6 +40,8 @@ const ASSETS: [(&str, &str); 13] = assets![
     "words.js",
     "layout.css",
     "blocks.css",
+    "messages.css",
+    "overlays.css",
     "icon.svg"
 ];
 

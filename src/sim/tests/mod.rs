@@ -4,6 +4,7 @@ mod delivery;
 mod driver;
 mod faults;
 mod page;
+mod sdk;
 mod strictness;
 mod web_api;
 

@@ -16,15 +16,25 @@ const onHome = () => world.channel === world.dm && place.tab === "home";
 const sign = (one) => h("span.sign", {}, one.is_private ? "🔒" : "#");
 
 function switcher() {
-  const options = world.people.filter((one) => !one.is_bot && !one.deleted).map((one) => {
-    const role = (one.is_admin && word("admin")) || (one.is_restricted && word("guest"));
-    const label = [one.real_name, role, one.locale.startsWith("ko") ? "한국어" : "English"].filter(Boolean).join(" · ");
-    return h("option", { value: one.name, selected: one.id === world.me }, label);
-  });
+  const options = world.people
+    .filter((one) => !one.is_bot && !one.deleted)
+    .map((one) => {
+      const role = (one.is_admin && word("admin")) || (one.is_restricted && word("guest"));
+      const label = [one.real_name, role, one.locale.startsWith("ko") ? "한국어" : "English"]
+        .filter(Boolean)
+        .join(" · ");
+      return h("option", { value: one.name, selected: one.id === world.me }, label);
+    });
   const onchange = ({ target }) => {
     go({ member: target.value, tab: place.tab, channel: world.channel === world.dm ? null : world.channel });
   };
-  return h("label.row", {}, h("small", {}, word("viewAs")), avatar(world.me), h("select", { id: "member", onchange }, options));
+  return h(
+    "label.row",
+    {},
+    h("small", {}, word("viewAs")),
+    avatar(world.me),
+    h("select", { id: "member", onchange }, options),
+  );
 }
 
 function drawBar() {
@@ -37,7 +47,10 @@ function drawBar() {
     $("#clock").inert = false;
   };
   const button = (label, index) => h("button", { "data-clock": index, onclick: () => press(index) }, label);
-  sync($("#clock-buttons"), world.clock_buttons.map((label, index) => [label, () => button(label, index)]));
+  sync(
+    $("#clock-buttons"),
+    world.clock_buttons.map((label, index) => [label, () => button(label, index)]),
+  );
   show($("#switcher"), [world.me, world.people], switcher);
 }
 
@@ -70,15 +83,28 @@ function drawSidebar() {
 function heading(open) {
   if (!open.is_im) {
     const notes = [open.is_ext_shared && "shared", open.is_archived && "archived"].filter(Boolean);
-    return h("div.row", {}, h("h2", {}, sign(open), open.name), notes.map((note) => h("span.tag", {}, word(note))));
+    return h(
+      "div.row",
+      {},
+      h("h2", {}, sign(open), open.name),
+      notes.map((note) => h("span.tag", {}, word(note))),
+    );
   }
   const tab = (name) => {
     const attributes = { role: "tab", "data-tab": name, "aria-selected": String(place.tab === name) };
-    return h("button", { ...attributes, onclick: () => go({ tab: name }) }, word(name), name !== "home" && badge(unread(open)));
+    return h(
+      "button",
+      { ...attributes, onclick: () => go({ tab: name }) },
+      word(name),
+      name !== "home" && badge(unread(open)),
+    );
   };
-  return h("div", {},
+  return h(
+    "div",
+    {},
     h("div.row", {}, avatar(world.bot), h("h2", {}, "tilbot"), h("span.tag", {}, word("app"))),
-    h("div.tabs", { role: "tablist" }, ["home", "messages"].map(tab)));
+    h("div.tabs", { role: "tablist" }, ["home", "messages"].map(tab)),
+  );
 }
 
 function drawThread() {
@@ -103,7 +129,11 @@ function draw() {
   $("#composer").hidden = onHome() || Boolean(open.is_archived);
   drawHome();
   drawComposer($("#composer"));
-  drawMessages($("#messages"), world.messages.filter((message) => message.top), `${open.id}/${place.tab}`);
+  drawMessages(
+    $("#messages"),
+    world.messages.filter((message) => message.top),
+    `${open.id}/${place.tab}`,
+  );
   drawThread();
   drawModal();
   world.refusals.slice(refusalsShown ?? Infinity).forEach((refusal) => toast(`Slack refused ${refusal}`));
@@ -111,7 +141,10 @@ function draw() {
 }
 
 async function poll() {
-  const reached = await refresh().then(() => true, () => false);
+  const reached = await refresh().then(
+    () => true,
+    () => false,
+  );
   document.body.classList.toggle("offline", !reached);
   setTimeout(poll, POLL_MS);
 }

@@ -37,7 +37,10 @@ function drawView(container, view, surface) {
   // As in Slack, typed text lasts only while an input with the same ids is in the view.
   const fields = view.blocks.filter((block) => block.element).map((block) => fieldName(origin, block, block.element));
   for (const field of typed.keys()) if (field.startsWith(`${view.id}/`) && !fields.includes(field)) typed.delete(field);
-  sync(container, view.blocks.map((block) => [[view.id, block], () => drawBlock(block, origin)]));
+  sync(
+    container,
+    view.blocks.map((block) => [[view.id, block], () => drawBlock(block, origin)]),
+  );
   for (const slot of container.querySelectorAll(".error")) {
     slot.textContent = view.errors[slot.parentElement.dataset.blockId] ?? "";
   }
@@ -69,7 +72,13 @@ export function drawModal() {
   if (!view) return dialog.close();
   show($("#modal > header"), [view.id, view.title], () => {
     const cross = h("button.icon", { "aria-label": word("close"), onclick: () => close(true) }, "✕");
-    return h("div.row", {}, h("img.avatar", { src: "/page/assets/icon.svg", alt: "" }), h("h2", {}, textOf(view.title)), cross);
+    return h(
+      "div.row",
+      {},
+      h("img.avatar", { src: "/page/assets/icon.svg", alt: "" }),
+      h("h2", {}, textOf(view.title)),
+      cross,
+    );
   });
   drawView($("#modal > .blocks"), view, "modal");
   show($("#modal > footer"), [view.id, view.close, view.submit], () => h("div.row", {}, footerOf(view)));

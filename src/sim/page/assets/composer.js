@@ -24,7 +24,11 @@ function box(field, thread) {
     typed.set(field, text);
     files = attached;
     sync(hints, thread ? [] : suggestions(input));
-    const without = (file) => change(input.value, files.filter((other) => other !== file));
+    const without = (file) =>
+      change(
+        input.value,
+        files.filter((other) => other !== file),
+      );
     chips.replaceChildren(...files.map((file) => h("button.chip", { onclick: () => without(file) }, `${file.name} ✕`)));
   };
   const send = async () => {
@@ -52,11 +56,20 @@ function box(field, thread) {
   };
   const chooser = h("input", { type: "file", multiple: true, hidden: true, onchange: attach });
   change(typed.get(field) ?? "", []);
-  return h("div.box", {}, hints, input, chips,
-    h("div.row", {},
+  return h(
+    "div.box",
+    {},
+    hints,
+    input,
+    chips,
+    h(
+      "div.row",
+      {},
       chooser,
       h("button.icon.attach", { title: word("attach"), onclick: () => chooser.click() }, "+"),
-      h("button.button.primary.send", { onclick: send }, word("send"))));
+      h("button.button.primary.send", { onclick: send }, word("send")),
+    ),
+  );
 }
 
 /** Each member, conversation and thread keeps its own unsent text. */

@@ -28,7 +28,12 @@ function choices(element) {
 
 function selectOf(element, offered, onchange) {
   const prompt = h("option", { value: "" }, element.placeholder ? textOf(element.placeholder) : word("choose"));
-  return h("select.field", { onchange }, prompt, offered.map(([value, label]) => h("option", { value }, label)));
+  return h(
+    "select.field",
+    { onchange },
+    prompt,
+    offered.map(([value, label]) => h("option", { value }, label)),
+  );
 }
 
 function select({ element, current, send }) {
@@ -47,7 +52,10 @@ function multiSelect({ element, current, send }) {
       return h("button.chip", { onclick: () => change(chosen.filter((other) => other !== value)) }, label, " ✕");
     });
     const rest = offered.filter(([value]) => !chosen.includes(value));
-    box.replaceChildren(...chips, selectOf(element, rest, (event) => change([...chosen, event.target.value])));
+    box.replaceChildren(
+      ...chips,
+      selectOf(element, rest, (event) => change([...chosen, event.target.value])),
+    );
   };
   draw(current);
   return box;
@@ -87,7 +95,11 @@ function textInput({ element, block, current, send, field }) {
 function picker(type, toField = (value) => value, fromField = (value) => value) {
   return ({ current, send }) => {
     const value = current.length > 0 && toField(current[0]);
-    return h("input.field.picker", { type, value, onchange: ({ target }) => send([target.value && fromField(target.value)]) });
+    return h("input.field.picker", {
+      type,
+      value,
+      onchange: ({ target }) => send([target.value && fromField(target.value)]),
+    });
   };
 }
 

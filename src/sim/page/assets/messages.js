@@ -39,10 +39,13 @@ function tools(message, list) {
   ].filter(Boolean);
   const emoji = REACTIONS.map((name) => [withEmoji(`:${name}:`), () => react(message, name)]);
   const tool = (name, icon, onclick) => h("button.icon", { "data-tool": name, title: word(name), onclick }, icon);
-  return h("div.tools", {},
+  return h(
+    "div.tools",
+    {},
     tool("react", "🙂", (event) => openMenu(event.currentTarget, emoji, "emoji")),
     list === "messages" && tool("reply", "💬", () => openThread(message)),
-    tool("more", "⋮", (event) => openMenu(event.currentTarget, more)));
+    tool("more", "⋮", (event) => openMenu(event.currentTarget, more)),
+  );
 }
 
 function editor(message) {
@@ -61,7 +64,10 @@ function editor(message) {
   const input = h("textarea.field", { "data-field": field, onkeydown, oninput: () => typed.set(field, input.value) });
   input.value = typed.get(field) ?? asTyped(message.blocks?.[0]);
   queueMicrotask(() => input.focus());
-  const buttons = [h("button.button", { onclick: stop }, word("cancel")), h("button.button.primary", { onclick: save }, word("save"))];
+  const buttons = [
+    h("button.button", { onclick: stop }, word("cancel")),
+    h("button.button.primary", { onclick: save }, word("save")),
+  ];
   return h("div.editor", {}, input, h("div.row", {}, buttons));
 }
 
@@ -76,13 +82,21 @@ function attachment(file) {
 function content(message) {
   const origin = { surface: message.ephemeral ? "ephemeral" : "message", id: message.ts, ts: message.ts };
   if (!message.blocks?.length) return h("div.prose", {}, mrkdwn(message.text));
-  return h("div.blocks", {}, message.blocks.map((block) => drawBlock(block, origin)));
+  return h(
+    "div.blocks",
+    {},
+    message.blocks.map((block) => drawBlock(block, origin)),
+  );
 }
 
 function reactions(message) {
   const pill = ({ name, users, count }) => {
     const attributes = { "data-reaction": name, "aria-pressed": String(users.includes(world.me)) };
-    return h("button.reaction", { ...attributes, onclick: () => react(message, name) }, withEmoji(`:${name}: ${count}`));
+    return h(
+      "button.reaction",
+      { ...attributes, onclick: () => react(message, name) },
+      withEmoji(`:${name}: ${count}`),
+    );
   };
   return message.reactions && h("div.reactions", {}, message.reactions.map(pill));
 }
@@ -92,21 +106,36 @@ const replyCount = ({ reply_count: count }) => (count === 1 ? word("oneReply") :
 function drawMessage(message, list, editing, highlighted) {
   const author = person(message.user);
   const classes = [message.ephemeral ? "ephemeral" : "", highlighted ? "highlight" : "", message.subtype ?? ""];
-  const drawn = h(`article.message.${classes.join(".")}`, { "data-ts": message.ts, "data-user": author?.name },
+  const drawn = h(
+    `article.message.${classes.join(".")}`,
+    { "data-ts": message.ts, "data-user": author?.name },
     avatar(message.user),
-    h("div.body", {},
-      h("div.byline", {},
+    h(
+      "div.body",
+      {},
+      h(
+        "div.byline",
+        {},
         h("strong", {}, author?.real_name),
         author?.is_bot && h("span.tag", {}, word("app")),
         h("time", {}, formatTime(message.ts, TIME)),
         message.edited && !author?.is_bot && h("small", {}, word("edited")),
-        message.ephemeral && h("small", {}, `· ${word("onlyYou")}`)),
+        message.ephemeral && h("small", {}, `· ${word("onlyYou")}`),
+      ),
       editing ? editor(message) : content(message),
       message.files?.map(attachment),
       reactions(message),
-      list === "messages" && message.reply_count &&
-        h("button.thread-link", { onclick: () => openThread(message) }, message.reply_users.map(avatar), replyCount(message))),
-    !message.ephemeral && author && tools(message, list));
+      list === "messages" &&
+        message.reply_count &&
+        h(
+          "button.thread-link",
+          { onclick: () => openThread(message) },
+          message.reply_users.map(avatar),
+          replyCount(message),
+        ),
+    ),
+    !message.ephemeral && author && tools(message, list),
+  );
   if (highlighted) queueMicrotask(() => drawn.scrollIntoView({ block: "center" }));
   return drawn;
 }

@@ -25,7 +25,8 @@ export function openMenu(button, items, style = "") {
 /** Resolves to whether the member confirmed. */
 export function ask({ title, text, confirm, deny, style }) {
   const dialog = $("#confirm");
-  const answer = (name, look, label) => h(`button.button.${look}`, { id: name, onclick: () => dialog.close(name) }, label);
+  const answer = (name, look, label) =>
+    h(`button.button.${look}`, { id: name, onclick: () => dialog.close(name) }, label);
   dialog.replaceChildren(
     h("header", {}, h("h2", {}, title)),
     h("div.blocks.prose", {}, text),

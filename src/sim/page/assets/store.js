@@ -39,7 +39,11 @@ export function act(deed, files = []) {
   const from = { member: world.me, channel: world.channel };
   const send = async () => {
     const body = JSON.stringify({ ...from, ...deed, files: await Promise.all(files.map(encode)) });
-    const response = await fetch("/page/act", { method: "POST", headers: { "content-type": "application/json" }, body });
+    const response = await fetch("/page/act", {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body,
+    });
     if (!response.ok) toast(await response.text());
     await refresh();
     return response.ok;

@@ -5,7 +5,12 @@ import { channel, go, person, placeOf, world } from "./store.js";
 import { TIME, formatTime, wallClock } from "./words.js";
 
 const ENTITIES = { "&lt;": "<", "&gt;": ">", "&amp;": "&" };
-const STYLES = [["code", "code", "`"], ["strike", "s", "~"], ["italic", "em", "_"], ["bold", "strong", "*"]];
+const STYLES = [
+  ["code", "code", "`"],
+  ["strike", "s", "~"],
+  ["italic", "em", "_"],
+  ["bold", "strong", "*"],
+];
 const INLINE = /`([^`\n]+)`|<([^<>\n]+)>|(?<![\p{L}\p{N}])([*_~])(?=\S)((?:<[^<>\n]+>|[^\n<])+?)\3(?![\p{L}\p{N}])/gu;
 
 const unescape = (text) => text.replace(/&(lt|gt|amp);/g, (entity) => ENTITIES[entity]);
@@ -86,7 +91,9 @@ function richInline(item) {
     broadcast: () => mention(`@${item.range}`),
     date: () => date(item.timestamp, item.format),
     emoji: () =>
-      item.unicode ? String.fromCodePoint(...item.unicode.split("-").map((hex) => parseInt(hex, 16))) : glyph(item.name),
+      item.unicode
+        ? String.fromCodePoint(...item.unicode.split("-").map((hex) => parseInt(hex, 16)))
+        : glyph(item.name),
   };
   const content = draw[item.type]?.() ?? item.text ?? item.value;
   return STYLES.reduce((inner, [name, tag]) => (item.style?.[name] ? h(tag, {}, inner) : inner), content);
@@ -106,14 +113,18 @@ export function richText(block) {
 }
 
 function typedInline(item) {
-  const text = {
-    link: item.text ? `[${item.text}](${item.url})` : item.url,
-    user: `@${person(item.user_id)?.name}`,
-    channel: channelName(item.channel_id),
-    broadcast: `@${item.range}`,
-    emoji: `:${item.name}:`,
-  }[item.type] ?? item.text ?? "";
-  const marked = (inner, [name, , mark]) => (item.style?.[name] ? inner.replace(/\S(.*\S)?/g, `${mark}$&${mark}`) : inner);
+  const text =
+    {
+      link: item.text ? `[${item.text}](${item.url})` : item.url,
+      user: `@${person(item.user_id)?.name}`,
+      channel: channelName(item.channel_id),
+      broadcast: `@${item.range}`,
+      emoji: `:${item.name}:`,
+    }[item.type] ??
+    item.text ??
+    "";
+  const marked = (inner, [name, , mark]) =>
+    item.style?.[name] ? inner.replace(/\S(.*\S)?/g, `${mark}$&${mark}`) : inner;
   return STYLES.reduce(marked, text);
 }
 
@@ -125,7 +136,9 @@ export function asTyped(block) {
     if (part.type === "rich_text_quote") return line(part).replace(/^/gm, "> ");
     if (part.type !== "rich_text_list") return line(part).replace(/\n$/, "");
     const marker = (index) => (part.style === "ordered" ? `${index + 1}.` : "-");
-    return part.elements.map((item, index) => `${"  ".repeat(part.indent ?? 0)}${marker(index)} ${line(item)}`).join("\n");
+    return part.elements
+      .map((item, index) => `${"  ".repeat(part.indent ?? 0)}${marker(index)} ${line(item)}`)
+      .join("\n");
   });
   return parts.join("\n");
 }

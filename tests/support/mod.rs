@@ -3,6 +3,7 @@
 
 mod process;
 mod proxy;
+mod servers;
 mod store;
 mod world;
 
@@ -10,6 +11,7 @@ pub use chrono::TimeDelta;
 pub use process::{Output, Process, binary, run};
 pub use proxy::Proxy;
 pub use serde_json::{Value, json};
+pub use servers::{Postgres, Redis};
 pub use store::Store;
 pub use tilbot::{
     sim::{Channel, Draft, Events, Failure, Fault, LocalSlack, Member, Message, Person, Signature, Upload},

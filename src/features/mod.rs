@@ -2,6 +2,7 @@
 
 pub mod admin;
 pub mod drops;
+pub mod posts;
 mod registry;
 pub mod til;
 pub mod transfer;
@@ -13,6 +14,7 @@ pub use registry::Registry;
 pub fn registry() -> Registry {
     let mut registry = Registry::default();
     til::register(&mut registry);
+    posts::register(&mut registry);
     // These two gather what the features above have registered.
     admin::register(&mut registry);
     upkeep::register(&mut registry);

@@ -7,6 +7,7 @@ mod drafts;
 mod home;
 mod locales;
 mod notes;
+mod posts;
 mod reminders;
 mod requests;
 mod setup;

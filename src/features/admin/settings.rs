@@ -38,6 +38,9 @@ pub(super) async fn store(
     if after.zone != before.zone {
         scheduler::edit::realign(&tx, &after).await?;
     }
+    if after.tech_channels != before.tech_channels {
+        tx.run(crate::features::posts::read_in_soon(ctx)?).await?;
+    }
     tx.commit().await?;
     ctx.reload_settings().await
 }

@@ -1,0 +1,52 @@
+//! Following the tech channels' events, each in one round trip. Other channels cost no query.
+
+use std::sync::Arc;
+
+use slack_morphism::SlackChannelId;
+
+use super::{
+    Place, channels,
+    post::{Arrival, Origin, State},
+    store::{self, Heard},
+};
+use crate::{
+    error::Result,
+    ingress::{Event, MessageChange},
+    slack,
+    workspace::Ctx,
+};
+
+pub async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
+    let is_tech = |channel| ctx.settings().tech_channels.contains(channel);
+    match &*event {
+        Event::Message { channel, change, .. } if is_tech(channel) => match change {
+            MessageChange::Posted(message) | MessageChange::Edited(message) => take(&ctx, channel, message).await,
+            MessageChange::Deleted(ts) => {
+                store::commit(&ctx, store::bury(&Place::new(channel, ts), State::Deleted)).await.map(drop)
+            }
+        },
+        Event::Reaction { channel, ts, .. } if is_tech(channel) => {
+            ctx.db.run(store::mark_stale(&Place::new(channel, ts))).await.map(drop)
+        }
+        Event::ChannelChanged(channel) if is_tech(channel) => channels::check_now(&ctx, channel).await,
+        Event::ChannelIdChanged { old, new } => {
+            store::move_channel(&ctx, old, new).await?;
+            // Sharing a channel is what changes its id.
+            if is_tech(old) || is_tech(new) { channels::check_now(&ctx, new).await } else { Ok(()) }
+        }
+        _ => Ok(()),
+    }
+}
+
+async fn take(ctx: &Ctx, channel: &SlackChannelId, message: &slack::Message) -> Result<()> {
+    match Origin::of(ctx, message) {
+        Some(origin) => store::write(ctx, &Arrival::new(channel, message, origin), Heard::Event).await,
+        None if message.subtype.as_deref() == Some("channel_convert_to_private") => {
+            channels::check_now(ctx, channel).await
+        }
+        None if *message.root() != message.ts && !ctx.identity.wrote(message) => {
+            ctx.db.run(store::mark_stale(&Place::new(channel, message.root()))).await.map(drop)
+        }
+        None => Ok(()),
+    }
+}

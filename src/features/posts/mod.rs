@@ -1,0 +1,44 @@
+//! The tech channels' messages, kept current for search, the digest and the report.
+//!
+//! Events bring changes at once. History, read again twice a day, brings what events missed.
+
+pub mod channels;
+mod chatter;
+mod events;
+mod post;
+pub mod removal;
+pub mod reread;
+pub mod store;
+
+pub use channels::channel_visible;
+pub use post::{Place, Post, PostId};
+pub use removal::remove_button;
+pub use store::{counted, sharers, visible};
+
+use super::Registry;
+use crate::{
+    db::Sql,
+    error::Result,
+    scheduler::edit::defer,
+    workspace::{Ctx, Role},
+};
+
+const READ_IN: &str = "read-in-channels";
+
+pub fn register(registry: &mut Registry) {
+    registry.router.listen(events::follow);
+    registry.router.action(removal::REMOVE, Role::Admin, removal::press);
+    registry.router.action(removal::BY_LINK, Role::Admin, removal::ask_for_link);
+    registry.router.submission(removal::BY_LINK, Role::Admin, removal::submit_link);
+    registry.jobs.add(READ_IN, reread::read_in);
+    registry.chore("check-channels", "*/2 * * * *", channels::check_all);
+    registry.chore("refresh-posts", "* * * * *", reread::refresh);
+    registry.chore("reread-posts", "29 * * * *", reread::sweep);
+    registry.erasers.push(store::erase_author);
+    registry.pruning.extend(store::prune().into_iter().chain([channels::prune()]));
+}
+
+/// The statement that has new tech channels joined and read in.
+pub fn read_in_soon(ctx: &Ctx) -> Result<Sql> {
+    defer(&READ_IN.into(), READ_IN, &(), ctx.now())
+}

@@ -1,0 +1,148 @@
+//! What a post is.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
+
+use super::chatter;
+use crate::{
+    clock::Time,
+    column,
+    db::{Json, Sql},
+    features::til::{NoteId, Writing, share},
+    outbox::Key,
+    record,
+    slack::{
+        self,
+        markup::{Markdown, Names},
+    },
+    sql,
+    workspace::Ctx,
+};
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    derive_more::Display,
+    derive_more::FromStr,
+)]
+pub struct PostId(i64);
+column!(PostId wraps i64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub(super) enum State {
+    Live,
+    /// Absent from history. History can lag, so a later reading may bring it back.
+    Missing,
+    Deleted,
+    /// By an admin. The row stays for good, since the message is still in Slack.
+    Removed,
+}
+column!(State as words);
+
+/// Where a message is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub channel: SlackChannelId,
+    pub ts: SlackTs,
+}
+
+impl Place {
+    pub fn new(channel: &SlackChannelId, ts: &SlackTs) -> Self {
+        Self { channel: channel.clone(), ts: ts.clone() }
+    }
+
+    /// An expression for the [`PostId`] that the message has, or would get.
+    pub fn id(&self) -> Sql {
+        let hash = Sha256::digest(format!("{} {}", self.channel, self.ts));
+        let fresh = PostId(i64::from_be_bytes(std::array::from_fn(|index| hash[index])) & i64::MAX);
+        sql!(
+            "coalesce((SELECT id FROM posts WHERE channel = $1 AND ts = $2 LIMIT 1), $3)",
+            self.channel,
+            self.ts,
+            fresh
+        )
+    }
+
+    pub(super) fn time(&self) -> Time {
+        slack::time_of(&self.ts).unwrap_or(Time::UNIX_EPOCH)
+    }
+}
+
+record! {
+    /// A post as lists show it. A shared TIL has its note's text.
+    #[derive(Clone, Debug, Serialize)]
+    pub struct Post {
+        pub id: PostId,
+        pub channel: SlackChannelId,
+        pub ts: SlackTs,
+        pub author: SlackUserId,
+        pub note: Option<NoteId>,
+        pub posted_at: Time,
+        pub title: String,
+        pub excerpt: String,
+        #[serde(skip)]
+        pub tags: Json<Vec<String>>,
+        pub reactions: i64,
+        pub replies: i64,
+    }
+}
+
+/// A message on its way into the table.
+pub(super) struct Arrival {
+    pub place: Place,
+    pub version: SlackTs,
+    pub origin: Origin,
+    /// Empty for a shared TIL.
+    pub writing: Writing,
+    pub counts: bool,
+    pub named: bool,
+}
+
+pub(super) enum Origin {
+    Typed(SlackUserId),
+    /// The bot's copy of a note.
+    Shared(NoteId),
+}
+
+impl Origin {
+    /// `None` for what is no post: a reply, a join, a bot's message or the digest.
+    pub fn of(ctx: &Ctx, message: &slack::Message) -> Option<Self> {
+        if *message.root() != message.ts && message.subtype.as_deref() != Some("thread_broadcast") {
+            return None;
+        }
+        match Key::on(ctx, message) {
+            Some(key) if key.kind() == share::KEY_KIND => {
+                key.to_string().split(':').nth(1)?.parse().ok().map(Self::Shared)
+            }
+            _ if ctx.identity.wrote(message) => None,
+            _ => message.human_author().cloned().map(Self::Typed),
+        }
+    }
+}
+
+impl Arrival {
+    /// Asks nobody anything, so mentions are left to be named later.
+    pub fn new(channel: &SlackChannelId, message: &slack::Message, origin: Origin) -> Self {
+        let shared = matches!(origin, Origin::Shared(_));
+        let (body, files) = if shared { Default::default() } else { (message.markdown(), message.files.clone()) };
+        let mentioned = Markdown::mentions(&body);
+        Self {
+            place: Place::new(channel, &message.ts),
+            version: message.version().clone(),
+            counts: shared || !files.is_empty() || !chatter::is_chatter(&body, &mentioned),
+            named: mentioned.is_empty(),
+            writing: Writing::new(body, files, Names::new()),
+            origin,
+        }
+    }
+}

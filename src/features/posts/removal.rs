@@ -1,0 +1,83 @@
+//! An admin takes a shared item out of search, the digests and the bot's own posts.
+
+use slack_morphism::prelude::{SlackBlockButtonElement, SlackChannelId, SlackTs};
+use url::Url;
+
+use super::{Place, PostId, post::State, store};
+use crate::{
+    error::Result,
+    features::til,
+    home,
+    i18n::Locale,
+    ingress::{Ack, Click, Submission},
+    outbox::{self, Key, Message},
+    refusal,
+    slack::{Content, blocks},
+    sql, t,
+    workspace::{Ctx, Person, audit::Actor},
+};
+
+pub const REMOVE: &str = "posts:remove";
+pub const BY_LINK: &str = "posts:remove-by-link";
+const LINK_FIELD: &str = "link";
+
+/// For admins, beside a post in a list.
+pub fn remove_button(locale: Locale, id: PostId) -> SlackBlockButtonElement {
+    blocks::confirmed(locale, blocks::button(&t!(locale, "post-remove"), REMOVE, id), &t!(locale, "post-remove-about"))
+}
+
+pub(super) async fn press(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
+    let place = sql!("SELECT channel, ts FROM posts WHERE id = $1", click.parse::<PostId>()?);
+    let (channel, ts) = ctx.db.first(place).await?.ok_or_else(|| refusal!("error-stale"))?;
+    remove_as(&ctx, &person, &Place { channel, ts }).await
+}
+
+pub(super) async fn ask_for_link(_: Ctx, person: Person, _: Click) -> Result<Ack> {
+    let locale = person.locale;
+    let link = blocks::input(LINK_FIELD, &t!(locale, "post-link"), blocks::text_input("value", ""));
+    let view = vec![blocks::words(&t!(locale, "post-remove-about")), link.into()];
+    Ok(Ack::Open(blocks::form(locale, BY_LINK, &t!(locale, "post-remove-title"), &t!(locale, "post-remove"), view)))
+}
+
+pub(super) async fn submit_link(ctx: Ctx, person: Person, submission: Submission) -> Result<Ack> {
+    remove_as(&ctx, &person, &place_of(submission.modal.form.text(LINK_FIELD))?).await
+}
+
+async fn remove_as(ctx: &Ctx, admin: &Person, place: &Place) -> Result<Ack> {
+    remove(ctx, &Actor::Slack(admin.id.clone()), place).await?;
+    home::refresh(ctx, &admin.id);
+    Ok(Ack::words(t!(admin.locale, "post-removed")))
+}
+
+/// A person's own message stays in Slack. A shared TIL becomes private again, and its author is told.
+pub async fn remove(ctx: &Ctx, actor: &Actor, place: &Place) -> Result<()> {
+    let shared = til::store::select(&ctx.db, sql!("share_channel = $1 AND share_ts = $2", place.channel, place.ts));
+    let known = sql!("SELECT EXISTS (SELECT 1 FROM posts WHERE channel = $1 AND ts = $2)", place.channel, place.ts);
+    let (mut shared, known) = tokio::try_join!(shared, ctx.db.value::<bool>(known))?;
+    let mut statements = store::bury(place, State::Removed);
+    statements.push(actor.did("post remove", format!("{} {}", place.channel, place.ts)));
+    match shared.pop() {
+        Some(note) => {
+            let locale = crate::workspace::people::find(ctx, &note.author).await?.locale;
+            let notice = Content::words(&t!(locale, "post-removed-notice", title = &note.title));
+            let key = Key::new("removed", format_args!("{}:{}", note.id, note.revision));
+            statements.extend(outbox::enqueue([Message::post(key, &note.author, notice)]));
+            til::share::unshare(ctx, &note, statements).await
+        }
+        None if known => store::commit(ctx, statements).await.map(drop),
+        None => Err(refusal!("post-unknown")),
+    }
+}
+
+/// Reads what Slack's "Copy link" gives: `https://acme.slack.com/archives/C012AB3CD/p1799000000000100`.
+pub fn place_of(link: &str) -> Result<Place> {
+    let read = || {
+        let url = Url::parse(link.trim().trim_matches(['<', '>'])).ok()?;
+        let mut path = url.path_segments()?.skip_while(|segment| *segment != "archives").skip(1);
+        let (channel, digits) = (path.next()?, path.next()?.strip_prefix('p')?);
+        let (seconds, micros) = digits.split_at_checked(digits.len().checked_sub(6)?)?;
+        digits.parse::<u64>().ok()?;
+        Some(Place { channel: SlackChannelId::from(channel), ts: SlackTs(format!("{seconds}.{micros}")) })
+    };
+    read().ok_or_else(|| refusal!("post-bad-link"))
+}

@@ -1,0 +1,243 @@
+//! Making the table agree with the channels' history, a page at a time.
+
+use std::collections::HashMap;
+
+use chrono::TimeDelta;
+use futures::{StreamExt, TryStreamExt, stream};
+use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
+
+use super::{
+    Place, channel_visible, channels,
+    post::{Arrival, Origin, State},
+    store::{self, Heard},
+};
+use crate::{
+    clock::Time,
+    db::Sql,
+    error::Result,
+    features::til::Writing,
+    outbox::{Budget, paced},
+    record,
+    scheduler::{Done, Run},
+    slack::{
+        self, Stretch,
+        markup::{Markdown, Names},
+        ts_at,
+    },
+    sql,
+    workspace::{Ctx, Settings, people},
+};
+
+/// Half of the day within which a missed edit must arrive. The other half is for the reading itself.
+const REREAD_AFTER: TimeDelta = TimeDelta::hours(12);
+const PAGES_A_REFRESH: i64 = 10;
+const NAMED_AT_ONCE: i64 = 200;
+const WRITES_AT_ONCE: usize = 3;
+
+record! {
+    struct Stored {
+        ts: SlackTs,
+        state: State,
+        version: SlackTs,
+        reactions: i64,
+        replies: i64,
+        stale_at: Option<Time>,
+    }
+}
+
+/// A walk from newer to older messages.
+struct Reading {
+    stretch: Stretch,
+    cursor: Option<String>,
+    /// The oldest message seen so far.
+    reached: Option<SlackTs>,
+}
+
+impl Reading {
+    fn new(channel: &SlackChannelId, oldest: SlackTs, latest: Option<SlackTs>) -> Self {
+        let stretch = Stretch { oldest: Some(oldest), latest, ..Stretch::of_channel(channel) };
+        Self { stretch, cursor: None, reached: None }
+    }
+
+    /// Reads a page into the table, and tells whether there is another.
+    async fn step(&mut self, ctx: &Ctx) -> Result<bool> {
+        let began = ctx.db.now().await?;
+        let page = paced(ctx, Budget::History, || ctx.slack.messages(&self.stretch, self.cursor.clone())).await?;
+        self.cursor = page.next_cursor();
+        let oldest_seen = page.items.iter().map(|message| &message.ts).min_by_key(|ts| &ts.0).cloned();
+        let covered_from = if self.cursor.is_some() { &oldest_seen } else { &self.stretch.oldest };
+        if let Some(from) = covered_from {
+            let up_to = match (&self.reached, &self.stretch.latest) {
+                (Some(reached), _) => sql!("ts < $1", reached),
+                (None, Some(latest)) => sql!("ts <= $1", latest),
+                (None, None) => sql!("TRUE"),
+            };
+            reconcile(ctx, &self.stretch.channel, sql!("ts >= $1 AND $2", from, up_to), &page.items, began).await?;
+        }
+        self.reached = oldest_seen.or(self.reached.take());
+        Ok(self.cursor.is_some())
+    }
+}
+
+/// `messages` are all that Slack had in the span of `covered`, at some time after `began`.
+async fn reconcile(
+    ctx: &Ctx,
+    channel: &SlackChannelId,
+    covered: Sql,
+    messages: &[slack::Message],
+    began: Time,
+) -> Result<()> {
+    let columns = "SELECT ts, state, version, reactions, replies, stale_at FROM posts WHERE channel = $1 AND $2";
+    let stored: Vec<Stored> = ctx.db.all(sql!(columns, channel, covered)).await?;
+    let mut live: HashMap<&SlackTs, &Stored> =
+        stored.iter().filter(|row| row.state == State::Live).map(|row| (&row.ts, row)).collect();
+    let (mut arrivals, mut recounted) = (Vec::new(), Vec::new());
+    for message in messages {
+        let Some(origin) = Origin::of(ctx, message) else { continue };
+        let row = live.remove(&message.ts);
+        if row.is_none_or(|row| row.version != *message.version()) {
+            arrivals.push(Arrival::new(channel, message, origin));
+        }
+        let numbers = row.map_or((0, 0, None), |row| (row.reactions, row.replies, row.stale_at));
+        if numbers != (store::reactions(message), message.reply_count, None) {
+            recounted.push(message);
+        }
+    }
+    write_all(ctx, arrivals, began).await?;
+    if !recounted.is_empty() {
+        ctx.db.run(store::recount(channel, &recounted, began)).await?;
+    }
+    for absent in live.into_keys().collect::<Vec<_>>().chunks(512) {
+        store::commit(ctx, store::missing(channel, absent, began)).await?;
+    }
+    Ok(())
+}
+
+async fn write_all(ctx: &Ctx, arrivals: Vec<Arrival>, began: Time) -> Result<()> {
+    let write = |arrival| async move { store::write(ctx, &arrival, Heard::Reading(began)).await };
+    stream::iter(arrivals).map(write).buffer_unordered(WRITES_AT_ONCE).try_collect().await
+}
+
+/// Checks the channel with Slack, and reads again everything in it from `since` on.
+pub async fn since(ctx: &Ctx, channel: &SlackChannelId, since: Time) -> Result<()> {
+    channels::open(ctx, channel).await?;
+    let mut reading = Reading::new(channel, ts_at(since), None);
+    while reading.step(ctx).await? {}
+    Ok(())
+}
+
+/// Reads the channels that have never been read.
+pub(super) async fn read_in(ctx: Ctx, run: Run) -> Result<Done> {
+    read_unread_since(&ctx, &run, Time::UNIX_EPOCH).await?;
+    name_mentions(&ctx).await?;
+    run.finish(&ctx, []).await
+}
+
+/// Finds the edits and deletions whose events never came.
+pub(super) async fn sweep(ctx: Ctx, run: Run) -> Result<Done> {
+    read_unread_since(&ctx, &run, ctx.now() - REREAD_AFTER).await?;
+    run.finish(&ctx, []).await
+}
+
+/// A channel that cannot be read keeps none of the others waiting.
+async fn read_unread_since(ctx: &Ctx, run: &Run, time: Time) -> Result<()> {
+    let read = sql!("SELECT channel FROM tech_channels WHERE closed_at IS NULL AND read_at >= $1", time);
+    let read: Vec<SlackChannelId> = ctx.db.values(read).await?;
+    let mut outcome = Ok(());
+    for channel in Settings::load(&ctx.db).await?.tech_channels.iter().filter(|channel| !read.contains(channel)) {
+        match read_whole(ctx, run, channel).await {
+            Err(refusal @ crate::error::Error::Refused { .. }) => tracing::warn!(%channel, %refusal, "not read"),
+            read => outcome = outcome.and(read),
+        }
+    }
+    outcome
+}
+
+/// Goes on from where an interrupted reading stopped.
+async fn read_whole(ctx: &Ctx, run: &Run, channel: &SlackChannelId) -> Result<()> {
+    channels::open(ctx, channel).await?;
+    let span = sql!("SELECT since, read_back_to FROM tech_channels WHERE channel = $1", channel);
+    let (since, reached): (Time, Option<SlackTs>) = ctx.db.one(span).await?;
+    let mut reading = Reading::new(channel, ts_at(since), reached);
+    let note = |columns| [sql!("UPDATE tech_channels SET $2 WHERE channel = $1 AND :changed", channel, columns)];
+    while reading.step(ctx).await? {
+        run.commit(ctx, note(sql!("read_back_to = coalesce($1, read_back_to)", reading.reached))).await?;
+    }
+    run.commit(ctx, note(sql!("read_back_to = NULL, read_at = :now"))).await
+}
+
+/// Reads the numbers of posts that got reactions or replies, a page for each channel, and names new mentions.
+pub(super) async fn refresh(ctx: Ctx, run: Run) -> Result<Done> {
+    let stale = sql!(
+        "SELECT channel, min(ts), max(ts) FROM posts WHERE stale_at IS NOT NULL AND $1
+         GROUP BY channel ORDER BY min(stale_at) LIMIT $2",
+        channel_visible(sql!("posts.channel")),
+        PAGES_A_REFRESH
+    );
+    for (channel, oldest, latest) in ctx.db.all::<(SlackChannelId, SlackTs, SlackTs)>(stale).await? {
+        if let Err(error) = Reading::new(&channel, oldest, Some(latest)).step(&ctx).await {
+            tracing::warn!(%channel, %error, "could not count reactions; the next full reading will");
+            ctx.db
+                .run(sql!("UPDATE posts SET stale_at = NULL WHERE channel = $1 AND stale_at IS NOT NULL", channel))
+                .await?;
+        }
+    }
+    name_mentions(&ctx).await?;
+    run.finish(&ctx, []).await
+}
+
+record! {
+    struct Unnamed {
+        channel: SlackChannelId,
+        ts: SlackTs,
+        version: SlackTs,
+        author: SlackUserId,
+        counts: bool,
+        body: Markdown,
+    }
+}
+
+/// Puts names in place of ids in titles and excerpts.
+pub async fn name_mentions(ctx: &Ctx) -> Result<()> {
+    let mut before = (Time::MAX_UTC, SlackTs::from(""));
+    loop {
+        let unnamed = sql!(
+            "SELECT channel, ts, version, author, counts, body FROM posts
+             WHERE NOT named AND (posted_at, ts) < ($1, $2) AND $3 ORDER BY posted_at DESC, ts DESC LIMIT $4",
+            before.0,
+            before.1,
+            store::visible(),
+            NAMED_AT_ONCE
+        );
+        let posts: Vec<Unnamed> = ctx.db.all(unnamed).await?;
+        let Some(last) = posts.last() else { return Ok(()) };
+        before = (Place::new(&last.channel, &last.ts).time(), last.ts.clone());
+        let names = names(ctx, posts.iter().flat_map(|post| post.body.mentions()).collect()).await?;
+        let named = posts.into_iter().map(|post| Arrival {
+            place: Place { channel: post.channel, ts: post.ts },
+            version: post.version,
+            origin: Origin::Typed(post.author),
+            writing: Writing::new(post.body, Vec::new(), names.clone()),
+            counts: post.counts,
+            named: true,
+        });
+        // No reading began before the epoch, so this brings back nothing that went missing meanwhile.
+        write_all(ctx, named.collect(), Time::UNIX_EPOCH).await?;
+    }
+}
+
+/// Asks Slack, at a job's pace, about those whom SQL does not know. Whoever Slack will not name is left out.
+pub async fn names(ctx: &Ctx, mut ids: Vec<SlackUserId>) -> Result<Names> {
+    ids.sort_by(|a, b| a.0.cmp(&b.0));
+    ids.dedup();
+    let mut names: Names = people::known(ctx, &ids).await?.into_iter().map(|(id, person)| (id, person.name)).collect();
+    ids.retain(|id| ctx.slack.has_token() && !names.contains_key(id));
+    for id in ids {
+        match paced(ctx, Budget::People, || ctx.slack.user(&id)).await {
+            Ok(user) => _ = names.insert(id, people::store(ctx, &user).await?.name),
+            Err(error) if people::is_unknown_user(&error) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(names)
+}

@@ -1,0 +1,213 @@
+//! A post's text is written by [`write`] alone, and dropped by [`bury`] and [`withdraw`] alone.
+
+use chrono::TimeDelta;
+use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
+
+use super::{
+    Place, Post, channel_visible,
+    channels::CLOSED_KEPT_FOR,
+    post::{Arrival, Origin, State},
+};
+use crate::{
+    clock::Time,
+    db::{Conn, Json, Sql},
+    error::Result,
+    features::til::NoteId,
+    slack, sql,
+    workspace::Ctx,
+};
+
+/// Far longer than Slack sends an event again.
+const TOMBSTONES_KEPT_FOR: TimeDelta = TimeDelta::days(7);
+const EMPTIED: &str = "stored_at = :now, stale_at = NULL, author = NULL, note = NULL, counts = FALSE, reactions = 0,
+     replies = 0, named = TRUE, title = '', excerpt = '', tags = '[]', body = ''";
+
+/// For a query on `posts`: whether this post may be shown. A shared TIL goes the moment its note is unshared.
+pub fn visible() -> Sql {
+    sql!(
+        "(posts.state = 'live' AND $1 AND (posts.note IS NULL OR EXISTS (
+             SELECT 1 FROM notes shared WHERE shared.id = posts.note AND shared.share_ts = posts.ts)))",
+        channel_visible(sql!("posts.channel"))
+    )
+}
+
+/// For a query on `posts`: whether it may be shown and is no chatter.
+pub fn counted() -> Sql {
+    sql!("(posts.counts AND $1)", visible())
+}
+
+/// Everyone with a counted post from `from` up to, but not at, `to`.
+pub async fn sharers(db: &Conn, from: Time, to: Time) -> Result<Vec<SlackUserId>> {
+    db.values(sql!(
+        "SELECT DISTINCT author FROM posts WHERE posted_at >= $1 AND posted_at < $2 AND $3 ORDER BY author",
+        from,
+        to,
+        counted()
+    ))
+    .await
+}
+
+/// Visible posts only. `rest` follows `WHERE`, and names its columns as `posts.id`.
+pub async fn select(db: &Conn, rest: Sql) -> Result<Vec<Post>> {
+    db.all(sql!(
+        "SELECT posts.id, posts.channel, posts.ts, posts.author, posts.note, posts.posted_at, posts.reactions,
+             posts.replies, coalesce(notes.title, posts.title) AS title,
+             coalesce(notes.excerpt, posts.excerpt) AS excerpt, coalesce(notes.tags, posts.tags) AS tags
+         FROM posts LEFT JOIN notes ON notes.id = posts.note WHERE $1 AND $2",
+        visible(),
+        rest
+    ))
+    .await
+}
+
+/// How we heard of a message, which decides what it may overwrite.
+#[derive(Clone, Copy)]
+pub(super) enum Heard {
+    /// It may be late, so only a newer version counts.
+    Event,
+    /// From history, or from the table itself, in a reading that began at this time.
+    Reading(Time),
+}
+
+/// Stores a message in one round trip, unless something newer is there, its author was erased or its channel is closed.
+pub(super) async fn write(ctx: &Ctx, arrival: &Arrival, heard: Heard) -> Result<()> {
+    let Arrival { place, writing, .. } = arrival;
+    let id = place.id();
+    let (author, note): (Sql, Option<NoteId>) = match &arrival.origin {
+        Origin::Typed(author) => (sql!("$1", author), None),
+        Origin::Shared(note) => (sql!("(SELECT author FROM notes WHERE id = $1)", note), Some(*note)),
+    };
+    let same_version_wins = match heard {
+        Heard::Event => sql!("FALSE"),
+        Heard::Reading(began) => sql!("(posts.state = 'live' OR posts.stored_at < $1)", began),
+    };
+    let upsert = sql!(
+        "INSERT INTO posts (id, channel, ts, posted_at, author, state, stored_at, version, note, counts, named, title,
+             excerpt, tags, body)
+         SELECT $1, $2, $3, $4, $5, 'live', :now, $6
+         WHERE $5 IS NOT NULL AND NOT EXISTS (SELECT 1 FROM erasures WHERE person = $5 AND at >= $4)
+             AND NOT EXISTS (SELECT 1 FROM tech_channels WHERE channel = $2 AND (closed_at IS NOT NULL OR since > $4))
+         ON CONFLICT (id) DO UPDATE SET state = 'live', stored_at = excluded.stored_at, version = excluded.version,
+             author = excluded.author, note = excluded.note, counts = excluded.counts, named = excluded.named,
+             title = excluded.title, excerpt = excluded.excerpt, tags = excluded.tags, body = excluded.body
+         WHERE posts.state IN ('live', 'missing')
+             AND (excluded.version > posts.version OR (excluded.version = posts.version AND $7))",
+        id,
+        place.channel,
+        place.ts,
+        place.time(),
+        author,
+        sql!(
+            "$1, $2, $3, $4, $5, $6, $7, $8",
+            arrival.version,
+            note,
+            arrival.counts,
+            arrival.named,
+            writing.title,
+            writing.excerpt,
+            Json(&writing.tags),
+            writing.body
+        ),
+        same_version_wins
+    );
+    ctx.db.atomically(upsert, []).await.map(drop)
+}
+
+/// Leaves an empty row in a message's place, even before the message itself has arrived. Guarded by `:changed`.
+pub(super) fn bury(place: &Place, state: State) -> Vec<Sql> {
+    vec![sql!(
+        "INSERT INTO posts (id, channel, ts, state, posted_at, stored_at) SELECT $1, $2, $3, $4, $5, :now WHERE :changed
+         ON CONFLICT (id) DO UPDATE SET state = excluded.state, $6 WHERE posts.state IN ('live', 'missing')",
+        place.id(),
+        place.channel,
+        place.ts,
+        state,
+        place.time(),
+        sql!(EMPTIED)
+    )]
+}
+
+/// Empties the live posts that meet a condition. Guarded by `:changed`.
+pub(super) fn withdraw(condition: Sql, state: State) -> Vec<Sql> {
+    vec![sql!(
+        "UPDATE posts SET state = $1, $2 WHERE state = 'live' AND $3 AND :changed",
+        state,
+        sql!(EMPTIED),
+        condition
+    )]
+}
+
+/// Commits statements together, of which the first decides `:changed`.
+pub(super) async fn commit(ctx: &Ctx, statements: impl IntoIterator<Item = Sql>) -> Result<bool> {
+    let mut statements = statements.into_iter();
+    let Some(first) = statements.next() else { return Ok(false) };
+    ctx.db.atomically(first, statements).await
+}
+
+/// Events about reactions and replies can repeat or cross, so they only ask for the numbers to be read again.
+pub(super) fn mark_stale(place: &Place) -> Sql {
+    sql!("UPDATE posts SET stale_at = :now WHERE channel = $1 AND ts = $2 AND state = 'live'", place.channel, place.ts)
+}
+
+/// Takes the numbers from messages read since `began`. A long note's own pages and files are not replies to it.
+pub(super) fn recount(channel: &SlackChannelId, messages: &[&slack::Message], began: Time) -> Sql {
+    let row = |message: &&slack::Message| sql!("($1, $2, $3)", message.ts, reactions(message), message.reply_count);
+    sql!(
+        "UPDATE posts SET reactions = seen.column2, stale_at = CASE WHEN stale_at > $3 THEN stale_at END,
+             replies = :greatest(0, seen.column3 - (
+                 SELECT count(*) FROM notes JOIN outbox ON outbox.target = notes.share
+                 WHERE notes.id = posts.note AND outbox.op IN ('post', 'upload') AND outbox.state = 'sent'))
+         FROM ($2) AS seen WHERE posts.channel = $1 AND posts.ts = seen.column1 AND posts.state = 'live'",
+        channel,
+        Sql::rows(messages.iter().map(row)),
+        began
+    )
+}
+
+pub(super) fn reactions(message: &slack::Message) -> i64 {
+    message.reactions.iter().map(|reaction| reaction.count).sum()
+}
+
+/// The posts keep their ids. What has already arrived under the new channel id would be there twice.
+pub(super) async fn move_channel(ctx: &Ctx, old: &SlackChannelId, new: &SlackChannelId) -> Result<()> {
+    let twins = sql!("channel = $2 AND ts IN (SELECT ts FROM posts WHERE channel = $1)", old, new);
+    let moves = [
+        sql!("DELETE FROM posts WHERE $1", twins),
+        sql!("UPDATE posts SET channel = $2 WHERE channel = $1", old, new),
+        sql!(
+            "DELETE FROM tech_channels WHERE channel = $2 AND EXISTS (SELECT 1 FROM tech_channels WHERE channel = $1)",
+            old,
+            new
+        ),
+        sql!("UPDATE tech_channels SET channel = $2 WHERE channel = $1", old, new),
+    ];
+    let tx = ctx.db.begin().await?;
+    for statement in withdraw(twins, State::Deleted).into_iter().chain(moves) {
+        tx.run(statement).await?;
+    }
+    tx.commit().await
+}
+
+pub(super) fn missing(channel: &SlackChannelId, absent: &[&SlackTs], began: Time) -> Vec<Sql> {
+    withdraw(sql!("channel = $1 AND ts IN $2 AND stored_at <= $3", channel, Sql::list(absent), began), State::Missing)
+}
+
+pub(super) fn erase_author(author: &SlackUserId) -> Vec<Sql> {
+    withdraw(sql!("author = $1", author), State::Deleted)
+}
+
+pub(super) fn prune() -> Vec<Sql> {
+    let long_closed = sql!(
+        "stored_at < :now - $1 AND channel NOT IN (SELECT channel FROM tech_channels WHERE coalesce(closed_at >= :now - $1, TRUE))",
+        CLOSED_KEPT_FOR
+    );
+    // An event can cross an erasure.
+    let erased = sql!("id IN (SELECT id FROM erasures JOIN posts ON author = person AND posted_at <= at)");
+    let mut statements = withdraw(long_closed, State::Missing);
+    statements.extend(withdraw(erased, State::Deleted));
+    statements.push(sql!(
+        "DELETE FROM posts WHERE state IN ('missing', 'deleted') AND stored_at < :now - $1",
+        TOMBSTONES_KEPT_FOR
+    ));
+    statements
+}

@@ -1,5 +1,7 @@
 //! A running pod: wiring, health and shutdown.
 
+#[cfg(feature = "sim")]
+pub mod demo;
 mod manifest;
 mod ops;
 mod pod;

@@ -1,7 +1,10 @@
 //! The command line: arguments and output, and no logic.
 
 mod audit;
+#[cfg(feature = "sim")]
+mod demo;
 mod manifest;
+mod notes;
 mod output;
 mod serve;
 mod settings;
@@ -37,8 +40,17 @@ struct Cli {
 enum Command {
     /// Apply migrations, then serve
     Serve,
+    /// Try the bot in a browser, with a sample workspace and no Slack account
+    #[cfg(feature = "sim")]
+    Demo(demo::Args),
     /// Apply migrations
     Migrate,
+    /// Read a folder of Markdown notes in
+    Import(notes::ImportArgs),
+    /// Write notes out as Markdown files
+    Export(notes::ExportArgs),
+    /// Erase everything that the bot holds on a person
+    Erase(notes::EraseArgs),
     /// Print the Slack app's manifest
     Manifest(manifest::Args),
     /// Show or change what admins choose
@@ -52,7 +64,7 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let outcome = read_env_file(&cli.command).and_then(|()| {
+    let outcome = cli.command.prepare().and_then(|()| {
         let runtime = tokio::runtime::Runtime::new()?;
         runtime.block_on(run(cli.command, Output { json: cli.json }))
     });
@@ -72,6 +84,11 @@ pub fn main() -> ExitCode {
 async fn run(command: Command, out: Output) -> Result<()> {
     match command {
         Command::Serve => serve::run().await,
+        #[cfg(feature = "sim")]
+        Command::Demo(args) => demo::run(args, out).await,
+        Command::Import(args) => notes::import(args, out).await,
+        Command::Export(args) => notes::export(args, out).await,
+        Command::Erase(args) => notes::erase(args, out).await,
         Command::Migrate => open().await.and_then(|_| out.done("The database is up to date.")),
         Command::Manifest(args) => manifest::run(args, out),
         Command::Settings(command) => settings::run(command, out).await,
@@ -84,9 +101,18 @@ async fn run(command: Command, out: Output) -> Result<()> {
     }
 }
 
+impl Command {
+    fn prepare(&self) -> Result<()> {
+        match self {
+            #[cfg(feature = "sim")]
+            Self::Demo(_) => Ok(()),
+            _ => read_env_file(),
+        }
+    }
+}
+
 /// Before any thread starts, since it sets variables.
-fn read_env_file(command: &Command) -> Result<()> {
-    let _ = command;
+fn read_env_file() -> Result<()> {
     match dotenvy::from_path(".env") {
         // Its message would quote the line, and so perhaps a secret.
         Err(dotenvy::Error::LineParse(..)) => {
@@ -108,4 +134,9 @@ async fn open() -> Result<Ctx> {
 
 fn actor() -> Actor {
     Actor::CommandLine(std::env::var("USER").unwrap_or_else(|_| "unknown".into()))
+}
+
+fn member_id(text: &str) -> Result<slack_morphism::SlackUserId, &'static str> {
+    let ids = crate::config::parse_ids(text, "UW").ok().and_then(|ids| <[_; 1]>::try_from(ids).ok());
+    ids.map(|[id]| id).ok_or("expected a member id such as U012AB3CD")
 }

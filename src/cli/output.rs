@@ -38,6 +38,11 @@ impl Output {
         self.either(&serde_json::json!({ "ok": true }), text)
     }
 
+    /// On standard error, so that it leaves JSON alone.
+    pub fn warn(self, text: &str) {
+        eprintln!("warning: {}", printable(text));
+    }
+
     pub fn bytes(self, bytes: &[u8]) -> Result<()> {
         Ok(std::io::stdout().lock().write_all(bytes)?)
     }

@@ -3,6 +3,7 @@
 pub mod admin;
 pub mod drops;
 pub mod posts;
+pub mod privacy;
 mod registry;
 pub mod til;
 pub mod transfer;
@@ -15,6 +16,8 @@ pub fn registry() -> Registry {
     let mut registry = Registry::default();
     til::register(&mut registry);
     posts::register(&mut registry);
+    transfer::register(&mut registry);
+    privacy::register(&mut registry);
     // These two gather what the features above have registered.
     admin::register(&mut registry);
     upkeep::register(&mut registry);

@@ -171,6 +171,12 @@ pub async fn note_change(ctx: &Ctx, user: &slack::User) -> Result<()> {
     ctx.db.run(changed).await.map(drop)
 }
 
+/// For erasing a person. They are looked up afresh if they ever come back.
+pub fn forget(ctx: &Ctx, id: &SlackUserId) -> Sql {
+    ctx.part::<Memory>().0.lock().remove(id);
+    sql!("DELETE FROM people WHERE id = $1", id)
+}
+
 /// The admins to tell about trouble.
 pub async fn admins(ctx: &Ctx) -> Result<Vec<Person>> {
     let named: Vec<SlackUserId> = ctx.config.admins.iter().chain(&ctx.settings().admins).cloned().collect();

@@ -5,6 +5,7 @@ use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
 use super::{Note, NoteId, State, Writing};
 use crate::{
+    clock::Time,
     db::{Conn, Json, Sql},
     error::Result,
     outbox::{self, Key},
@@ -68,6 +69,38 @@ pub(super) async fn add(ctx: &Ctx, id: NoteId, author: &SlackUserId, writing: &W
         text_columns(writing)
     );
     ctx.db.atomically(insert, []).await
+}
+
+pub struct Imported {
+    pub id: NoteId,
+    pub finished_at: Time,
+    pub updated_at: Option<Time>,
+    pub writing: Writing,
+}
+
+/// Adds those of a few hundred notes that are not there, or were deleted, and tells how many that was.
+pub async fn import(ctx: &Ctx, author: &SlackUserId, notes: &[Imported]) -> Result<usize> {
+    if notes.is_empty() {
+        return Ok(0);
+    }
+    let rows = notes.iter().map(|note| {
+        sql!(
+            "($1, $2, 'done', $3, $3, $4, $5)",
+            note.id,
+            author,
+            note.finished_at,
+            note.updated_at,
+            text_columns(&note.writing)
+        )
+    });
+    let insert = sql!(
+        "INSERT INTO notes AS old (id, author, state, created_at, finished_at, updated_at, title, excerpt, tags, files, body) $1
+         ON CONFLICT (id) DO UPDATE SET state = 'done', dropped_at = NULL, revision = old.revision + 1,
+             title = excluded.title, excerpt = excluded.excerpt, tags = excluded.tags, body = excluded.body
+         WHERE old.state = 'deleted' RETURNING id",
+        Sql::rows(rows)
+    );
+    Ok(ctx.db.values::<NoteId>(insert).await?.len())
 }
 
 /// Guarded by `:changed`.

@@ -10,6 +10,7 @@ use crate::{
     clock::Time,
     db::Sql,
     error::Result,
+    features::transfer,
     home,
     ingress::{Event, MessageChange},
     outbox::{self, Key},
@@ -39,6 +40,7 @@ pub async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
     let Event::Message { channel, in_dm: true, change } = &*event else { return Ok(()) };
     match change {
         MessageChange::Posted(message) | MessageChange::Edited(message) => match message.human_author() {
+            Some(_) if transfer::zips_in(message).next().is_some() => Ok(()),
             Some(author) => written(&ctx, author, channel, message).await,
             None => Ok(()),
         },

@@ -15,6 +15,7 @@ use crate::{
     clock::Time,
     db::{Json, Sql},
     error::Result,
+    features::{privacy, transfer},
     home, record,
     slack::{
         blocks::{self, Span},
@@ -97,6 +98,7 @@ pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBl
         &views::reminder_status(locale, reminders_on),
         views::reminder_switch(locale, reminders_on),
     ));
+    view.push(blocks::actions([transfer::export_button(locale), privacy::erase_button(locale)]));
     Ok(view)
 }
 

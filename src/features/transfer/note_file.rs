@@ -8,10 +8,9 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use super::front_matter::{FrontMatter, Value};
 use crate::clock::spelling::leading_date;
 use crate::clock::{Time, TimeError, Zone};
+pub use crate::features::til::MAX_NOTE_BYTES;
 use crate::text_file::{NotText, decode, normalize};
 
-/// The most text in a note, its front matter aside.
-pub const MAX_NOTE_BYTES: usize = 256 << 10;
 pub const MAX_FRONT_MATTER_BYTES: usize = 32 << 10;
 pub const MAX_FRONT_MATTER_DEPTH: usize = 16;
 /// No larger file holds a note within the limits above, so none is read further.

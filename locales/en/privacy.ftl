@@ -1,0 +1,11 @@
+privacy-page = People
+privacy-page-about = Erase what tilbot holds on someone who has left. These are the deactivated people whom it knows.
+privacy-erase = Erase
+privacy-erase-self = Erase my data
+privacy-erase-by-id = Erase by member id
+privacy-member-id = Member id
+privacy-warning-self = This erases your notes, drafts, bookmarks and choices, deletes the notes that you shared, and takes your posts out of search and digests. It cannot be undone, so export your notes first if you want them. Your own Slack messages stay in Slack.
+privacy-warning-other = This erases their notes, drafts and bookmarks, deletes the notes that they shared, and takes their posts out of search and digests. It cannot be undone.
+privacy-erased-self = Everything that tilbot held on you has been erased. Open this tab again to start afresh.
+privacy-erased-other = Everything that tilbot held on { $id } has been erased.
+privacy-still-here = { $name } is still in the workspace, and can erase their own data from Home.

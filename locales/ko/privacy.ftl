@@ -1,0 +1,11 @@
+privacy-page = 멤버
+privacy-page-about = 떠난 멤버의 데이터를 지울 수 있어요. 아래는 tilbot이 알고 있는 비활성 멤버예요.
+privacy-erase = 지우기
+privacy-erase-self = 내 데이터 지우기
+privacy-erase-by-id = 멤버 ID로 지우기
+privacy-member-id = 멤버 ID
+privacy-warning-self = 노트, 초안, 북마크, 설정을 모두 지우고, 공유한 노트를 삭제하고, 내 글을 검색과 다이제스트에서 빼요. 되돌릴 수 없으니 필요하면 먼저 노트를 내보내세요. 직접 쓴 Slack 메시지는 Slack에 그대로 남아요.
+privacy-warning-other = 이 멤버의 노트, 초안, 북마크를 모두 지우고, 공유한 노트를 삭제하고, 글을 검색과 다이제스트에서 빼요. 되돌릴 수 없어요.
+privacy-erased-self = tilbot에 있던 내 데이터를 모두 지웠어요. 이 탭을 다시 열면 새로 시작해요.
+privacy-erased-other = tilbot에 있던 { $id } 멤버의 데이터를 모두 지웠어요.
+privacy-still-here = { $name } 님은 아직 워크스페이스에 있어요. 홈에서 직접 지울 수 있어요.

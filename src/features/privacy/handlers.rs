@@ -1,0 +1,49 @@
+use slack_morphism::prelude::*;
+
+use super::{erase, views};
+use crate::{
+    config::parse_ids,
+    error::Result,
+    home,
+    ingress::{Ack, Click, Submission},
+    refusal,
+    slack::blocks,
+    sql, t,
+    workspace::{Ctx, Person, audit::Actor},
+};
+
+const LEAVERS_SHOWN: i64 = 30;
+
+pub async fn ask_self(_: Ctx, person: Person, _: Click) -> Result<Ack> {
+    Ok(Ack::Open(views::own_form(person.locale)))
+}
+
+pub async fn erase_self(ctx: Ctx, person: Person, _: Submission) -> Result<Ack> {
+    erase(&ctx, &Actor::Slack(person.id.clone()), &person.id).await?;
+    // Drawing Home the usual way would look them up, and store them again.
+    let (pod, farewell) = (ctx.clone(), vec![blocks::words(&t!(person.locale, "privacy-erased-self"))]);
+    ctx.spawn("clear Home", async move { Ok(pod.slack.publish_home(&person.id, farewell).await?) });
+    Ok(Ack::Done)
+}
+
+pub async fn page(ctx: Ctx, admin: Person, _: String) -> Result<Vec<SlackBlock>> {
+    let leavers = sql!("SELECT id, name FROM people WHERE NOT active ORDER BY name LIMIT $1", LEAVERS_SHOWN);
+    Ok(views::page(admin.locale, &ctx.db.all(leavers).await?))
+}
+
+pub async fn ask_other(_: Ctx, admin: Person, click: Click) -> Result<Ack> {
+    Ok(Ack::Open(views::other_form(admin.locale, &click.value)))
+}
+
+pub async fn erase_other(ctx: Ctx, admin: Person, submission: Submission) -> Result<Ack> {
+    let typed = submission.modal.form.text(views::MEMBER_FIELD);
+    let ids = parse_ids::<SlackUserId>(typed, "UW").unwrap_or_default();
+    let [person] = ids.as_slice() else { return Err(refusal!("setting-bad-member", value = typed)) };
+    match ctx.slack.user(person).await {
+        Ok(user) if !user.flags.deleted => return Err(refusal!("privacy-still-here", name = user.display_name())),
+        Err(error) if !error.is_any(&["user_not_found"]) => return Err(error.into()),
+        _ => erase(&ctx, &Actor::Slack(admin.id.clone()), person).await?,
+    }
+    home::refresh(&ctx, &admin.id);
+    Ok(Ack::words(t!(admin.locale, "privacy-erased-other", id = &person.0)))
+}

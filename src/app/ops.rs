@@ -35,11 +35,15 @@ impl Health {
         self.draining.store(true, Ordering::Relaxed);
     }
 
+    pub fn has_database(&self) -> bool {
+        self.last_beat.lock().is_some_and(|beat| beat.elapsed() <= DATABASE_SILENCE)
+    }
+
     /// Without Redis or Slack a pod still does all that any other could, so neither counts here.
     fn readiness(&self) -> (StatusCode, &'static str) {
         if self.draining.load(Ordering::Relaxed) {
             (StatusCode::SERVICE_UNAVAILABLE, "stopping\n")
-        } else if self.last_beat.lock().is_none_or(|beat| beat.elapsed() > DATABASE_SILENCE) {
+        } else if !self.has_database() {
             (StatusCode::SERVICE_UNAVAILABLE, "the database is away\n")
         } else {
             (StatusCode::OK, "ready\n")

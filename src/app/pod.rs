@@ -76,6 +76,11 @@ impl Pod {
             registry.http.iter().map(|routes| routes(&ctx)).chain(slack).fold(axum::Router::new(), axum::Router::merge);
         pod.doors.spawn(server::serve(public, routes, pod.close_doors.clone()));
         pod.health.heard_from_database();
+        if let Some(token) = ctx.config.app_token.clone() {
+            let health = pod.health.clone();
+            let able = move || health.has_database();
+            pod.doors.spawn(ingress::socket::serve(ctx.clone(), router, token, able, pod.close_doors.clone()));
+        }
         pod.vitals.spawn(server::serve(private, ops::routes(&ctx, &pod.health, metrics), CancellationToken::new()));
         tracing::info!(address = %pod.address, ops_address = %pod.ops_address, "serving");
         Ok(pod)

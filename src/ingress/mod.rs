@@ -8,6 +8,8 @@ mod parse;
 mod request;
 mod router;
 pub mod server;
+pub mod socket;
+mod socket_link;
 
 pub use dispatch::{Answer, dispatch, quote_back, tell};
 pub use event::{Event, MessageChange};

@@ -17,7 +17,7 @@ pub type SlackResult<T> = Result<T, SlackError>;
 const PAGE_SIZE: &str = "200";
 
 pub struct Slack {
-    client: SlackClient<Connector>,
+    pub(super) client: SlackClient<Connector>,
     pub(super) token: Option<SlackApiToken>,
     token_refused: AtomicBool,
 }

@@ -6,6 +6,7 @@ mod connector;
 mod error;
 pub mod markup;
 mod model;
+mod socket;
 mod urls;
 
 pub use blocks::Content;

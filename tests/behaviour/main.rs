@@ -14,3 +14,4 @@ mod reminders;
 mod requests;
 mod setup;
 mod transfer;
+mod socket;

@@ -139,8 +139,13 @@ impl World {
         process
     }
 
-    async fn connect(&self, name: &str, _env: &Env, url: &str) {
+    async fn connect(&self, name: &str, env: &Env, url: &str) {
         self.slack.add_pod(name, url);
+        if env.get("SLACK_APP_TOKEN").is_some_and(|token| !token.is_empty()) {
+            let connected = eventually("a socket", async || self.slack.sockets().into_iter().find(|pod| pod == name));
+            // A test may start a pod while Slack is down.
+            tokio::time::timeout(Duration::from_secs(3), connected).await.ok();
+        }
     }
 
     /// What a pod of this name starts with. Change it and pass it to `start_pod` or `spawn_with`.
@@ -242,7 +247,9 @@ impl Drop for World {
 }
 
 fn environment(slack: &LocalSlack, store: &Store, name: &str) -> Env {
+    let over_socket = std::env::var("TEST_TRANSPORT").as_deref() == Ok("socket");
     let variables = [
+        ("SLACK_APP_TOKEN", if over_socket { slack.app_token(name) } else { String::new() }),
         ("SLACK_API_URL", slack.api_url()),
         ("SLACK_BOT_TOKEN", slack.bot_token()),
         ("SLACK_SIGNING_SECRET", SIGNING_SECRET.into()),

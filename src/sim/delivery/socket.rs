@@ -176,7 +176,10 @@ impl LocalSlack {
         {
             let mut state = self.lock();
             envelope["envelope_id"] = state.next_id("envelope-").into();
-            let Delivery { sockets, turn, .. } = &mut state.delivery;
+            let Delivery { pods, sockets, turn, .. } = &mut state.delivery;
+            // Two names for one address are one pod, whose socket goes by the first.
+            let address = pods.iter().find(|(name, _)| Some(name.as_str()) == pod).map(|(_, address)| address);
+            let pod = pods.iter().find(|(_, other)| Some(other) == address).map(|(name, _)| name.as_str()).or(pod);
             let order = Order::Send(envelope, reply);
             if let Some(socket) = Delivery::choose(turn, &sockets.open, pod) {
                 let _ = socket.send(order);

@@ -1,0 +1,71 @@
+//! Socket Mode: keeps one connection to Slack open for as long as the pod can serve.
+
+use std::{sync::Arc, time::Duration};
+
+use secrecy::SecretString;
+use tokio::{sync::oneshot, task::JoinSet, time::Instant};
+use tokio_util::sync::CancellationToken;
+
+use super::{Router, socket_link::Link};
+use crate::workspace::Ctx;
+
+const FIRST_BACKOFF: Duration = Duration::from_millis(250);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(15);
+/// A connection that ends sooner counts as a failed attempt.
+const SETTLED_AFTER: Duration = Duration::from_secs(10);
+const LOOK_AT_READINESS: Duration = Duration::from_millis(250);
+
+/// Serves until `stop`, then acknowledges what is in hand.
+///
+/// Slack spreads requests over all open connections and reads no probe. So a pod that is not `able` closes its own,
+/// which leaves the requests to the pods that are.
+pub async fn serve(
+    ctx: Ctx,
+    router: Arc<Router>,
+    app_token: SecretString,
+    able: impl Fn() -> bool,
+    stop: CancellationToken,
+) {
+    let connected = metrics::gauge!("tilbot_socket_connected");
+    let until_able_is = async |wanted| {
+        while able() != wanted {
+            tokio::time::sleep(LOOK_AT_READINESS).await;
+        }
+    };
+    // Holds an old connection too, while Slack finishes with it.
+    let mut links = JoinSet::new();
+    let keep_connected = async {
+        let mut backoff = Duration::ZERO;
+        loop {
+            connected.set(0);
+            while links.try_join_next().is_some() {}
+            tokio::time::sleep(backoff.mul_f64(rand::random_range(0.5..1.0))).await;
+            backoff = (backoff * 2).clamp(FIRST_BACKOFF, LONGEST_BACKOFF);
+            until_able_is(true).await;
+            let link = match Link::open(&ctx, &router, &app_token).await {
+                Ok(link) => link,
+                Err(error) => {
+                    tracing::warn!(%error, "could not open a socket to Slack");
+                    continue;
+                }
+            };
+            connected.set(1);
+            tracing::info!("the socket to Slack is open");
+            let (opened, close, (ask_for_next, next_wanted)) = (Instant::now(), stop.child_token(), oneshot::channel());
+            links.spawn(link.serve(ask_for_next, close.clone()));
+            tokio::select! {
+                _ = next_wanted => {}
+                () = until_able_is(false) => {
+                    tracing::warn!("closing the socket to Slack until the database is back");
+                    close.cancel();
+                }
+            }
+            if opened.elapsed() > SETTLED_AFTER {
+                backoff = Duration::ZERO;
+            }
+        }
+    };
+    stop.run_until_cancelled(keep_connected).await;
+    while links.join_next().await.is_some() {}
+    connected.set(0);
+}

@@ -126,6 +126,17 @@ pub fn input(field: &str, label: &str, element: impl Into<SlackInputBlockElement
     SlackInputBlock::new(plain(label, 2000), element.into()).with_block_id(field.into())
 }
 
+/// Slack's own editor, as an input block.
+pub fn rich_input(field: &str, label: &str, initial: Option<SlackRichTextBlock>) -> SlackBlock {
+    let mut block =
+        serde_json::json!(SlackBlock::from(input(field, label, SlackBlockRichTextInputElement::new("value".into()))));
+    // slack-morphism would write the initial value without its `type`, which Slack requires.
+    if let Some(initial) = initial {
+        block["element"]["initial_value"] = serde_json::json!(SlackBlock::from(initial));
+    }
+    SlackBlock::Unknown(block)
+}
+
 /// A modal to read and close.
 pub fn dialog(locale: Locale, title: &str, blocks: Vec<SlackBlock>) -> SlackModalView {
     SlackModalView::new(plain(title, 24), blocks).with_close(plain(&t!(locale, "button-close"), 24))

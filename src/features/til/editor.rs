@@ -78,8 +78,7 @@ fn edit_form(locale: Locale, note: &Note) -> Result<SlackModalView> {
     let source = note.body.as_str();
     let inputs: Vec<SlackBlock> = if source.len() <= LONGEST_RICH_BYTES && note.body.survives_editing() {
         let initial = (!note.body.is_empty()).then(|| note.body.to_editable());
-        let editor = SlackBlockRichTextInputElement::new("value".into()).opt_initial_value(initial);
-        vec![blocks::input(RICH_FIELD, &t!(locale, "note-title"), editor).into()]
+        vec![blocks::rich_input(RICH_FIELD, &t!(locale, "note-title"), initial)]
     } else {
         let pieces = pieces(source);
         if source.len() > LONGEST_EDITABLE_BYTES || pieces.len() > MOST_INPUTS {

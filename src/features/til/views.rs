@@ -29,10 +29,15 @@ pub fn headline<'a>(title: &'a str, excerpt: &'a str) -> Vec<Span<'a>> {
 pub fn note_row(person: &Person, note: &Listed) -> [SlackBlock; 2] {
     let locale = person.locale;
     let tags: String = note.tags.0.iter().take(MOST_TAGS_SHOWN).flat_map(|tag| [" #", tag]).collect();
-    let details = format!("\n{}{tags} · ", locale.date(person.zone.date(note.finished_at)));
+    let details = format!("{}{tags} ·", locale.date(person.zone.date(note.finished_at)));
     let private = t!(locale, "note-private");
     let audience = note.share_channel.as_ref().map_or(Span::Italic(&private), Span::Channel);
-    let text = headline(&note.title, &note.excerpt).into_iter().chain([Span::Italic(&details), audience]);
+    let text = headline(&note.title, &note.excerpt).into_iter().chain([
+        Span::Plain("\n"),
+        Span::Italic(&details),
+        Span::Plain(" "),
+        audience,
+    ]);
 
     let item = |label, item: MenuItem| blocks::choice(&t!(locale, label), format!("{item} {}", note.id));
     let mut menu = vec![item("note-edit", MenuItem::Edit), item("note-delete", MenuItem::Delete)];

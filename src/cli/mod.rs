@@ -1,11 +1,14 @@
 //! The command line: arguments and output, and no logic.
 
 mod audit;
+mod days_off;
 #[cfg(feature = "sim")]
 mod demo;
 mod manifest;
 mod notes;
+mod outbox;
 mod output;
+mod schedule;
 mod serve;
 mod settings;
 
@@ -56,6 +59,15 @@ enum Command {
     /// Show or change what admins choose
     #[command(subcommand)]
     Settings(settings::Command),
+    /// Schedule posts, and pause, retime or run any schedule
+    #[command(subcommand)]
+    Schedule(schedule::Command),
+    /// Keep the list of days that schedules can skip or move from
+    #[command(subcommand)]
+    DaysOff(days_off::Command),
+    /// See, retry or cancel messages that have not arrived
+    #[command(subcommand)]
+    Outbox(outbox::Command),
     /// Show the trail of admin changes, exports and looks at codes
     Audit(audit::Args),
     /// Print completions for a shell
@@ -92,6 +104,9 @@ async fn run(command: Command, out: Output) -> Result<()> {
         Command::Migrate => open().await.and_then(|_| out.done("The database is up to date.")),
         Command::Manifest(args) => manifest::run(args, out),
         Command::Settings(command) => settings::run(command, out).await,
+        Command::Schedule(command) => schedule::run(command, out).await,
+        Command::DaysOff(command) => days_off::run(command, out).await,
+        Command::Outbox(command) => outbox::run(command, out).await,
         Command::Audit(args) => audit::run(args, out).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();

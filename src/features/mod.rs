@@ -5,6 +5,7 @@ pub mod drops;
 pub mod posts;
 pub mod privacy;
 mod registry;
+pub mod schedules;
 pub mod til;
 pub mod transfer;
 mod upkeep;
@@ -18,6 +19,7 @@ pub fn registry() -> Registry {
     posts::register(&mut registry);
     transfer::register(&mut registry);
     privacy::register(&mut registry);
+    schedules::register(&mut registry);
     // These two gather what the features above have registered.
     admin::register(&mut registry);
     upkeep::register(&mut registry);

@@ -1,0 +1,58 @@
+use super::{Output, actor, open, schedule::naming_the_option};
+use crate::{
+    clock::rfc3339,
+    error::Result,
+    features::schedules::{edits::field, messages, post::read_channel},
+    outbox::{MessageId, review},
+};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Show parked and waiting messages, without their text
+    List {
+        /// Also those that were sent, expired or taken back
+        #[arg(long)]
+        all: bool,
+        #[arg(long, value_name = "N", default_value_t = 100, value_parser = 1..=100_000)]
+        limit: i64,
+    },
+    /// Send a parked message after all, however late
+    Retry {
+        id: MessageId,
+        /// Send a channel's message to this channel instead
+        #[arg(long, value_name = "ID")]
+        channel: Option<String>,
+    },
+    /// Give up on a parked or queued message
+    Cancel { id: MessageId },
+}
+
+pub async fn run(command: Command, out: Output) -> Result<()> {
+    let ctx = open().await?;
+    match command {
+        Command::List { all, limit } => {
+            let (entries, zone) = (review::list(&ctx.db, all, limit).await?, &ctx.settings().zone);
+            let rows = entries.iter().map(|entry| {
+                [
+                    entry.id.to_string(),
+                    entry.state.to_string(),
+                    entry.conversation.to_string(),
+                    rfc3339(entry.created_at, zone),
+                    entry.key.to_string(),
+                    entry.error.clone().unwrap_or_default(),
+                ]
+            });
+            out.table(&entries, ["ID", "STATE", "TO", "QUEUED", "CAUSE", "ERROR"], rows)
+        }
+        Command::Retry { id, channel } => {
+            let channel = channel.as_deref().map(read_channel).transpose();
+            let channel = channel.map_err(|error| naming_the_option(error.in_field(field::CHANNEL)))?;
+            messages::retry(&ctx, &actor(), id, channel.as_ref()).await.map_err(naming_the_option)?;
+            out.done(&format!("Message {id} is queued again."))
+        }
+        Command::Cancel { id } => {
+            review::cancel(&ctx, &actor(), id).await?;
+            out.done(&format!("Message {id} is cancelled."))
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! How a schedule stands, for the lists of both Slack and the command line.
+
+use serde::Serialize;
+
+use super::post::{self, Post};
+use crate::{
+    clock::{Time, Zone},
+    error::Result,
+    refusal,
+    scheduler::Schedule,
+    workspace::Settings,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Standing {
+    Active,
+    Paused,
+    /// A one-off whose time has passed.
+    Finished,
+    Broken,
+}
+
+impl Standing {
+    pub fn of(schedule: &Schedule, now: Time) -> Self {
+        match () {
+            () if damage(schedule).is_some() => Self::Broken,
+            () if schedule.paused || schedule.paused_until.is_some_and(|until| until > now) => Self::Paused,
+            () if schedule.next_at.is_none() => Self::Finished,
+            () => Self::Active,
+        }
+    }
+}
+
+/// What is corrupt in its row, whether or not a pod has come across it yet.
+pub fn damage(schedule: &Schedule) -> Option<String> {
+    let unreadable_post = schedule.job == post::JOB && Post::of(schedule).is_none();
+    let in_plan = schedule.plan().err().map(|error| error.to_string());
+    in_plan.or(schedule.broken.clone()).or(unreadable_post.then(|| "its channel and text cannot be read".into()))
+}
+
+pub fn require_sound(schedule: &Schedule) -> Result<()> {
+    damage(schedule).map_or(Ok(()), |_| Err(refusal!("schedule-is-broken", name = schedule.name.as_str())))
+}
+
+pub fn zone(schedule: &Schedule, settings: &Settings) -> Zone {
+    schedule.plan().ok().and_then(|plan| plan.zone).unwrap_or_else(|| settings.zone.clone())
+}
+
+/// When it will really fire next, which is past an occurrence that is to be skipped.
+pub fn next_time(schedule: &Schedule, settings: &Settings) -> Option<Time> {
+    schedule.fires_from(schedule.next_at?, settings)
+}

@@ -63,6 +63,14 @@ impl Sql {
         Self::new("VALUES $1", vec![Self::join(rows, ", ")])
     }
 
+    /// A table of any number of texts, as one bound value. Its columns are `value`, and `key`, which counts from 0.
+    pub fn numbered(texts: &[impl serde::Serialize]) -> Self {
+        let json = super::Json(texts).bind();
+        let postgres = "(SELECT value, number - 1 AS key
+            FROM json_array_elements_text(CAST($1 AS JSON)) WITH ORDINALITY AS texts (value, number))";
+        Self::by_engine(Self::new(postgres, vec![json.clone()]), Self::new("json_each($1)", vec![json]))
+    }
+
     /// For the rare query with no common spelling. Those live in this folder.
     pub(super) fn by_engine(postgres: Sql, sqlite: Sql) -> Self {
         Self(Node::ByEngine { postgres: Box::new(postgres), sqlite: Box::new(sqlite) })

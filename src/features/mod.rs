@@ -17,6 +17,7 @@ pub fn registry() -> Registry {
     let mut registry = Registry::default();
     til::register(&mut registry);
     posts::register(&mut registry);
+    drops::register(&mut registry);
     transfer::register(&mut registry);
     privacy::register(&mut registry);
     schedules::register(&mut registry);

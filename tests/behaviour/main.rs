@@ -4,6 +4,7 @@
 mod support;
 
 mod drafts;
+mod drops_api;
 mod home;
 mod locales;
 mod notes;
@@ -13,5 +14,5 @@ mod processes;
 mod reminders;
 mod requests;
 mod setup;
-mod transfer;
 mod socket;
+mod transfer;

@@ -1,12 +1,14 @@
 //! What the behaviour and slow tests stand on. `scripts/test` provides the servers.
 #![allow(dead_code, unused_imports, reason = "each test target uses a part")]
 
+mod api;
 mod process;
 mod proxy;
 mod servers;
 mod store;
 mod world;
 
+pub use api::Api;
 pub use chrono::TimeDelta;
 pub use process::{Output, Process, binary, run};
 pub use proxy::Proxy;

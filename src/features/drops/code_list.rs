@@ -164,7 +164,7 @@ impl Reader {
     }
 }
 
-fn check_together(codes: &[Code]) -> Result<(), CodeListError> {
+pub(super) fn check_together(codes: &[Code]) -> Result<(), CodeListError> {
     let Some(first) = codes.first() else { return Err(CodeListError::Empty) };
     if codes.len() > MAX_CODES {
         return Err(CodeListError::TooManyCodes { limit: MAX_CODES });

@@ -1,0 +1,94 @@
+//! Request bodies, and errors that name the field.
+
+use std::borrow::Cow;
+
+use axum::http::StatusCode;
+use chrono::DateTime;
+use serde::Deserialize;
+
+use super::reply::Problem;
+use crate::{
+    clock::Time,
+    config::parse_ids,
+    features::drops::{codes, manage::Plan},
+};
+
+const MAX_USER_ID_CHARS: usize = 128;
+
+/// A misspelt `closes_at` must not make a drop that never closes.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+struct NewDrop {
+    title: Option<String>,
+    quantity: Option<i64>,
+    opens_at: Option<String>,
+    closes_at: Option<String>,
+    channel: Option<String>,
+    codes: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object")]
+struct Claim<'a> {
+    #[serde(borrow)]
+    user_id: Option<UserId<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct UserId<'a>(#[serde(borrow)] Cow<'a, str>);
+
+pub(super) fn plan(body: &[u8]) -> Result<Plan, Problem> {
+    let new: NewDrop = read(body)?;
+    let channel = |id: String| match parse_ids(&id, "CG") {
+        Ok(mut ids) if ids.len() == 1 => Ok(ids.remove(0)),
+        _ => Err(Problem::in_field("channel", "is not a channel id such as C012AB3CD")),
+    };
+    Ok(Plan {
+        title: required("title", new.title)?,
+        quantity: required("quantity", new.quantity)?,
+        opens_at: time("opens_at", new.opens_at)?,
+        closes_at: time("closes_at", new.closes_at)?,
+        channel: new.channel.map(channel).transpose()?,
+        period: None,
+        codes: new.codes.map(codes::from_strings).transpose()?,
+    })
+}
+
+pub(super) fn claimant(body: &[u8]) -> Result<Cow<'_, str>, Problem> {
+    let UserId(user) = required("user_id", read::<Claim<'_>>(body)?.user_id)?;
+    check_claimant(&user).map(|()| user)
+}
+
+pub(super) fn check_claimant(user: &str) -> Result<(), Problem> {
+    if user.trim().is_empty() || user.chars().count() > MAX_USER_ID_CHARS || user.contains(char::is_control) {
+        let rule = format!("must be 1 to {MAX_USER_ID_CHARS} characters, with no control character");
+        return Err(Problem::in_field("user_id", &rule));
+    }
+    Ok(())
+}
+
+fn read<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, Problem> {
+    // Serde would take an array for the fields in their order.
+    if !body.trim_ascii_start().starts_with(b"{") {
+        return Err(Problem::new(StatusCode::BAD_REQUEST, "the body must be a JSON object"));
+    }
+    // Keeping track of the path allocates, so only a bad body is read that way.
+    serde_json::from_slice(body).map_err(|error| {
+        match serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_slice(body)) {
+            Err(located) if error.is_data() => Problem::in_field(&located.path().to_string(), &error.to_string()),
+            _ => Problem::new(StatusCode::BAD_REQUEST, &format!("the body is not JSON: {error}")),
+        }
+    })
+}
+
+fn required<T>(field: &str, value: Option<T>) -> Result<T, Problem> {
+    value.ok_or_else(|| Problem::in_field(field, "is required"))
+}
+
+fn time(field: &str, text: Option<String>) -> Result<Option<Time>, Problem> {
+    let parsed = text.map(|text| DateTime::parse_from_rfc3339(&text).map(|time| time.to_utc()));
+    parsed
+        .transpose()
+        .map_err(|_| Problem::in_field(field, "is not an RFC 3339 time such as 2027-01-08T19:00:00+09:00"))
+}

@@ -1,0 +1,122 @@
+//! A drop's codes: generated or the admin's own, and never the same in two drops.
+
+use rand::seq::IndexedRandom;
+
+use super::{
+    code_list::{self, Code, CodeListError, MAX_CODE_CHARS, MAX_CODES},
+    model::{CouponDrop, DropId, SLOTS_PER_DROP},
+};
+use crate::{
+    db::{Conn, Sql},
+    error::{Error, Result},
+    refusal, sql,
+};
+
+const FIELD: &str = "codes";
+
+/// 80 random bits as `7KQ2-M9XD-4TWA-H3ZC`, without the letters that pass for digits.
+fn generate() -> String {
+    const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+    let mut random = rand::rng();
+    let mut letter = || char::from(*ALPHABET.choose(&mut random).expect("the alphabet is not empty"));
+    (1..20).map(|at| if at % 5 == 0 { '-' } else { letter() }).collect()
+}
+
+/// The statement that gives `drop` the admin's `own` codes, or as many generated ones as its quantity needs.
+/// With own codes, `db` is a transaction.
+pub(super) async fn restock(db: &Conn, drop: &mut CouponDrop, own: Option<&[Code]>) -> Result<Option<Sql>> {
+    let codes: Vec<String> = match own {
+        Some(own) => own.iter().map(|code| code.code.clone()).collect(),
+        None if drop.own_codes => Vec::new(),
+        None => (drop.stock..drop.quantity).map(|_| generate()).collect(),
+    };
+    let first = drop.id.slot(drop.stock);
+    drop.stock += codes.len() as i64;
+    if drop.stock < drop.quantity {
+        let (have, need) = (drop.stock - drop.issued, drop.left());
+        return Err(refusal!("drop-too-few-codes", have = have, need = need).in_field(FIELD));
+    }
+    if drop.stock > MAX_CODES as i64 {
+        return Err(explain(CodeListError::TooManyCodes { limit: MAX_CODES }));
+    }
+    let list = Sql::numbered(&codes);
+    if let Some(own) = own {
+        require_unused(db, &list, own).await?;
+    }
+    let insert =
+        sql!("INSERT INTO codes (code, slot) SELECT value, $1 + key FROM $2 AS list WHERE :changed", first, list);
+    Ok((!codes.is_empty()).then_some(insert))
+}
+
+async fn require_unused(db: &Conn, list: &Sql, own: &[Code]) -> Result<()> {
+    let release = sql!(
+        "DELETE FROM codes WHERE code IN (SELECT value FROM $1 AS list) AND EXISTS (
+             SELECT 1 FROM drops WHERE id = slot / $2 AND state IN ('cancelled', 'returned') AND slot % $2 >= issued)",
+        list,
+        SLOTS_PER_DROP
+    );
+    db.run(release).await?;
+    let first_used = sql!(
+        "SELECT key, coalesce(withheld_from, slot / $2) FROM $1 AS list JOIN codes ON code = value ORDER BY key LIMIT 1",
+        list,
+        SLOTS_PER_DROP
+    );
+    match db.first::<(i64, DropId)>(first_used).await? {
+        Some((index, earlier)) => {
+            let row = own[usize::try_from(index)?].row;
+            Err(refusal!("drop-code-used", row = row, id = earlier.to_string()).in_field(FIELD))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The codes in a vendor's file.
+pub fn from_file(bytes: &[u8], column: Option<&str>) -> Result<Vec<Code>> {
+    checked(code_list::read(bytes, column).map_err(explain)?)
+}
+
+/// Codes that come one by one, and so are taken as they are.
+pub fn from_strings(codes: Vec<String>) -> Result<Vec<Code>> {
+    let codes: Vec<Code> = codes.into_iter().zip(1..).map(|(code, row)| Code { row, code }).collect();
+    code_list::check_together(&codes).map_err(explain)?;
+    checked(codes)
+}
+
+/// The ledger relies on a code being one line.
+fn checked(codes: Vec<Code>) -> Result<Vec<Code>> {
+    let is_bad = |code: &str| {
+        code.is_empty()
+            || code.trim() != code
+            || code.contains(char::is_control)
+            || code.chars().count() > MAX_CODE_CHARS
+    };
+    match codes.iter().find(|code| is_bad(&code.code)) {
+        Some(bad) => Err(refusal!("drop-code-malformed", row = bad.row, limit = MAX_CODE_CHARS).in_field(FIELD)),
+        None => Ok(codes),
+    }
+}
+
+pub(super) fn explain(error: CodeListError) -> Error {
+    use CodeListError::*;
+    let refusal = match error {
+        TooLarge { limit } => refusal!("codes-too-large", megabytes = limit >> 20),
+        TooManyCodes { limit } => refusal!("codes-too-many", limit = limit),
+        TooManyCells { columns, cells } => refusal!("codes-too-many-cells", columns = columns, cells = cells),
+        Workbook => refusal!("codes-workbook"),
+        NotText(error) => refusal!("codes-not-text", row = error.line),
+        UnclosedQuote { row } => refusal!("codes-unclosed-quote", row = row),
+        Empty => refusal!("codes-empty"),
+        AmbiguousColumn { columns } => refusal!("codes-ambiguous-column", columns = columns.join(", ")),
+        NoSuchColumn { column, columns } => {
+            refusal!("codes-no-such-column", column = column, columns = columns.join(", "))
+        }
+        HeadingOrCode { row, text } => refusal!("codes-heading-or-code", row = row, text = text),
+        MissingCode { row } => refusal!("codes-missing", row = row),
+        SeveralCodes { row } => refusal!("codes-several", row = row),
+        NotACode { row, text } => refusal!("codes-not-a-code", row = row, text = text),
+        CodeTooLong { row, limit } => refusal!("drop-code-malformed", row = row, limit = limit),
+        Ruined { row, text } => refusal!("codes-ruined", row = row, text = text),
+        Duplicate { row, first_row } => refusal!("codes-duplicate", row = row, first = first_row),
+    };
+    refusal.in_field(FIELD)
+}

@@ -1,6 +1,7 @@
 //! What the bot does for people. Each folder is a feature, and registers itself here.
 
 pub mod admin;
+pub mod archive;
 pub mod drops;
 pub mod posts;
 pub mod privacy;
@@ -16,6 +17,7 @@ pub use registry::Registry;
 pub fn registry() -> Registry {
     let mut registry = Registry::default();
     til::register(&mut registry);
+    archive::register(&mut registry);
     posts::register(&mut registry);
     drops::register(&mut registry);
     transfer::register(&mut registry);

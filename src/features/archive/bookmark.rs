@@ -1,0 +1,55 @@
+//! What a bookmark is.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use slack_morphism::{SlackTs, SlackUserId};
+
+use crate::{
+    column,
+    error::Result,
+    features::{posts::Place, til::Writing},
+    record, slack,
+    workspace::{Ctx, people},
+};
+
+pub const MAX_REMARK_CHARS: usize = 500;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, derive_more::Display, derive_more::FromStr)]
+pub struct BookmarkId(pub(super) i64);
+column!(BookmarkId wraps i64);
+
+impl BookmarkId {
+    pub(super) fn of(owner: &SlackUserId, place: &Place) -> Self {
+        let hash = Sha256::digest(format!("{owner} {} {}", place.channel, place.ts));
+        Self(i64::from_be_bytes(std::array::from_fn(|index| hash[index])) & i64::MAX)
+    }
+}
+
+record! {
+    pub(super) struct Bookmark {
+        pub id: BookmarkId,
+        pub owner: SlackUserId,
+        pub remark: String,
+    }
+}
+
+/// What a bookmark keeps of a message that is no post.
+pub(super) struct MessageCopy {
+    pub author: Option<SlackUserId>,
+    pub thread_ts: Option<SlackTs>,
+    pub version: SlackTs,
+    pub writing: Writing,
+}
+
+impl MessageCopy {
+    pub async fn of(ctx: &Ctx, message: &slack::Message) -> Result<Self> {
+        let body = message.markdown();
+        let names = people::names(ctx, &body.mentions()).await?;
+        Ok(Self {
+            author: message.user.clone(),
+            thread_ts: message.thread_ts.clone().filter(|root| *root != message.ts),
+            version: message.version().clone(),
+            writing: Writing::new(body, message.files.clone(), names),
+        })
+    }
+}

@@ -1,0 +1,193 @@
+//! Every write of a bookmark.
+
+use chrono::TimeDelta;
+use slack_morphism::{SlackChannelId, SlackUserId};
+
+use super::bookmark::{Bookmark, BookmarkId, MessageCopy};
+use crate::{
+    clock::Time,
+    db::{Conn, Json, Sql},
+    error::Result,
+    features::posts::{self, Place, PostId},
+    record, refusal, sql,
+    workspace::Ctx,
+};
+
+/// Far longer than Slack sends an event again.
+const TOMBSTONES_KEPT_FOR: TimeDelta = TimeDelta::days(7);
+const NO_COPY: &str = "author = NULL, version = '', title = '', excerpt = '', tags = '[]', body = ''";
+
+/// When a person added or removed a bookmark.
+#[derive(Clone, Copy)]
+pub(super) enum Decided {
+    /// By a click, which always counts.
+    Now,
+    /// By a reaction, which counts unless they have decided again since.
+    At(Time),
+}
+
+impl Decided {
+    fn micros(self, ctx: &Ctx) -> i64 {
+        match self {
+            Self::Now => ctx.now().timestamp_micros(),
+            Self::At(time) => time.timestamp_micros(),
+        }
+    }
+
+    /// For an upsert.
+    fn counts(self) -> Sql {
+        sql!(if matches!(self, Self::Now) { "TRUE" } else { "excluded.decided_at > bookmarks.decided_at" })
+    }
+}
+
+record! {
+    /// What is known of a message before it is bookmarked.
+    pub(super) struct Target {
+        pub id: BookmarkId,
+        pub post: Option<PostId>,
+    }
+}
+
+pub(super) async fn target(db: &Conn, owner: &SlackUserId, place: &Place) -> Result<Target> {
+    db.one(sql!(
+        "SELECT coalesce((SELECT id FROM bookmarks WHERE $1 AND owner = $2), $3) AS id,
+             (SELECT id FROM posts WHERE $1 AND $4 LIMIT 1) AS post",
+        at(place),
+        owner,
+        BookmarkId::of(owner, place),
+        posts::visible()
+    ))
+    .await
+}
+
+fn at(place: &Place) -> Sql {
+    sql!("channel = $1 AND ts = $2", place.channel, place.ts)
+}
+
+async fn select(db: &Conn, condition: Sql) -> Result<Vec<Bookmark>> {
+    let kept = sql!("removed_at IS NULL AND $1", condition);
+    db.all(sql!("SELECT id, owner, remark FROM bookmarks WHERE $1", kept)).await
+}
+
+/// Someone else's bookmark is refused in the same words as one that does not exist.
+pub(super) async fn own(db: &Conn, owner: &SlackUserId, id: BookmarkId) -> Result<Bookmark> {
+    select(db, sql!("id = $1 AND owner = $2", id, owner)).await?.pop().ok_or_else(|| refusal!("bookmark-not-yours"))
+}
+
+/// Those that hold, or wait for, a copy of this message.
+pub(super) async fn copies_of(db: &Conn, place: &Place) -> Result<Vec<Bookmark>> {
+    select(db, sql!("$1 AND post IS NULL AND NOT gone", at(place))).await
+}
+
+/// Adding it again keeps its place in the list and its remark. `also` is guarded by `:changed`.
+pub(super) async fn add(
+    ctx: &Ctx,
+    owner: &SlackUserId,
+    (place, target): (&Place, &Target),
+    decided: Decided,
+    also: Option<Sql>,
+) -> Result<bool> {
+    let upsert = sql!(
+        "INSERT INTO bookmarks (id, owner, channel, ts, saved_at, decided_at, post) VALUES ($1, $2, $3, $4, :now, $5, $6)
+         ON CONFLICT (id) DO UPDATE SET removed_at = NULL, post = excluded.post,
+             decided_at = :greatest(bookmarks.decided_at, excluded.decided_at),
+             saved_at = CASE WHEN bookmarks.removed_at IS NULL THEN bookmarks.saved_at ELSE excluded.saved_at END $7
+         WHERE $8",
+        target.id,
+        owner,
+        place.channel,
+        place.ts,
+        decided.micros(ctx),
+        target.post,
+        if target.post.is_some() { sql!(", gone = FALSE, $1", sql!(NO_COPY)) } else { sql!("") },
+        decided.counts()
+    );
+    ctx.db.atomically(upsert, also).await
+}
+
+/// Unless it holds a newer one, or the original is gone.
+pub(super) async fn keep_copy(ctx: &Ctx, id: BookmarkId, copy: &MessageCopy) -> Result<bool> {
+    let writing = &copy.writing;
+    let update = sql!(
+        "UPDATE bookmarks SET (author, thread_ts, title, excerpt, tags, body) = ($3), version = $2
+         WHERE id = $1 AND removed_at IS NULL AND post IS NULL AND NOT gone AND version < $2",
+        id,
+        copy.version,
+        sql!(
+            "$1, $2, $3, $4, $5, $6",
+            copy.author,
+            copy.thread_ts,
+            writing.title,
+            writing.excerpt,
+            Json(&writing.tags),
+            writing.body
+        )
+    );
+    ctx.db.atomically(update, []).await
+}
+
+pub(super) async fn drop_copy(ctx: &Ctx, bookmark: &Bookmark) -> Result<()> {
+    ctx.db.atomically(without_copy(sql!("id = $1", bookmark.id)), []).await.map(drop)
+}
+
+fn without_copy(condition: Sql) -> Sql {
+    sql!("UPDATE bookmarks SET gone = TRUE, $1 WHERE $2", sql!(NO_COPY), condition)
+}
+
+pub(super) async fn set_remark(ctx: &Ctx, bookmark: &Bookmark) -> Result<()> {
+    let update =
+        sql!("UPDATE bookmarks SET remark = $2 WHERE id = $1 AND removed_at IS NULL", bookmark.id, bookmark.remark);
+    ctx.db.atomically(update, []).await.map(drop)
+}
+
+fn emptied() -> Sql {
+    sql!("removed_at = :now, remark = '', post = NULL, gone = FALSE, $1", sql!(NO_COPY))
+}
+
+/// Returns false if it is not theirs.
+pub(super) async fn remove(ctx: &Ctx, owner: &SlackUserId, id: BookmarkId) -> Result<bool> {
+    let update = sql!(
+        "UPDATE bookmarks SET $3, decided_at = :greatest(decided_at, $4) WHERE id = $1 AND owner = $2",
+        id,
+        owner,
+        emptied(),
+        Decided::Now.micros(ctx)
+    );
+    ctx.db.atomically(update, []).await
+}
+
+/// For a reaction that was taken back, which can be heard of before the reaction itself.
+pub(super) async fn take_back(ctx: &Ctx, owner: &SlackUserId, place: &Place, id: BookmarkId, at: Time) -> Result<bool> {
+    let upsert = sql!(
+        "INSERT INTO bookmarks (id, owner, channel, ts, saved_at, removed_at, decided_at)
+         VALUES ($1, $2, $3, $4, :now, :now, $5)
+         ON CONFLICT (id) DO UPDATE SET $6, decided_at = excluded.decided_at WHERE $7",
+        id,
+        owner,
+        place.channel,
+        place.ts,
+        at.timestamp_micros(),
+        emptied(),
+        Decided::At(at).counts()
+    );
+    ctx.db.atomically(upsert, []).await
+}
+
+/// What was bookmarked again under the new id before we heard of the change stays as it is.
+pub(super) fn move_channel(old: &SlackChannelId, new: &SlackChannelId) -> Sql {
+    sql!(
+        "UPDATE bookmarks SET channel = $2 WHERE channel = $1 AND NOT EXISTS (
+             SELECT 1 FROM bookmarks twin WHERE twin.channel = $2 AND twin.ts = bookmarks.ts AND twin.owner = bookmarks.owner)",
+        old,
+        new
+    )
+}
+
+/// Their bookmarks, and their words in other people's.
+pub(super) fn erase(person: &SlackUserId) -> Vec<Sql> {
+    vec![sql!("DELETE FROM bookmarks WHERE owner = $1", person), without_copy(sql!("author = $1", person))]
+}
+
+pub(super) fn prune() -> Sql {
+    sql!("DELETE FROM bookmarks WHERE removed_at < :now - $1", TOMBSTONES_KEPT_FOR)
+}

@@ -17,7 +17,9 @@ CREATE TABLE schedules (
     next_at BIGINT,
     broken TEXT,
     -- Counts every change, so that an edit never overwrites what it did not see.
-    revision BIGINT NOT NULL DEFAULT 0
+    revision BIGINT NOT NULL DEFAULT 0,
+    -- A number that is no time would fail the reading of every schedule beside it.
+    CHECK (abs(next_at) < 8e15 AND abs(skip_at) < 8e15 AND abs(paused_until) < 8e15 AND catch_up >= 0)
 );
 CREATE INDEX schedules_due ON schedules (next_at);
 
@@ -41,4 +43,5 @@ CREATE TABLE runs (
     CONSTRAINT runs_once UNIQUE (schedule, scheduled_for, request)
 );
 CREATE UNIQUE INDEX runs_requested ON runs (schedule, request) WHERE request <> '';
+CREATE UNIQUE INDEX runs_one_at_a_time ON runs (schedule) WHERE status = 'running';
 CREATE INDEX runs_live ON runs (schedule, id) WHERE status IN ('pending', 'running');

@@ -16,6 +16,8 @@ pub(super) const SEND_DEADLINE: Duration = Duration::from_secs(10);
 const LEASE: TimeDelta = TimeDelta::seconds(15);
 /// How long a post that Slack took may need to show in the conversation.
 const SETTLING: TimeDelta = TimeDelta::seconds(10);
+/// Of each budget, so that a backlog on one hides nothing that waits for another.
+const HEADS_AT_ONCE: i64 = 128;
 
 /// When another pod may look for the outcome of a claim made now.
 pub(super) fn takeover_time() -> Sql {
@@ -38,6 +40,8 @@ record! {
         pub attempt: i64,
         pub failures: i64,
         pub resends: i64,
+        pub created_at: Time,
+        pub expires_at: Option<Time>,
         pub look_since: Option<Time>,
         pub file: Option<SlackFileId>,
         pub ts: Option<SlackTs>,
@@ -45,11 +49,15 @@ record! {
 }
 
 const COLUMNS: &str = "id, key, op, state, conversation, channel, thread_ts, target, payload, subject, attempt, \
-                       failures, resends, look_since, file, ts";
+                       failures, resends, created_at, expires_at, look_since, file, ts";
 
 impl Row {
     pub async fn with_key(ctx: &Ctx, key: &Key) -> Result<Option<Self>> {
         ctx.db.first(sql!("SELECT $1 FROM outbox WHERE key = $2", sql!(COLUMNS), key)).await
+    }
+
+    pub fn is_live(&self) -> bool {
+        matches!(self.state, State::Queued | State::Sending | State::Unsure)
     }
 
     /// True only while nobody has claimed or settled the row since it was read.
@@ -124,40 +132,55 @@ pub(super) async fn next_batch(ctx: &Ctx, room: usize) -> Result<Batch> {
     Ok(Batch { more: claims.len() < heads.len(), claims })
 }
 
-/// A lane is as urgent as its most urgent row, so a reply pulls along the reminder that is ahead of it.
+/// A lane is as urgent as its most urgent row, so a reply pulls along the reminder that is ahead of it. Among equals
+/// the longest due goes first, so that those which keep failing take their turn behind the rest.
 async fn due_heads(ctx: &Ctx) -> Result<Vec<Head>> {
+    let ranked = sql!(
+        "SELECT outbox.id, lanes.priority, $1 AS threaded,
+             row_number() OVER (PARTITION BY op, state = 'queued', $1 ORDER BY lanes.priority, due_at, outbox.id) AS place
+         FROM (SELECT min(id) AS id, min(priority) AS priority FROM outbox
+               WHERE state IN ('queued', 'sending', 'unsure') GROUP BY lane) AS lanes
+         JOIN outbox ON outbox.id = lanes.id
+         WHERE due_at <= :now AND op IN ('post', 'upload', 'update', 'delete', 'sweep')",
+        sql!("(thread_ts IS NOT NULL OR (target IS NOT NULL AND op <> 'sweep'))")
+    );
     let heads = sql!(
-        "SELECT outbox.id, op, state, thread_ts IS NOT NULL OR (target IS NOT NULL AND op <> 'sweep') AS threaded,
-             $2 AS pointless,
+        "SELECT outbox.id, op, state, threaded, $2 AS pointless,
              op = 'post' AND state = 'queued' AND EXISTS (
                  SELECT 1 FROM outbox earlier
                  WHERE earlier.conversation = outbox.conversation AND earlier.sent_at > :now - $1 AND earlier.op = 'post'
              ) AS too_soon
-         FROM (SELECT min(id) AS id, min(priority) AS priority FROM outbox
-               WHERE state IN ('queued', 'sending', 'unsure') GROUP BY lane) AS lanes
-         JOIN outbox ON outbox.id = lanes.id
-         WHERE due_at <= :now AND op IN ('post', 'upload', 'update', 'delete', 'sweep')
-         ORDER BY lanes.priority, outbox.id LIMIT 256",
+         FROM ($3) AS ranked JOIN outbox ON outbox.id = ranked.id
+         WHERE place <= $4 ORDER BY ranked.priority, due_at, outbox.id",
         pace::gap_between_posts(ctx),
-        pointless()
+        pointless(),
+        ranked,
+        HEADS_AT_ONCE
     );
     ctx.db.all(heads).await
 }
 
-/// Past its purpose, or an update that a later one replaces.
+/// Past its purpose, taken back, replaced by a later one of its kind, or the deletion of what never went out.
 fn pointless() -> Sql {
     sql!(
-        "(state = 'queued' AND (coalesce(expires_at <= :now, FALSE) OR (op = 'update' AND EXISTS (
-             SELECT 1 FROM outbox later WHERE later.target = outbox.target AND later.op = 'update' AND later.id > outbox.id
-         ))))"
+        "(state = 'queued' AND (coalesce(expires_at <= :now, FALSE) OR CASE
+             WHEN op IN ('post', 'upload') THEN EXISTS (
+                 SELECT 1 FROM outbox later WHERE later.target = outbox.key AND later.op = 'delete')
+             WHEN op = 'delete' THEN EXISTS (
+                 SELECT 1 FROM outbox original
+                 WHERE original.key = outbox.target AND original.state IN ('cancelled', 'expired'))
+             ELSE EXISTS (
+                 SELECT 1 FROM outbox later WHERE later.target = outbox.target AND later.op = outbox.op
+                     AND later.id > outbox.id AND (later.op = 'update' OR later.conversation = outbox.conversation))
+         END))"
     )
 }
 
 async fn drop_pointless(ctx: &Ctx) -> Result<()> {
     let dropped = sql!(
-        "UPDATE outbox SET state = CASE op WHEN 'update' THEN 'cancelled' ELSE 'expired' END,
+        "UPDATE outbox SET state = CASE WHEN expires_at <= :now THEN 'expired' ELSE 'cancelled' END,
              payload = NULL, attachment = NULL
-         WHERE state IN ('queued', 'sending', 'unsure') AND $1",
+         WHERE id IN (SELECT id FROM outbox WHERE state IN ('queued', 'sending', 'unsure') AND $1 :lock_or_skip)",
         pointless()
     );
     ctx.db.run(dropped).await.map(drop)
@@ -172,16 +195,20 @@ async fn lease(ctx: &Ctx, chosen: &HashMap<MessageId, &Head>) -> Result<Vec<Clai
         "UPDATE outbox SET state = 'sending', attempt = attempt + 1, due_at = $3, look_since = coalesce(look_since, :now)
          WHERE id IN (
              SELECT id FROM outbox WHERE due_at <= :now
-                 AND ((id IN $1 AND state = 'queued') OR (id IN $2 AND state IN ('sending', 'unsure'))) :lock_or_skip)
+                 AND ((id IN $1 AND state = 'queued' AND NOT $5) OR (id IN $2 AND state IN ('sending', 'unsure')))
+             :lock_or_skip)
          RETURNING $4",
         ids(true),
         ids(false),
         takeover_time(),
-        sql!(COLUMNS)
+        sql!(COLUMNS),
+        pointless()
     );
     let rows: Vec<Row> = ctx.db.all(leased).await?;
     let claim = |row: Row| {
         let head = chosen[&row.id];
+        let until_expiry = row.expires_at.map(|time| (time - ctx.now()).to_std().unwrap_or_default());
+        let deadline = until_expiry.map_or(deadline, |left| deadline.min(Instant::now() + left.min(SEND_DEADLINE)));
         Claim { looking: head.is_looking(), budget: head.budget(), deadline, row }
     };
     Ok(rows.into_iter().map(claim).collect())

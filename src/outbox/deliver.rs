@@ -1,6 +1,6 @@
 //! Carrying out one claim.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use slack_morphism::{SlackChannelId, SlackMessageContent, SlackTs, api::SlackApiChatPostMessageRequest};
 
@@ -19,12 +19,23 @@ use crate::{
     workspace::Ctx,
 };
 
+/// After a restart of the database, each stale connection fails once.
+const TRIES_TO_RECORD: u32 = 8;
+const BETWEEN_TRIES: Duration = Duration::from_millis(500);
+
 pub(super) async fn step(ctx: &Ctx, claim: Claim) -> Result<()> {
     let outcome = match attempt(ctx, &claim).await {
         Ok(outcome) => outcome,
         // Any other error is the database's. The lease runs out, and then someone looks.
         Err(error) => Outcome::Failed(error.cause::<SlackError>().cloned().ok_or(error)?),
     };
+    // What this pod knows would otherwise cost a takeover and a look. The fence makes a repeat harmless.
+    for _ in 1..TRIES_TO_RECORD {
+        if outcome::record(ctx, &claim, outcome.clone()).await.is_ok() {
+            return Ok(());
+        }
+        tokio::time::sleep(BETWEEN_TRIES).await;
+    }
     outcome::record(ctx, &claim, outcome).await
 }
 
@@ -41,9 +52,11 @@ async fn attempt(ctx: &Ctx, claim: &Claim) -> Result<Outcome> {
         return Ok(Outcome::Failed(SlackError::Rejected("unreadable_row".into())));
     };
     match (row.op, payload, target) {
+        (Op::Sweep, _, Some(target)) => look::sweep(ctx, row, &target).await,
+        // An admin has retried it since this row came to the head of its lane.
+        (_, _, Some(target)) if target.is_live() && target.id.0 < row.id.0 => Ok(Outcome::TargetPending),
         (Op::Update, Payload::Content(content), Some(target)) => update(ctx, claim, &target, content).await,
         (Op::Delete, _, Some(target)) => delete(ctx, claim, &target).await,
-        (Op::Sweep, _, Some(target)) => look::sweep(ctx, row, &target).await,
         (_, payload, parent) => {
             let thread = parent.as_ref().map_or(&row.thread_ts, |parent| &parent.ts).clone();
             match (parent.map(|parent| parent.state), payload) {
@@ -66,17 +79,17 @@ async fn post(ctx: &Ctx, claim: &Claim, thread: Option<SlackTs>, content: Conten
     let channel = row.channel.clone().unwrap_or_else(|| row.conversation.to_string().into());
     let content = SlackMessageContent::from(content).with_metadata(look::mark(&row.key));
     let request = SlackApiChatPostMessageRequest::new(channel, content)
-        .opt_thread_ts(thread)
+        .opt_thread_ts(thread.clone())
         .with_unfurl_links(false)
         .with_unfurl_media(false);
-    Ok(Outcome::Sent(before(claim.deadline, ctx.slack.post_message(&request)).await?))
+    Ok(Outcome::Sent { at: before(claim.deadline, ctx.slack.post_message(&request)).await?, thread })
 }
 
 async fn update(ctx: &Ctx, claim: &Claim, target: &Row, content: Content) -> Result<Outcome> {
     let Some(at) = posted(target) else {
         // Should an admin retry the original, it goes out as it now reads.
         let reworded = sql!(
-            "UPDATE outbox SET payload = $2 WHERE id = $1 AND state IN ('parked', 'queued', 'unsure')",
+            "UPDATE outbox SET payload = $2 WHERE id = $1 AND state IN ('parked', 'queued', 'unsure') AND :changed",
             target.id,
             claim.row.payload
         );

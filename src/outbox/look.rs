@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use slack_morphism::{SlackChannelId, SlackMessageMetadata, SlackTs};
 
 use super::{
-    Key, Message, State,
+    Key, Message, Priority, Recipient, State,
     claim::Row,
     deliver::channel_of,
     outcome::{self, Outcome},
@@ -22,8 +22,11 @@ use crate::{
 const EVENT_TYPE: &str = "tilbot_message";
 /// Allows for the database's clock being ahead of Slack's.
 const CLOCK_MARGIN: TimeDelta = TimeDelta::minutes(15);
-/// A message that was sent again is swept at doubling intervals, for this long.
+/// A message that was sent again is swept at growing intervals, for this long.
 const SWEPT_FOR: TimeDelta = TimeDelta::hours(24);
+const FIRST_SWEEP_AFTER: TimeDelta = TimeDelta::seconds(20);
+/// How often a row may change between being read and being marked as sent.
+const TRIES_TO_MARK: usize = 3;
 
 pub(super) fn mark(key: &Key) -> SlackMessageMetadata {
     SlackMessageMetadata::new(EVENT_TYPE.into()).with_event_payload(HashMap::from([("key".into(), key.to_string())]))
@@ -41,7 +44,7 @@ impl Key {
 pub(super) async fn resolve(ctx: &Ctx, row: &Row, thread: Option<SlackTs>) -> Result<Outcome> {
     let channel = channel_of(ctx, row).await?;
     Ok(match copies(ctx, row, &channel, thread.clone()).await?.into_iter().next() {
-        Some(ts) => Outcome::Sent(Posted { channel, ts }),
+        Some(ts) => Outcome::Sent { at: Posted { channel, ts }, thread },
         None => Outcome::NotThere { thread },
     })
 }
@@ -50,11 +53,11 @@ pub(super) async fn resolve(ctx: &Ctx, row: &Row, thread: Option<SlackTs>) -> Re
 /// or a request that Slack sat on, can deliver after the message was sent again.
 pub(super) async fn sweep(ctx: &Ctx, sweep: &Row, target: &Row) -> Result<Outcome> {
     let age = ctx.now() - sweep.look_since.unwrap_or_else(|| ctx.now());
-    let again = (age < SWEPT_FOR).then(|| age.max(TimeDelta::seconds(20)));
-    if matches!(target.state, State::Queued | State::Sending | State::Unsure | State::Parked) {
+    let again = (age < SWEPT_FOR).then(|| (age * 2).max(FIRST_SWEEP_AFTER).min(SWEPT_FOR - age));
+    if target.is_live() || target.state == State::Parked {
         return Ok(Outcome::Swept { deleted: 0, again });
     }
-    let channel = channel_of(ctx, if target.conversation == sweep.conversation { target } else { sweep }).await?;
+    let channel = channel_of(ctx, if sweep.channel.is_some() { sweep } else { target }).await?;
     let mut deleted = 0;
     for ts in copies(ctx, target, &channel, sweep.thread_ts.clone()).await? {
         if Some(&ts) != target.ts.as_ref() {
@@ -74,19 +77,22 @@ pub async fn observe(ctx: &Ctx, channel: &SlackChannelId, message: &slack::Messa
     notice(ctx, &key, Posted { channel: channel.clone(), ts: message.ts.clone() }, thread).await
 }
 
+/// Slack has a copy at `at`. The first to be recorded is the message, and any other is swept.
 pub(super) async fn notice(ctx: &Ctx, key: &Key, at: Posted, thread: Option<SlackTs>) -> Result<()> {
-    let Some(row) = Row::with_key(ctx, key).await? else { return Ok(()) };
-    match row.state {
-        State::Unsure | State::Queued if row.channel.as_ref().is_none_or(|channel| *channel == at.channel) => {
-            outcome::mark_sent(ctx, &row, at).await?;
-            super::wake(ctx);
+    for _ in 0..TRIES_TO_MARK {
+        let Some(row) = Row::with_key(ctx, key).await? else { return Ok(()) };
+        if row.ts.as_ref() == Some(&at.ts) {
+            return Ok(());
         }
-        // Its sender is about to say, and sweeps afterwards if this is a second try.
-        State::Sending => {}
-        _ if row.ts.as_ref() == Some(&at.ts) => {}
-        _ => {
-            let sweep = Message::sweep(key, &at.ts, row.conversation, thread).in_dm(&at.channel);
-            super::send(ctx, [sweep]).await?;
+        let is_in_place = row.channel.as_ref().is_none_or(|channel| *channel == at.channel);
+        if !(row.is_live() && is_in_place) {
+            let to = if is_in_place { row.conversation } else { Recipient::from(&at.channel) };
+            let sweep = Message::sweep(key, &at.ts, to, thread).in_dm(&at.channel).priority(Priority::Reply);
+            return super::send(ctx, [sweep]).await;
+        }
+        if outcome::mark_sent(ctx, &row, at.clone()).await? {
+            super::wake(ctx);
+            break;
         }
     }
     Ok(())
@@ -94,7 +100,7 @@ pub(super) async fn notice(ctx: &Ctx, key: &Key, at: Posted, thread: Option<Slac
 
 /// Oldest first.
 async fn copies(ctx: &Ctx, row: &Row, channel: &SlackChannelId, thread: Option<SlackTs>) -> SlackResult<Vec<SlackTs>> {
-    let oldest = row.look_since.map(|since| ts_at(since - CLOCK_MARGIN));
+    let oldest = Some(ts_at(row.look_since.unwrap_or(row.created_at) - CLOCK_MARGIN));
     let read = async |thread| {
         let stretch = Stretch { thread, oldest: oldest.clone(), ..Stretch::of_channel(channel) };
         slack::all_pages(|cursor| ctx.slack.messages(&stretch, cursor)).await

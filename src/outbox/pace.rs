@@ -72,7 +72,7 @@ async fn take_within(ctx: &Ctx, budget: Budget, wanted: usize, burst: i64) -> Re
         room,
         interval
     );
-    Ok(ctx.db.values::<i64>(granted).await?.pop().map_or(0, |granted| granted.unsigned_abs() as usize))
+    Ok(ctx.db.values::<i64>(granted).await?.pop().map_or(0, |granted| granted.max(0) as usize))
 }
 
 /// Stops every pod from using the budget for a while.

@@ -70,17 +70,20 @@ pub async fn backlog(db: &Conn) -> Result<Backlog> {
 pub async fn retry(ctx: &Ctx, actor: &Actor, id: MessageId, elsewhere: Option<&SlackChannelId>) -> Result<()> {
     let entry = find(&ctx.db, id).await?;
     let destination = match (elsewhere, &entry.conversation) {
-        // It may have been parked while in doubt, so the outbox looks first.
-        (None, _) => sql!("state = 'unsure'"),
-        (Some(channel), Recipient::Channel(_)) if matches!(entry.op, Op::Post | Op::Upload) => {
-            sql!("state = 'unsure', lane = $1, conversation = $1, channel = $1, thread_ts = NULL", channel)
-        }
+        (None, _) => sql!("state = CASE state WHEN 'parked' THEN $1 ELSE state END", revived()),
+        (Some(channel), Recipient::Channel(_)) if matches!(entry.op, Op::Post | Op::Upload) => sql!(
+            "state = 'queued', attempt = attempt + 1, lane = $1, conversation = $1, channel = $1, thread_ts = NULL",
+            channel
+        ),
         (Some(_), _) => return Err(refusal!("outbox-cannot-move")),
     };
-    // An admin who retries a message wants it sent, however late.
+    // An admin who retries a message wants it sent, however late. Its replies may not have been parked yet.
     let retried = sql!(
-        "UPDATE outbox SET $1, due_at = :now, expires_at = NULL, failures = 0, resends = 0, error = NULL
-         WHERE state = 'parked' AND (id = $2 OR (target = $3 AND error = $4))",
+        "UPDATE outbox SET $1, due_at = CASE state WHEN 'parked' THEN :now ELSE due_at END,
+             expires_at = NULL, failures = 0, resends = 0, error = NULL
+         WHERE (id = $2 AND state = 'parked') OR (target = $3 AND op <> 'sweep'
+             AND (state IN ('queued', 'sending', 'unsure') OR (state = 'parked' AND error = $4))
+             AND EXISTS (SELECT 1 FROM outbox parent WHERE parent.id = $2 AND parent.state = 'parked'))",
         destination,
         id,
         entry.key,
@@ -92,6 +95,11 @@ pub async fn retry(ctx: &Ctx, actor: &Actor, id: MessageId, elsewhere: Option<&S
     } else {
         Err(refusal!("outbox-not-parked", id = id.to_string()))
     }
+}
+
+/// The state of a parked row that may go again. If it was parked while in doubt, the outbox looks first.
+fn revived() -> Sql {
+    sql!("CASE WHEN look_since IS NOT NULL AND op IN ('post', 'upload') THEN 'unsure' ELSE 'queued' END")
 }
 
 /// Gives up on a message that Slack does not have, and on its thread.
@@ -110,14 +118,17 @@ pub async fn cancel(ctx: &Ctx, actor: &Actor, id: MessageId) -> Result<()> {
     }
 }
 
-/// Sharing a channel can change its id. What was parked because the old one vanished goes out after all.
+/// Sharing a channel can change its id. What was parked because the old one vanished goes out after all, and a send
+/// to it that is under way loses its claim, so that it cannot park the message afterwards.
 pub fn follow_channel(old: &SlackChannelId, new: &SlackChannelId) -> Sql {
     sql!(
         "UPDATE outbox SET conversation = $2, channel = $2, lane = CASE lane WHEN $1 THEN $2 ELSE lane END,
-             state = CASE WHEN state = 'parked' AND error IN ('channel_not_found', $3) THEN 'unsure' ELSE state END
+             state = CASE WHEN $3 THEN $4 WHEN state = 'sending' THEN 'unsure' ELSE state END,
+             due_at = CASE WHEN $3 THEN :now ELSE due_at END
          WHERE conversation = $1",
         old,
         new,
-        PARENT_PARKED
+        sql!("(state = 'parked' AND error IN ('channel_not_found', $1))", PARENT_PARKED),
+        revived()
     )
 }

@@ -1,5 +1,7 @@
 //! Turning due schedules into runs: one short transaction under the rows' locks.
 
+use chrono::TimeDelta;
+
 use super::{
     Kind, Schedule, ScheduleId, Status,
     calendar::{DaysOff, Timing},
@@ -8,7 +10,7 @@ use super::{
 use crate::{
     clock::Time,
     db::Sql,
-    error::Result,
+    error::{Error, Result},
     sql,
     workspace::{Ctx, Settings},
 };
@@ -16,6 +18,8 @@ use crate::{
 const SCHEDULES_AT_ONCE: usize = 250;
 /// After a long outage the backlog is recorded over several transactions, so that each stays short.
 const OCCURRENCES_AT_ONCE: usize = 2000;
+/// No outage lasts this long, and recording what it missed could fill the disk.
+const LONGEST_OUTAGE: TimeDelta = TimeDelta::days(3650);
 
 /// What is due of one schedule, and where that leaves it.
 pub(super) struct Due {
@@ -27,7 +31,7 @@ pub(super) struct Due {
 pub(super) async fn claim_due(ctx: &Ctx) -> Result<bool> {
     let tx = ctx.db.begin().await?;
     let locked = sql!("next_at <= :now ORDER BY next_at LIMIT $1 :lock_or_skip", SCHEDULES_AT_ONCE as i64);
-    let schedules = Schedule::select(&tx, locked).await?;
+    let schedules = Schedule::select_without_payload(&tx, locked).await?;
     if schedules.is_empty() {
         return Ok(false);
     }
@@ -71,6 +75,9 @@ pub(super) async fn claim_due(ctx: &Ctx) -> Result<bool> {
 /// Of the occurrences up to `now` only the latest runs, and only within its catch-up window.
 pub(super) fn due(schedule: &Schedule, now: Time, settings: &Settings, days_off: &DaysOff, most: usize) -> Result<Due> {
     let plan = schedule.plan()?;
+    if matches!(plan.timing, Timing::Cron(_)) && schedule.next_at.is_some_and(|time| now - time > LONGEST_OUTAGE) {
+        return Err(Error::fault("its next time is over ten years ago"));
+    }
     let calendar = plan.calendar(settings);
     let (mut occurrences, mut next_at) = (Vec::new(), schedule.next_at);
     while let Some(time) = next_at.filter(|time| *time <= now && occurrences.len() < most) {

@@ -1,9 +1,16 @@
 //! Creating and changing schedules. No change fires anything from the past.
 
+use std::borrow::Cow;
+
 use chrono::TimeDelta;
 use serde::Serialize;
 
-use super::{Kind, Plan, Schedule, ScheduleName, Status, calendar::Timing, claim, schedule::days_off};
+use super::{
+    Kind, Plan, Schedule, ScheduleName, Status,
+    calendar::{OnDaysOff, Timing},
+    claim,
+    schedule::days_off,
+};
 use crate::{
     clock::Time,
     db::{Sql, Tx},
@@ -168,12 +175,13 @@ pub async fn remove(ctx: &Ctx, actor: &Actor, name: &ScheduleName) -> Result<()>
     }
     let tx = ctx.db.begin().await?;
     let waiting = sql!("state <> 'sent' AND run IN (SELECT id FROM runs WHERE schedule = $1)", schedule.id);
-    // Ending its runs first waits for a job that is queueing a message right now.
+    // Stopping it and ending its runs first waits for a pod that is claiming it or queueing its message right now.
+    let halt = sql!("UPDATE schedules SET next_at = NULL WHERE id = $1", schedule.id);
     let stop =
         sql!("UPDATE runs SET status = 'failed' WHERE schedule = $1 AND status IN ('pending', 'running')", schedule.id);
     let delete = sql!("DELETE FROM schedules WHERE id = $1", schedule.id);
     let [delete_sent, cancel] = outbox::retract_where(waiting);
-    for statement in [stop, delete_sent, cancel, delete, actor.did("schedule remove", name.as_str())] {
+    for statement in [halt, stop, delete_sent, cancel, delete, actor.did("schedule remove", name.as_str())] {
         tx.run(statement).await?;
     }
     tx.commit().await
@@ -186,6 +194,7 @@ pub async fn realign(tx: &Tx, settings: &Settings) -> Result<()> {
     let (schedules, now) = (Schedule::select(tx, affected).await?, tx.now().await?);
     for schedule in schedules {
         let Ok(plan) = schedule.plan() else { continue };
+        let settings = &without_day_served(tx, &schedule, &plan, now, settings).await?;
         let next_at = upcoming(&schedule, &plan, now, settings);
         if next_at != schedule.next_at {
             tx.run(sql!(
@@ -198,4 +207,24 @@ pub async fn realign(tx: &Tx, settings: &Settings) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A day that is declared off once the schedule has fired on it has nothing left to move to the next working day.
+async fn without_day_served<'a>(
+    tx: &Tx,
+    schedule: &Schedule,
+    plan: &Plan,
+    now: Time,
+    settings: &'a Settings,
+) -> Result<Cow<'a, Settings>> {
+    if plan.on_days_off != OnDaysOff::Move {
+        return Ok(Cow::Borrowed(settings));
+    }
+    let last = sql!("SELECT max(scheduled_for) FROM runs WHERE schedule = $1 AND request = ''", schedule.id);
+    let zone = plan.calendar(settings).zone;
+    let served = tx.value::<Option<Time>>(last).await?.map(|time| zone.date(time));
+    let mut without = settings.clone();
+    without.days_off.retain(|day| Some(*day) != served);
+    let fires_again_that_day = plan.next_after(now, &without).map(|time| zone.date(time)) == served;
+    Ok(if fires_again_that_day { Cow::Borrowed(settings) } else { Cow::Owned(without) })
 }

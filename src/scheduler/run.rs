@@ -57,6 +57,9 @@ record! {
         pub(super) is_chore: bool,
         request: String,
         claimed_at: Time,
+        pub(super) started_at: Time,
+        /// It is an occurrence, and a later one of its schedule is waiting too.
+        pub(super) overtaken: bool,
         pub(super) attempt: i64,
         pub(super) failures: i64,
     }

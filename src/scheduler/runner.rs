@@ -25,6 +25,8 @@ const RENEW_EVERY: Duration = Duration::from_secs(5);
 /// With backoffs of 4, 8, 16 … seconds, about four minutes of trying.
 const MOST_FAILURES: i64 = 7;
 const WAIT_FOR_SLACK: TimeDelta = TimeDelta::seconds(30);
+/// Occurrences that have waited longer behind a slow or failing run give way to the latest, rather than flood.
+const LONGEST_QUEUE: TimeDelta = TimeDelta::minutes(1);
 /// How long a stopping pod lets a job go on before it hands the run over.
 const HANDOVER_AFTER: Duration = Duration::from_secs(3);
 /// The tick wakes the loop each second, so it never sleeps longer of its own accord.
@@ -55,9 +57,6 @@ async fn turn(ctx: &Ctx, jobs: &Jobs, slots: &Arc<Semaphore>) -> Result<Option<D
     let wait = next_at.map(|next_at| next_at.saturating_sub(now.timestamp_millis()));
     let schedules_due = wait.is_some_and(|wait| wait <= 0);
     let more = schedules_due && claim::claim_due(ctx).await?;
-    if more {
-        return Ok(Some(Duration::ZERO));
-    }
     if (schedules_due || runs_due) && slots.available_permits() > 0 {
         for run in start_runs(ctx, jobs, slots.available_permits()).await? {
             let (pod, slot, job) = (ctx.clone(), slots.clone().try_acquire_owned(), jobs.0[run.job.as_str()].clone());
@@ -70,6 +69,9 @@ async fn turn(ctx: &Ctx, jobs: &Jobs, slots: &Arc<Semaphore>) -> Result<Option<D
             };
             ctx.spawn("record a run", work.instrument(span));
         }
+    }
+    if more {
+        return Ok(Some(Duration::ZERO));
     }
     Ok(wait.filter(|wait| *wait > 0).map(|wait| Duration::from_millis(wait.unsigned_abs())))
 }
@@ -87,8 +89,10 @@ async fn start_runs(ctx: &Ctx, jobs: &Jobs, room: usize) -> Result<Vec<Run>> {
                      WHERE other.schedule = runs.schedule AND other.status IN ('pending', 'running') AND other.id <> runs.id
                          AND (other.status = 'running' OR (other.id < runs.id AND runs.status = 'pending')))
              ORDER BY id LIMIT $4 :lock_or_skip)
-         RETURNING id, scheduled_for, request, claimed_at, attempt, failures, $5 AS job, $6 AS schedule, $7 AS payload,
-             $8 AS catch_up, $9 AS is_chore",
+         RETURNING id, scheduled_for, request, claimed_at, started_at, attempt, failures, $5 AS job, $6 AS schedule,
+             $7 AS payload, $8 AS catch_up, $9 AS is_chore, request = '' AND EXISTS (
+                 SELECT 1 FROM runs later WHERE later.schedule = runs.schedule AND later.id > runs.id
+                     AND later.status IN ('pending', 'running') AND later.request = '') AS overtaken",
         LEASE,
         ctx.config.region,
         Sql::list(jobs.0.keys()),
@@ -103,12 +107,16 @@ async fn start_runs(ctx: &Ctx, jobs: &Jobs, room: usize) -> Result<Vec<Run>> {
 }
 
 async fn perform(ctx: &Ctx, job: Job, run: Run) -> Result<()> {
-    let too_late = || !run.is_chore && ctx.now() > run.too_late_at();
+    let is_too_late = |now| !run.is_chore && now > run.too_late_at();
     if run.failures >= MOST_FAILURES {
         return end(ctx, &run, Status::Failed, Some("its pod stopped each time it ran".into())).await;
     }
-    if too_late() {
-        return end(ctx, &run, if run.attempt == 1 { Status::Missed } else { Status::Failed }, None).await;
+    let is_stale = !run.is_chore && run.overtaken && run.started_at - run.scheduled_for > LONGEST_QUEUE;
+    if run.attempt == 1 && (is_stale || is_too_late(run.started_at)) {
+        return end(ctx, &run, Status::Missed, None).await;
+    }
+    if is_too_late(run.started_at) {
+        return end(ctx, &run, Status::Failed, None).await;
     }
     let work = AssertUnwindSafe(job(ctx.clone(), run.clone())).catch_unwind();
     let handover = ctx.stopping.cancelled().then(|()| tokio::time::sleep(HANDOVER_AFTER));
@@ -131,7 +139,7 @@ async fn perform(ctx: &Ctx, job: Job, run: Run) -> Result<()> {
         Some(SlackError::Unknown(_) | SlackError::Unavailable(_) | SlackError::AppRefused(_)) => (WAIT_FOR_SLACK, 0),
         _ => (TimeDelta::seconds(4 << run.failures), 1),
     };
-    if run.failures + counts >= MOST_FAILURES || too_late() {
+    if run.failures + counts >= MOST_FAILURES || is_too_late(ctx.now()) {
         return end(ctx, &run, Status::Failed, Some(error.to_string())).await;
     }
     let retry = sql!(
@@ -144,9 +152,12 @@ async fn perform(ctx: &Ctx, job: Job, run: Run) -> Result<()> {
 }
 
 async fn end(ctx: &Ctx, run: &Run, status: Status, error: Option<String>) -> Result<()> {
-    status.count();
-    let ended = sql!("status = $1, finished_at = :now, error = coalesce($2, error)", status, error);
-    ctx.db.run(run.fenced(ended)).await.map(drop)
+    let interrupted = (status == Status::Failed).then_some("its pod stopped, and its catch-up window has closed");
+    let ended = sql!("status = $1, finished_at = :now, error = coalesce($2, error, $3)", status, error, interrupted);
+    if ctx.db.run(run.fenced(ended)).await? > 0 {
+        status.count();
+    }
+    Ok(())
 }
 
 /// Returns when another pod has the run. While the database is away the job goes on, since its writes are fenced.

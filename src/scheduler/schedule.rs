@@ -121,7 +121,13 @@ impl Schedule {
 
     /// `rest` follows `WHERE`.
     pub async fn select(db: &Conn, rest: Sql) -> Result<Vec<Self>> {
-        db.all(sql!("SELECT $1 FROM schedules WHERE $2", sql!(COLUMNS), rest)).await
+        db.all(sql!("SELECT $1, payload FROM schedules WHERE $2", sql!(COLUMNS), rest)).await
+    }
+
+    /// For locking many rows. A server that is stuck writing a long reply to a frozen pod is not idle, so it would
+    /// never end the transaction.
+    pub(super) async fn select_without_payload(db: &Conn, rest: Sql) -> Result<Vec<Self>> {
+        db.all(sql!("SELECT $1, '' AS payload FROM schedules WHERE $2", sql!(COLUMNS), rest)).await
     }
 
     pub fn kind(&self) -> Kind {
@@ -152,5 +158,5 @@ impl Schedule {
     }
 }
 
-const COLUMNS: &str = "id, name, kind, job, payload, cron, once_at, zone, on_days_off, catch_up, paused, paused_until, \
+const COLUMNS: &str = "id, name, kind, job, cron, once_at, zone, on_days_off, catch_up, paused, paused_until, \
                        skip_at, next_at, broken, revision";

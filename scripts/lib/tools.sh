@@ -67,6 +67,7 @@ packages_for() {
     apt-get:npx | dnf:npx) echo npm ;;
     apt-get:postgres) echo postgresql ;;
     dnf:cc) echo gcc ;;
+    dnf:faketime | brew:faketime) echo libfaketime ;;
     dnf:postgres) echo postgresql-server ;;
     dnf:redis-server) echo /usr/bin/redis-server ;;
     dnf:shellcheck) echo ShellCheck ;;

@@ -155,7 +155,7 @@ async fn a_drafts_files_are_uploaded_again_for_its_readers_and_leave_with_it() {
     mina.on_home().click("Share").await;
     world.settle().await;
 
-    let files = || world.channel("dev").messages().iter().flat_map(Message::files).collect::<Vec<_>>();
+    let files = || world.channel("dev").bot_messages().iter().flat_map(Message::files).collect::<Vec<_>>();
     assert_eq!(
         files().iter().map(|file| (&*file.name, &*file.bytes)).collect::<Vec<_>>(),
         [("flame.png", &b"pixels"[..])]

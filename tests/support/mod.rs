@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports, reason = "each test target uses a part")]
 
 mod api;
+pub mod interactions;
 mod process;
 mod proxy;
 mod servers;

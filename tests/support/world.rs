@@ -200,7 +200,7 @@ impl World {
     async fn tick(&self) {
         self.ctx.catch_up().await.unwrap();
         for pod in &self.pods {
-            pods::beat(&pod.ctx).await.unwrap();
+            eventually("a pod reaches the database", async || pods::beat(&pod.ctx).await.ok()).await;
         }
     }
 

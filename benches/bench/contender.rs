@@ -1,0 +1,92 @@
+//! A server under test, ours or the baseline, with a database of its own on the common PostgreSQL and Redis.
+
+use std::process::Stdio;
+
+use tempfile::TempDir;
+use tilbot::{
+    config::{Config, Purpose},
+    db::{Db, Sql},
+    sim::SIGNING_SECRET,
+    workspace::Ctx,
+};
+
+use crate::{
+    requests::CHANNEL,
+    stand_in::StandIn,
+    support::{API_TOKEN, Env, Process, Store, eventually, run},
+};
+
+pub struct Contender {
+    pub url: String,
+    pub pid: u32,
+    pub db: Db,
+    pub env: Env,
+    pub folder: TempDir,
+    _process: Box<dyn Send>,
+}
+
+impl Contender {
+    pub async fn tilbot(slack: &StandIn) -> Self {
+        let (env, folder) = (environment(slack).await, tempfile::tempdir().unwrap());
+        for (key, value) in [("tech-channels", CHANNEL), ("digest-channel", "CDIGEST"), ("pace", "100000")] {
+            run(folder.path(), &env, &["settings", "set", key, value]).await.ok();
+        }
+        let pod = Process::serve(folder.path(), &env).await;
+        Self { url: pod.url.clone(), pid: pod.pid(), db: connect(&env).await, env, folder, _process: Box::new(pod) }
+    }
+
+    /// `script` is a file in `benches/baseline`.
+    pub async fn baseline(slack: &StandIn, script: &str) -> Self {
+        let env = environment(slack).await;
+        // Its keys have no prefix, and would outlive its database.
+        let redis = redis::Client::open(env["REDIS_URL"].as_str()).unwrap();
+        redis::cmd("FLUSHDB").exec(&mut redis.get_connection().unwrap()).unwrap();
+        let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let node = tokio::process::Command::new("node")
+            .arg(format!("{}/benches/baseline/{script}", env!("CARGO_MANIFEST_DIR")))
+            .envs(&env)
+            .env("PORT", port.to_string())
+            .env("NODE_ENV", "production")
+            .stdin(Stdio::null())
+            .kill_on_drop(true)
+            .spawn()
+            .unwrap();
+        eventually("the baseline listens", async || tokio::net::TcpStream::connect(("127.0.0.1", port)).await.ok())
+            .await;
+        let (url, folder) = (format!("http://127.0.0.1:{port}"), tempfile::tempdir().unwrap());
+        Self { url, pid: node.id().unwrap(), db: connect(&env).await, env, folder, _process: Box::new(node) }
+    }
+
+    /// As a command would have it.
+    pub async fn ctx(&self) -> Ctx {
+        Ctx::open(Config::read(Purpose::Command, &|name| self.env.get(name).cloned()).unwrap()).await.unwrap()
+    }
+
+    /// Waits until a counting query reaches `wanted`.
+    pub async fn until_counted(&self, count: Sql, wanted: usize) {
+        let deadline = std::time::Instant::now() + std::time::Duration::from_secs(600);
+        while self.db.value::<i64>(count.clone()).await.unwrap() < wanted as i64 {
+            assert!(std::time::Instant::now() < deadline, "never reached {wanted}");
+            tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+        }
+    }
+}
+
+async fn connect(env: &Env) -> Db {
+    Db::connect(&env["DATABASE_URL"].clone().into()).await.unwrap()
+}
+
+async fn environment(slack: &StandIn) -> Env {
+    let store = Store::postgres().await;
+    let variables = [
+        ("SLACK_API_URL", slack.api_url.as_str()),
+        ("SLACK_BOT_TOKEN", "xoxb-bench"),
+        ("SLACK_SIGNING_SECRET", SIGNING_SECRET),
+        ("DATABASE_URL", &store.database_url),
+        ("REDIS_URL", store.redis_url.as_ref().unwrap()),
+        ("TILBOT_LISTEN", "127.0.0.1:0"),
+        ("TILBOT_OPS_LISTEN", "127.0.0.1:0"),
+        ("TILBOT_API_TOKEN", API_TOKEN),
+    ];
+    variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect()
+}

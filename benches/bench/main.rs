@@ -1,0 +1,41 @@
+//! The benchmarks of `docs/benchmarks.md`. `scripts/bench` provides the servers.
+
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+mod bot;
+mod client;
+mod contender;
+mod corpus;
+mod distance;
+mod drops;
+mod measure;
+mod requests;
+mod schedules;
+mod size;
+mod soak;
+mod stand_in;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const ALL: [&str; 6] = ["bot", "drops", "schedules", "distance", "size", "soak"];
+
+/// One thread, so that the load leaves the most to the servers.
+#[tokio::main(flavor = "current_thread")]
+async fn main() {
+    let asked: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let chosen = if asked.is_empty() { ALL.map(String::from).to_vec() } else { asked };
+    for name in chosen {
+        println!("\n## {name}\n");
+        match name.as_str() {
+            "bot" => bot::run().await,
+            "drops" => drops::run().await,
+            "schedules" => schedules::run().await,
+            "distance" => distance::run().await,
+            "size" => size::run().await,
+            "soak" => soak::run().await,
+            _ => panic!("the benchmarks are {ALL:?}"),
+        }
+    }
+}

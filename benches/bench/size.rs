@@ -24,6 +24,9 @@ use crate::{
 const ITEMS_A_PERSON: usize = 50;
 const SAMPLES: usize = 200;
 
+/// The ranks of the words of the query with this number.
+type Ranks = fn(usize) -> Vec<usize>;
+
 pub async fn run() {
     let items = number_from_env("BENCH_ITEMS", 100_000);
     // A tenth are one prolific person's files, a tenth are posts, and the rest are everyone's own notes.
@@ -70,7 +73,7 @@ pub async fn run() {
         for (name, tab) in ["Today tab", "Archive tab"].into_iter().zip(TABS) {
             report(&format!("{name}{whose}"), &views(&slack, &bot, tab, who).await);
         }
-        let queries: [(&str, fn(usize) -> Vec<usize>); 3] = [
+        let queries: [(&str, Ranks); 3] = [
             ("a rare word", |number| vec![10_000 + number * 17]),
             ("a common word", |number| vec![1 + number % 10]),
             ("three common words", |number| vec![1 + number % 7, 8 + number % 11, 20 + number % 31]),

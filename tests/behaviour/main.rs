@@ -4,9 +4,12 @@
 mod support;
 
 mod archive;
+mod costs;
 mod drafts;
 mod drops_api;
 mod home;
+mod layers;
+mod limits;
 mod locales;
 mod notes;
 mod outbox;

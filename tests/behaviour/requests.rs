@@ -103,6 +103,9 @@ async fn with_the_database_away_the_person_is_told_and_gets_their_text_back() {
     assert_contains!(mina.modal().unwrap().text(), "hard-won words");
 
     database.heal();
-    world.advance(TimeDelta::minutes(1)).await;
+    // Slack tries again after one minute and after five.
+    for minutes in [1, 5] {
+        world.advance(TimeDelta::minutes(minutes)).await;
+    }
     mina.sees_dm("This is now a draft").await;
 }

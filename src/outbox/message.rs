@@ -239,6 +239,15 @@ pub async fn enqueue_all(db: &Conn, messages: Vec<Message>) -> Result<()> {
     Ok(())
 }
 
+/// Changes a message that Slack may not have yet, so that its old words never go out. Queue an update as well.
+pub fn reword(key: &Key, content: Content) -> Sql {
+    sql!(
+        "UPDATE outbox SET payload = $2 WHERE key = $1 AND state IN ('queued', 'unsure', 'parked') AND :changed",
+        key,
+        Json(Payload::Content(content))
+    )
+}
+
 /// Takes back every message on these subjects: what waits is cancelled, and what Slack has is deleted.
 pub fn retract(subjects: &[Subject]) -> [Sql; 2] {
     retract_where(sql!("subject IN $1", Sql::list(subjects)))

@@ -18,7 +18,7 @@ use std::{collections::HashMap, sync::OnceLock};
 use chrono::TimeDelta;
 use futures::future::BoxFuture;
 pub use look::observe;
-pub use message::{Key, Message, Priority, Recipient, Subject, enqueue, enqueue_all, retract, retract_where};
+pub use message::{Key, Message, Priority, Recipient, Subject, enqueue, enqueue_all, retract, retract_where, reword};
 pub use pace::{Budget, paced, read_paced};
 pub use sender::run;
 use tokio::sync::Notify;

@@ -4,10 +4,12 @@ mod audit;
 mod days_off;
 #[cfg(feature = "sim")]
 mod demo;
+mod digest;
 mod manifest;
 mod notes;
 mod outbox;
 mod output;
+mod report;
 mod schedule;
 mod serve;
 mod settings;
@@ -68,6 +70,11 @@ enum Command {
     /// See, retry or cancel messages that have not arrived
     #[command(subcommand)]
     Outbox(outbox::Command),
+    /// Preview the weekly digest, read past ones, or remove a post
+    #[command(subcommand)]
+    Digest(digest::Command),
+    /// Show participation by month and channel, beside the period before
+    Report(report::Args),
     /// Show the trail of admin changes, exports and looks at codes
     Audit(audit::Args),
     /// Print completions for a shell
@@ -107,6 +114,8 @@ async fn run(command: Command, out: Output) -> Result<()> {
         Command::Schedule(command) => schedule::run(command, out).await,
         Command::DaysOff(command) => days_off::run(command, out).await,
         Command::Outbox(command) => outbox::run(command, out).await,
+        Command::Digest(command) => digest::run(command, out).await,
+        Command::Report(args) => report::run(args, out).await,
         Command::Audit(args) => audit::run(args, out).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -2,10 +2,12 @@
 
 pub mod admin;
 pub mod archive;
+pub mod digest;
 pub mod drops;
 pub mod posts;
 pub mod privacy;
 mod registry;
+pub mod report;
 pub mod schedules;
 pub mod til;
 pub mod transfer;
@@ -23,6 +25,8 @@ pub fn registry() -> Registry {
     transfer::register(&mut registry);
     privacy::register(&mut registry);
     schedules::register(&mut registry);
+    digest::register(&mut registry);
+    report::register(&mut registry);
     // These two gather what the features above have registered.
     admin::register(&mut registry);
     upkeep::register(&mut registry);

@@ -5,6 +5,9 @@ mod support;
 
 mod archive;
 mod costs;
+mod digest;
+mod digest_admin;
+mod digest_privacy;
 mod drafts;
 mod drops_api;
 mod home;
@@ -19,6 +22,7 @@ mod posts;
 mod privacy;
 mod processes;
 mod reminders;
+mod report;
 mod requests;
 mod runs;
 mod setup;

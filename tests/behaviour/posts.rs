@@ -24,3 +24,175 @@ async fn posts_follow_their_edits_and_deletions() {
     world.advance(TimeDelta::days(1)).await;
     assert_eq!(world.count(sql!("SELECT max(replies) FROM posts")).await, 1);
 }
+
+/// Saves a note and shares it to the only tech channel.
+pub async fn share_a_note(world: &World, author: &Member, text: &str) -> Message {
+    author.command(&format!("/til {text}")).await;
+    let saved = author.ephemerals().pop().unwrap();
+    author.on(&saved).click("Share").await;
+    world.settle().await;
+    world.channel("dev").shows("TIL").await
+}
+
+#[tokio::test]
+async fn events_that_come_backwards_or_twice_end_the_same() {
+    let world = World::new().await;
+    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    world.slack.set_events(Events::Hold);
+    let edited = mina.say(&dev, "first wording").await;
+    mina.edit(&edited, "second wording").await;
+    mina.edit(&edited, "third wording").await;
+    let deleted = mina.say(&dev, "regretted at once").await;
+    mina.delete(&deleted).await;
+    world.slack.release_events_reversed().await;
+
+    world.slack.set_events(Events::Duplicate);
+    mina.say(&dev, "delivered twice").await;
+    mina.react(&edited, "tada").await;
+    world.advance(TimeDelta::minutes(1)).await;
+
+    assert_eq!(shown(&world).await, ["third wording", "delivered twice"]);
+    assert_eq!(world.count(sql!("SELECT max(reactions) FROM posts")).await, 1);
+}
+
+#[tokio::test]
+async fn an_event_asks_slack_nothing_and_mentions_are_named_within_a_minute() {
+    let world = World::new().await;
+    let [mina, _] = ["mina", "joon"].map(|name| world.member(name));
+    world.slack.take_calls();
+
+    mina.say(&world.channel("random").invite_bot(), "Not a tech channel").await;
+    mina.say(&world.channel("dev"), "@joon showed me bisect").await;
+    assert_eq!(world.slack.calls_to("users.info").len(), 0);
+    world.advance(TimeDelta::minutes(1)).await;
+
+    assert_eq!(shown(&world).await, ["@joon showed me bisect"]);
+    assert_eq!(world.count(sql!("SELECT count(*) FROM posts")).await, 1);
+}
+
+#[tokio::test]
+async fn adding_a_tech_channel_joins_it_and_reads_in_ninety_days() {
+    let world = World::new().await;
+    world.slack.configure(|config| config.page_size = 2);
+    let (mina, infra) = (world.member("mina"), world.channel("infra"));
+    for days in [91, 89, 30, 7, 1] {
+        let written = world.slack.now() - TimeDelta::days(days);
+        mina.say(&infra, Draft::new(format!("{days} days ago")).at(written)).await;
+    }
+
+    let mut without_token = world.env("cli");
+    without_token.remove("SLACK_BOT_TOKEN");
+    run(world.folder.path(), &without_token, &["settings", "set", "tech-channels", &infra.id().to_string()]).await.ok();
+    world.settle().await;
+
+    assert!(infra.has_bot());
+    assert_eq!(shown(&world).await, ["89 days ago", "30 days ago", "7 days ago", "1 days ago"]);
+}
+
+#[tokio::test]
+async fn missed_edits_and_deletions_of_old_posts_arrive_within_a_day() {
+    let world = World::new().await;
+    world.slack.configure(|config| config.page_size = 2);
+    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mut posts = Vec::new();
+    for number in 0..7 {
+        posts.push(mina.say(&dev, format!("tip number {number}")).await);
+    }
+    world.advance(TimeDelta::days(200)).await;
+
+    world.slack.set_events(Events::Drop);
+    for gone in [0, 3, 4, 6] {
+        mina.delete(&posts[gone]).await;
+    }
+    mina.edit(&posts[1], "a better tip").await;
+    assert_eq!(shown(&world).await.len(), 7);
+    world.advance(TimeDelta::hours(13)).await;
+
+    assert_eq!(shown(&world).await, ["a better tip", "tip number 2", "tip number 5"]);
+}
+
+#[tokio::test]
+async fn a_channel_made_private_or_shared_leaves_within_five_minutes_without_an_event() {
+    for close in [Channel::make_private, Channel::share] {
+        let world = World::new().await;
+        let dev = world.channel("dev");
+        world.member("mina").say(&dev, "Soon to be secret").await;
+        world.slack.set_events(Events::Drop);
+        close(&dev);
+        assert_eq!(shown(&world).await.len(), 1);
+
+        world.advance(TimeDelta::minutes(3)).await;
+        assert_eq!(shown(&world).await, [""; 0]);
+
+        world.advance(TimeDelta::days(31)).await;
+        assert_eq!(world.count(sql!("SELECT count(*) FROM posts WHERE body <> ''")).await, 0);
+    }
+}
+
+#[tokio::test]
+async fn a_channel_leaves_at_once_when_it_is_shared_or_taken_off_the_list() {
+    let world = World::new().await;
+    let dev = world.channel("dev");
+    world.member("mina").say(&dev, "For our eyes").await;
+
+    world.set("tech-channels", "").await;
+    assert_eq!(shown(&world).await, [""; 0]);
+    world.set("tech-channels", dev.id()).await;
+    world.settle().await;
+    assert_eq!(shown(&world).await, ["For our eyes"]);
+
+    dev.share();
+    world.settle().await;
+    assert_eq!(shown(&world).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_post_keeps_its_id_when_its_channel_gets_another() {
+    let world = World::new().await;
+    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let post = mina.say(&dev, "Before the move").await;
+    let id = world.count(sql!("SELECT id FROM posts")).await;
+
+    dev.change_id();
+    world.settle().await;
+    world.advance(TimeDelta::seconds(5)).await;
+    mina.edit(&post, "After the move").await;
+
+    assert_eq!(shown(&world).await, ["After the move"]);
+    assert_eq!(world.count(sql!("SELECT id FROM posts")).await, id);
+}
+
+#[tokio::test]
+async fn an_erased_person_is_not_read_back_in_but_may_post_again() {
+    let world = World::new().await;
+    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let old = mina.say(&dev, "From before").await;
+    world.advance(TimeDelta::seconds(5)).await;
+
+    world.cli(&["erase", "--user", &mina.id().to_string(), "--yes"]).await.ok();
+    // Long enough for the empty row to be pruned.
+    world.advance(TimeDelta::days(8)).await;
+    mina.edit(&old, "From before, edited").await;
+    mina.say(&dev, "A fresh start").await;
+    world.advance(TimeDelta::days(1)).await;
+
+    assert_eq!(shown(&world).await, ["A fresh start"]);
+}
+
+#[tokio::test]
+async fn sharers_are_the_authors_of_posts_and_shared_notes_but_not_of_chatter() {
+    let world = World::new().await;
+    let ([mina, joon, sora], dev) = (["mina", "joon", "sora"].map(|name| world.member(name)), world.channel("dev"));
+    let start = world.slack.now() - TimeDelta::seconds(1);
+    mina.say(&dev, "git has worktrees").await;
+    share_a_note(&world, &joon, "jq has a stream mode").await;
+    sora.say(&dev, "thanks!").await;
+    sora.command("/til a private note").await;
+
+    let sharers = async |from| {
+        let ids = posts::sharers(&world.ctx.db, from, from + TimeDelta::days(1)).await.unwrap();
+        ids.into_iter().map(|id| id.0).collect::<std::collections::BTreeSet<_>>()
+    };
+    assert_eq!(sharers(start).await, [mina.id().to_string(), joon.id().to_string()].into());
+    assert!(sharers(start + TimeDelta::hours(1)).await.is_empty());
+}

@@ -3,6 +3,7 @@
 use chrono::TimeDelta;
 use slack_morphism::SlackChannelId;
 
+use super::after_withdrawal;
 use crate::{
     clock::Time,
     db::Sql,
@@ -10,12 +11,12 @@ use crate::{
     outbox::{Budget, paced},
     refusal,
     scheduler::{Done, Run},
-    slack::{Channel, SlackResult},
+    slack::{Channel, SlackError, SlackResult},
     sql,
-    workspace::{Ctx, Settings},
+    workspace::{Ctx, Settings, channels::require_tech},
 };
 
-pub const READ_IN_SPAN: TimeDelta = TimeDelta::days(90);
+const READ_IN_SPAN: TimeDelta = TimeDelta::days(90);
 /// How long the posts of a closed channel stay, hidden, in case it was a mistake.
 pub(super) const CLOSED_KEPT_FOR: TimeDelta = TimeDelta::days(30);
 
@@ -53,7 +54,7 @@ pub async fn open(ctx: &Ctx, id: &SlackChannelId) -> Result<()> {
         Some(channel) if !channel.is_public() => Err(refusal!("channel-private", channel = channel.name)),
         Some(channel) if channel.is_external() => Err(refusal!("channel-external", channel = channel.name)),
         Some(channel) if channel.flags.is_member => Ok(()),
-        Some(_) => crate::workspace::channels::require_tech(ctx, id).await.map(drop),
+        Some(_) => require_tech(ctx, id).await.map(drop),
     }
 }
 
@@ -67,7 +68,7 @@ async fn check(ctx: &Ctx, id: &SlackChannelId) -> Result<Option<Channel>> {
 /// A deleted channel is not found, and neither is a private one without the bot.
 async fn look(ctx: &Ctx, id: &SlackChannelId) -> SlackResult<Option<Channel>> {
     match ctx.slack.channel(id).await {
-        Err(crate::slack::SlackError::Rejected(_)) => Ok(None),
+        Err(SlackError::Rejected(_)) => Ok(None),
         answer => answer.map(Some),
     }
 }
@@ -87,7 +88,7 @@ async fn record(ctx: &Ctx, id: &SlackChannelId, channel: Option<&Channel>, asked
         open.is_none().then_some(asked_at),
         asked_at - READ_IN_SPAN
     );
-    ctx.db.run(upsert).await.map(drop)
+    ctx.db.atomically(upsert, open.is_none().then(|| after_withdrawal(ctx)).transpose()?).await.map(drop)
 }
 
 pub(super) fn prune() -> Sql {

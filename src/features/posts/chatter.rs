@@ -56,3 +56,39 @@ fn without_emoji(text: &str) -> String {
     let is_name = |index: usize| (1..parts.len() - 1).contains(&index) && !parts[index].contains(char::is_whitespace);
     (0..parts.len()).filter(|index| !is_name(*index)).map(|index| parts[index]).collect::<Vec<_>>().join(" ")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn chatter(mrkdwn: &str) -> bool {
+        let body = Markdown::from_mrkdwn(mrkdwn);
+        is_chatter(&body, &body.mentions())
+    }
+
+    #[test]
+    fn thanks_laughter_and_emoji_are_chatter() {
+        let english =
+            ["thanks!", "Thank you so much <@U1> :pray:", "+1", "hahaha", "<!here> good morning", "👍👍", "?!"];
+        let korean =
+            ["ㅋㅋㅋ", "감사합니다ㅎㅎ", "<@U1>님 공유 감사드려요~", "오 좋네요", ":+1::skin-tone-3: :tada:", ""];
+        for text in english.into_iter().chain(korean) {
+            assert!(chatter(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn anything_more_is_a_post() {
+        let short = [
+            "git has worktrees",
+            "감사 로그는 따로 둔다",
+            "감사로그",
+            "thanks, VACUUM fixed it",
+            "std::mem::take",
+            "C++20",
+        ];
+        for text in short.into_iter().chain(["`yes`", "<https://example.com|this>", "ㅋㅋ 인덱스가 없었다"]) {
+            assert!(!chatter(text), "{text}");
+        }
+    }
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use slack_morphism::SlackChannelId;
 
 use super::{
-    Place, channels,
+    Place, after_withdrawal, channels,
     post::{Arrival, Origin, State},
     store::{self, Heard},
 };
@@ -22,7 +22,8 @@ pub async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
         Event::Message { channel, change, .. } if is_tech(channel) => match change {
             MessageChange::Posted(message) | MessageChange::Edited(message) => take(&ctx, channel, message).await,
             MessageChange::Deleted(ts) => {
-                store::commit(&ctx, store::bury(&Place::new(channel, ts), State::Deleted)).await.map(drop)
+                let burial = store::bury(&Place::new(channel, ts), State::Deleted);
+                store::commit(&ctx, burial.into_iter().chain([after_withdrawal(&ctx)?])).await.map(drop)
             }
         },
         Event::Reaction { channel, ts, .. } if is_tech(channel) => {

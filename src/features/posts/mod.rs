@@ -24,6 +24,8 @@ use crate::{
 };
 
 const READ_IN: &str = "read-in-channels";
+/// The job that follows when posts may no longer be shown. The digest registers it.
+pub const AFTER_WITHDRAWAL: &str = "after-withdrawal";
 
 pub fn register(registry: &mut Registry) {
     registry.router.listen(events::follow);
@@ -41,4 +43,8 @@ pub fn register(registry: &mut Registry) {
 /// The statement that has new tech channels joined and read in.
 pub fn read_in_soon(ctx: &Ctx) -> Result<Sql> {
     defer(&READ_IN.into(), READ_IN, &(), ctx.now())
+}
+
+fn after_withdrawal(ctx: &Ctx) -> Result<Sql> {
+    defer(&AFTER_WITHDRAWAL.into(), AFTER_WITHDRAWAL, &(), ctx.now())
 }

@@ -3,7 +3,7 @@
 use slack_morphism::prelude::{SlackBlockButtonElement, SlackChannelId, SlackTs};
 use url::Url;
 
-use super::{Place, PostId, post::State, store};
+use super::{Place, PostId, after_withdrawal, post::State, store};
 use crate::{
     error::Result,
     features::til,
@@ -14,7 +14,7 @@ use crate::{
     refusal,
     slack::{Content, blocks},
     sql, t,
-    workspace::{Ctx, Person, audit::Actor},
+    workspace::{Ctx, Person, audit::Actor, people},
 };
 
 pub const REMOVE: &str = "posts:remove";
@@ -56,9 +56,10 @@ pub async fn remove(ctx: &Ctx, actor: &Actor, place: &Place) -> Result<()> {
     let (mut shared, known) = tokio::try_join!(shared, ctx.db.value::<bool>(known))?;
     let mut statements = store::bury(place, State::Removed);
     statements.push(actor.did("post remove", format!("{} {}", place.channel, place.ts)));
+    statements.push(after_withdrawal(ctx)?);
     match shared.pop() {
         Some(note) => {
-            let locale = crate::workspace::people::find(ctx, &note.author).await?.locale;
+            let locale = people::find(ctx, &note.author).await?.locale;
             let notice = Content::words(&t!(locale, "post-removed-notice", title = &note.title));
             let key = Key::new("removed", format_args!("{}:{}", note.id, note.revision));
             statements.extend(outbox::enqueue([Message::post(key, &note.author, notice)]));

@@ -7,14 +7,14 @@ use futures::{StreamExt, TryStreamExt, stream};
 use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
 use super::{
-    Place, channel_visible, channels,
+    Place, after_withdrawal, channel_visible, channels,
     post::{Arrival, Origin, State},
     store::{self, Heard},
 };
 use crate::{
     clock::Time,
     db::Sql,
-    error::Result,
+    error::{Error, Result},
     features::til::Writing,
     outbox::{Budget, paced},
     record,
@@ -108,7 +108,7 @@ async fn reconcile(
         ctx.db.run(store::recount(channel, &recounted, began)).await?;
     }
     for absent in live.into_keys().collect::<Vec<_>>().chunks(512) {
-        store::commit(ctx, store::missing(channel, absent, began)).await?;
+        store::commit(ctx, store::missing(channel, absent, began).into_iter().chain([after_withdrawal(ctx)?])).await?;
     }
     Ok(())
 }
@@ -146,7 +146,7 @@ async fn read_unread_since(ctx: &Ctx, run: &Run, time: Time) -> Result<()> {
     let mut outcome = Ok(());
     for channel in Settings::load(&ctx.db).await?.tech_channels.iter().filter(|channel| !read.contains(channel)) {
         match read_whole(ctx, run, channel).await {
-            Err(refusal @ crate::error::Error::Refused { .. }) => tracing::warn!(%channel, %refusal, "not read"),
+            Err(refusal @ Error::Refused { .. }) => tracing::warn!(%channel, %refusal, "not read"),
             read => outcome = outcome.and(read),
         }
     }

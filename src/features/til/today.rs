@@ -98,6 +98,7 @@ pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBl
         &views::reminder_status(locale, reminders_on),
         views::reminder_switch(locale, reminders_on),
     ));
+    view.push(crate::features::digest::hall_of_fame_switch(locale, list("fame off").is_empty()));
     view.push(blocks::actions([transfer::export_button(locale), privacy::erase_button(locale)]));
     Ok(view)
 }
@@ -120,6 +121,7 @@ fn query(ctx: &Ctx, person: &Person, today: NaiveDate, pages: Pages) -> Sql {
              ORDER BY dropped_at DESC, id DESC $7
          ) AS trash
          UNION ALL SELECT 'reminders off', 0, '', '', NULL, 0, NULL, NULL, NULL FROM preferences WHERE person = $1 AND NOT reminders
+         UNION ALL SELECT 'fame off', 0, '', '', NULL, 0, NULL, NULL, NULL FROM preferences WHERE person = $1 AND NOT hall_of_fame
          UNION ALL $8",
         person.id,
         person.zone.start_of(today),

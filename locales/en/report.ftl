@@ -1,0 +1,13 @@
+admin-page-report = Participation
+report-month = { format-month } { $year }
+report-about = Posts in the tech channels, without chatter or private notes. The month before is in brackets.
+report-all = All channels
+report-figures = Sharers { $sharers } · first-time { $newcomers } · posts { $posts } · reactions { $reactions }
+report-months-before = The months before
+report-earlier = Earlier month
+report-later = Later month
+report-get-csv = Get { $months } months as CSV
+report-file-coming = The CSV file is on its way to your DM with tilbot.
+report-bad-year = { $day } is too far from today.
+report-backwards = The first day, { $from }, is after the last, { $to }.
+report-too-long = A report covers { $months } months at most.

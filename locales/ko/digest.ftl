@@ -1,0 +1,30 @@
+digest-title = 📚 주간 다이제스트
+digest-summary = { $period } · { $people }명이 나눈 글 { $posts }개
+digest-hall-of-fame = 🏆 명예의 전당
+digest-sharer = { $name } · 글 { $posts }개
+digest-more = 🧵 스레드에 { $count }개가 더 있어요
+digest-continued = 주간 다이제스트 (이어서)
+digest-untitled = 글 열기
+digest-bookmark = 🔖 담기
+digest-withdrawn = 여기에 있던 글은 더 이상 볼 수 없어요.
+digest-unread = 주간 다이제스트가 기술 채널 { $count }개를 읽지 못했어요. 빠진 글은 채널을 다시 읽을 수 있게 되면 다음 다이제스트에 실려요.
+digest-refused = 주간 다이제스트를 올리지 못했어요. { $reason } 관리 탭에서 다른 다이제스트 채널을 골라 주세요. 이번 글은 다음 다이제스트에 함께 실려요.
+
+admin-page-digest = 다이제스트
+digest-admin-about = 주간 다이제스트는 { $channel } 채널에 올라가요.
+digest-admin-no-channel = 설정에서 다이제스트 채널을 고르기 전에는 다이제스트가 올라가지 않아요.
+digest-preview = 미리 보기
+digest-preview-about = 지금 올린다면 이런 모습이에요 (메시지 { $pages }개 중 { $page }번째). 실제로 올릴 때는 채널을 먼저 다시 읽어요.
+digest-empty = 지난 다이제스트 이후 공유된 글이 없어 아무것도 올라가지 않아요.
+digest-past = 지난 다이제스트
+digest-none-yet = 아직 올린 다이제스트가 없어요.
+digest-unknown = { $id }번 다이제스트가 없어요.
+digest-listed = { $period } · 글 { $posts }개
+digest-listed-undelivered = { digest-listed } · 전달되지 않음
+digest-get-file = Markdown 받기
+digest-file-coming = Markdown 파일을 tilbot DM으로 보내 드릴게요.
+
+fame-is-on = 🏆 글을 많이 나눈 주에는 다이제스트의 명예의 전당에 이름이 올라가요.
+fame-is-off = 🏆 명예의 전당에 이름을 올리지 않아요. 글은 다이제스트에 그대로 실려요.
+fame-leave = 명예의 전당에서 빠지기
+fame-join = 명예의 전당에 참여하기

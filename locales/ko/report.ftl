@@ -1,0 +1,13 @@
+admin-page-report = 참여 현황
+report-month = { $year }년 { format-month }
+report-about = 기술 채널에 올라온 글 기준이고, 잡담과 비공개 노트는 세지 않아요. 괄호 안은 그 전 달이에요.
+report-all = 전체 채널
+report-figures = 공유한 사람 { $sharers } · 처음 공유 { $newcomers } · 글 { $posts } · 반응 { $reactions }
+report-months-before = 지난 달들
+report-earlier = 이전 달
+report-later = 다음 달
+report-get-csv = { $months }개월치 CSV 받기
+report-file-coming = CSV 파일을 tilbot DM으로 보내 드릴게요.
+report-bad-year = { $day }: 오늘과 너무 먼 날짜예요.
+report-backwards = 시작일({ $from })이 종료일({ $to })보다 늦어요.
+report-too-long = 한 번에 { $months }개월까지 볼 수 있어요.

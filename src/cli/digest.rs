@@ -1,0 +1,63 @@
+use super::{Output, actor, open};
+use crate::{
+    clock::rfc3339,
+    error::Result,
+    features::{
+        digest::{self, store::DigestId},
+        posts::removal,
+    },
+};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Print as Markdown what the digest would be now; without SLACK_BOT_TOKEN, from what is stored
+    Preview,
+    /// List past digests, newest first
+    List {
+        #[arg(long, default_value_t = 20)]
+        limit: u32,
+    },
+    /// Print a past digest as Markdown
+    Show {
+        /// From `digest list` [default: the latest]
+        id: Option<DigestId>,
+    },
+    /// Take a post out of search, the digests and the bot's own posts, for good
+    Remove {
+        /// From "Copy link" in the message's menu
+        link: String,
+    },
+}
+
+pub async fn run(command: Command, out: Output) -> Result<()> {
+    let ctx = open().await?;
+    match command {
+        Command::Preview => {
+            let preview = digest::preview(&ctx).await?;
+            for (channel, reason) in &preview.unread_channels {
+                eprintln!("warning: {channel} is left out: {reason}");
+            }
+            if preview.edition.posts.is_empty() {
+                return out.either(&preview, "Nothing has been shared since the last digest, so none would be posted.");
+            }
+            out.either(&preview, &preview.edition.to_markdown(&ctx))
+        }
+        Command::List { limit } => {
+            let (digests, zone) = (digest::store::list(&ctx.db, None, limit.into()).await?, &ctx.settings().zone);
+            let rows = digests.iter().map(|digest| {
+                let [from, to] = [digest.starts_at, digest.ends_at].map(|time| rfc3339(time, zone));
+                let delivered = if digest.delivered { "yes" } else { "no" };
+                [digest.id.to_string(), from, to, digest.posts.to_string(), delivered.into()]
+            });
+            out.table(&digests, ["ID", "FROM", "TO", "POSTS", "DELIVERED"], rows)
+        }
+        Command::Show { id } => {
+            let edition = digest::store::find(&ctx.db, id).await?.edition(&ctx).await?;
+            out.either(&edition, &edition.to_markdown(&ctx))
+        }
+        Command::Remove { link } => {
+            removal::remove(&ctx, &actor(), &removal::place_of(&link)?).await?;
+            out.done("The post has been removed.")
+        }
+    }
+}

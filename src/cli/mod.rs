@@ -11,6 +11,7 @@ mod outbox;
 mod output;
 mod report;
 mod schedule;
+mod search;
 mod serve;
 mod settings;
 
@@ -56,6 +57,8 @@ enum Command {
     Export(notes::ExportArgs),
     /// Erase everything that the bot holds on a person
     Erase(notes::EraseArgs),
+    /// Search what a member may see
+    Search(search::Args),
     /// Print the Slack app's manifest
     Manifest(manifest::Args),
     /// Show or change what admins choose
@@ -108,6 +111,7 @@ async fn run(command: Command, out: Output) -> Result<()> {
         Command::Import(args) => notes::import(args, out).await,
         Command::Export(args) => notes::export(args, out).await,
         Command::Erase(args) => notes::erase(args, out).await,
+        Command::Search(args) => search::run(args, out).await,
         Command::Migrate => open().await.and_then(|_| out.done("The database is up to date.")),
         Command::Manifest(args) => manifest::run(args, out),
         Command::Settings(command) => settings::run(command, out).await,

@@ -4,6 +4,7 @@ mod clock;
 mod column;
 mod connect;
 mod migrate;
+pub mod search;
 mod sql;
 
 use std::{ops::Deref, time::Duration};

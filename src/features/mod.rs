@@ -9,6 +9,7 @@ pub mod privacy;
 mod registry;
 pub mod report;
 pub mod schedules;
+pub mod search;
 pub mod til;
 pub mod transfer;
 mod upkeep;
@@ -20,6 +21,7 @@ pub fn registry() -> Registry {
     let mut registry = Registry::default();
     til::register(&mut registry);
     archive::register(&mut registry);
+    search::register(&mut registry);
     posts::register(&mut registry);
     drops::register(&mut registry);
     transfer::register(&mut registry);

@@ -25,6 +25,8 @@ mod reminders;
 mod report;
 mod requests;
 mod runs;
+mod search;
+mod search_access;
 mod setup;
 mod socket;
 mod transfer;

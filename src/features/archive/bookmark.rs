@@ -6,9 +6,11 @@ use slack_morphism::{SlackTs, SlackUserId};
 
 use crate::{
     column,
+    db::Json,
     error::Result,
     features::{posts::Place, til::Writing},
-    record, slack,
+    record,
+    slack::{self, markup::Markdown},
     workspace::{Ctx, people},
 };
 
@@ -30,6 +32,9 @@ record! {
         pub id: BookmarkId,
         pub owner: SlackUserId,
         pub remark: String,
+        pub title: String,
+        pub tags: Json<Vec<String>>,
+        pub body: Markdown,
     }
 }
 

@@ -84,7 +84,9 @@ async fn follow_original(ctx: &Ctx, place: &Place, message: Option<&slack::Messa
     };
     for bookmark in bookmarks {
         match &copy {
-            Some(copy) if !store::keep_copy(ctx, bookmark.id, copy).await? => continue,
+            Some(copy) if !store::keep_copy(ctx, bookmark.id, &bookmark.owner, &bookmark.remark, copy).await? => {
+                continue;
+            }
             Some(_) => {}
             None => store::drop_copy(ctx, &bookmark).await?,
         }

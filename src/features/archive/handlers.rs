@@ -4,7 +4,7 @@ use slack_morphism::prelude::SlackBlock;
 
 use super::{
     action,
-    bookmark::{Bookmark, BookmarkId, MAX_REMARK_CHARS, MessageCopy},
+    bookmark::{BookmarkId, MAX_REMARK_CHARS, MessageCopy},
     store::{self, Decided},
 };
 use crate::{
@@ -28,7 +28,7 @@ pub async fn bookmark_message(ctx: Ctx, person: Person, shortcut: Shortcut) -> R
         tokio::try_join!(store::target(&ctx.db, &person.id, &place), MessageCopy::of(&ctx, &shortcut.message))?;
     store::add(&ctx, &person.id, (&place, &target), Decided::Now, None).await?;
     if target.post.is_none() {
-        store::keep_copy(&ctx, target.id, &copy).await?;
+        store::keep_copy(&ctx, target.id, &person.id, &target.remark, &copy).await?;
     }
     Ok(saved(&ctx, &person, target.id))
 }
@@ -67,12 +67,12 @@ fn remark_input(locale: Locale, remark: &str) -> SlackBlock {
 }
 
 pub async fn save_remark(ctx: Ctx, person: Person, submission: Submission) -> Result<Ack> {
-    let remark = submission.modal.form.text(REMARK_FIELD).to_owned();
+    let remark = submission.modal.form.text(REMARK_FIELD);
     if remark.chars().count() > MAX_REMARK_CHARS {
         return Err(refusal!("bookmark-remark-too-long", most = MAX_REMARK_CHARS));
     }
     let bookmark = store::own(&ctx.db, &person.id, submission.modal.parse()?).await?;
-    store::set_remark(&ctx, &Bookmark { remark, ..bookmark }).await?;
+    store::set_remark(&ctx, bookmark, remark).await?;
     home::refresh(&ctx, &person.id);
     Ok(Ack::Done)
 }

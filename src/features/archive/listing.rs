@@ -44,6 +44,9 @@ pub(super) struct Choice {
     pub tag: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cursor: Option<Cursor>,
+    /// A search, whose results take the list's place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub words: Option<String>,
 }
 
 impl Choice {

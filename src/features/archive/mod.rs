@@ -11,6 +11,7 @@ mod store;
 mod tab;
 
 pub use bookmark::BookmarkId;
+pub use tab::{place_for, said_in};
 
 use super::Registry;
 use crate::{

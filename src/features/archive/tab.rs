@@ -10,15 +10,18 @@ use super::{
 };
 use crate::{
     error::Result,
-    features::til::{
-        Listed,
-        views::{headline, note_row},
+    features::{
+        search,
+        til::{
+            Listed,
+            views::{headline, note_row},
+        },
     },
-    home,
+    home::{self, Place},
     i18n::Locale,
     slack::{
         blocks::{self, Span},
-        markup::utf16_len,
+        markup::{Markdown, utf16_len},
     },
     t,
     workspace::{Ctx, Person},
@@ -28,10 +31,24 @@ use crate::{
 const MOST_OPTIONS: usize = 100;
 const LONGEST_OPTION_VALUE: usize = 150;
 
+/// Where the search box leads: to the archive filtered by a lone `#tag`, or else to a search.
+pub fn place_for(typed: &str) -> Place {
+    let is_one_tag = typed.starts_with('#') && !typed.contains(char::is_whitespace);
+    let tag = Markdown::from_plain(typed).tags().pop().filter(|_| is_one_tag);
+    let words = Some(typed.to_owned()).filter(|typed| tag.is_none() && !typed.is_empty());
+    Place { tab: TAB.into(), state: Choice { tag, words, ..Choice::default() }.to_state() }
+}
+
 pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBlock>> {
     let (locale, choice) = (person.locale, serde_json::from_str::<Choice>(&state).unwrap_or_default());
+    let mut view = vec![search::search_box(locale, choice.words.as_deref().unwrap_or_default())];
+    if let Some(words) = &choice.words {
+        view.push(blocks::actions([home::link(&t!(locale, "search-back"), TAB, "back", "")]));
+        view.extend(search::results_on_home(&ctx, &person, words).await?);
+        return Ok(view);
+    }
     let page = listing::page(&ctx, &person, &choice).await?;
-    let mut view = vec![filters(locale, &choice, &page.lines)];
+    view.extend(filters(locale, &choice, &page.lines));
     if page.lines.is_empty() {
         let filtered = choice.kind.is_some() || choice.tag.is_some();
         view.push(blocks::context(&t!(locale, if filtered { "archive-none-match" } else { "archive-empty" })));
@@ -49,8 +66,8 @@ pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBl
 }
 
 /// The menu of tags offers those on this page, since listing all of a person's would read all of their notes.
-fn filters(locale: Locale, choice: &Choice, lines: &[Line]) -> SlackBlock {
-    let state = |kind, tag: Option<&String>| Choice { kind, tag: tag.cloned(), cursor: None }.to_state();
+fn filters(locale: Locale, choice: &Choice, lines: &[Line]) -> Option<SlackBlock> {
+    let state = |kind, tag: Option<&String>| Choice { kind, tag: tag.cloned(), ..Choice::default() }.to_state();
     let (kind, tag) = (choice.kind, choice.tag.as_ref());
     let menu = |name, options: Vec<blocks::Choice>| {
         let fitting = options.into_iter().filter(|option| utf16_len(&option.value) <= LONGEST_OPTION_VALUE);
@@ -68,7 +85,12 @@ fn filters(locale: Locale, choice: &Choice, lines: &[Line]) -> SlackBlock {
     let mut tags = vec![blocks::choice(&t!(locale, "archive-all-tags"), state(kind, None))];
     tags.extend(tag.into_iter().chain(others).map(|tag| blocks::choice(&format!("#{tag}"), state(kind, Some(tag)))));
     let menus: Vec<_> = menu("kind", kinds.into()).into_iter().chain(menu("tag", tags)).collect();
-    if menus.is_empty() { blocks::divider() } else { blocks::actions(menus) }
+    (!menus.is_empty()).then(|| blocks::actions(menus))
+}
+
+/// Ends a line of details. Slack has no name to show for a DM.
+pub fn said_in(channel: &SlackChannelId) -> impl Iterator<Item = Span<'_>> {
+    [Span::Italic(" · "), Span::Channel(channel)].into_iter().filter(|_| !channel.0.starts_with('D'))
 }
 
 fn row(ctx: &Ctx, person: &Person, line: Line) -> [SlackBlock; 2] {
@@ -92,10 +114,7 @@ fn bookmark_row(ctx: &Ctx, person: &Person, line: &Line) -> [SlackBlock; 2] {
     }
     let date = format!("\n{}", locale.date(person.zone.date(line.at)));
     text.push(Span::Italic(&date));
-    // Slack has no name to show for a DM.
-    if let Some(channel) = line.channel.as_ref().filter(|channel| !channel.0.starts_with('D')) {
-        text.extend([Span::Italic(" · "), Span::Channel(channel)]);
-    }
+    text.extend(line.channel.iter().flat_map(said_in));
 
     let original = line.channel.as_ref().zip(line.ts.as_ref()).map(|(channel, ts)| {
         blocks::link_button(&t!(locale, "bookmark-go"), &ctx.identity.permalink(channel, ts, line.thread_ts.as_ref()))

@@ -12,7 +12,7 @@ use crate::{
     clock::Time,
     db::{Conn, Json, Sql},
     error::Result,
-    features::til::NoteId,
+    features::{search::index, til::NoteId},
     slack, sql,
     workspace::Ctx,
 };
@@ -110,7 +110,8 @@ pub(super) async fn write(ctx: &Ctx, arrival: &Arrival, heard: Heard) -> Result<
         ),
         same_version_wins
     );
-    ctx.db.atomically(upsert, []).await.map(drop)
+    // A shared TIL is found as its note.
+    ctx.db.atomically(upsert, note.is_none().then(|| index::post(&id, writing))).await.map(drop)
 }
 
 /// Leaves an empty row in a message's place, even before the message itself has arrived. Guarded by `:changed`.

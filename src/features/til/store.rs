@@ -8,6 +8,7 @@ use crate::{
     clock::Time,
     db::{Conn, Json, Sql},
     error::Result,
+    features::search::index::{self, Terms},
     outbox::{self, Key},
     refusal, sql,
     workspace::Ctx,
@@ -68,7 +69,7 @@ pub(super) async fn add(ctx: &Ctx, id: NoteId, author: &SlackUserId, writing: &W
         author,
         text_columns(writing)
     );
-    ctx.db.atomically(insert, []).await
+    ctx.db.atomically(insert, [index::notes([(id, Terms::of_note(author, writing))])]).await
 }
 
 pub struct Imported {
@@ -100,7 +101,20 @@ pub async fn import(ctx: &Ctx, author: &SlackUserId, notes: &[Imported]) -> Resu
          WHERE old.state = 'deleted' RETURNING id",
         Sql::rows(rows)
     );
-    Ok(ctx.db.values::<NoteId>(insert).await?.len())
+    let (owner, texts): (_, Vec<_>) =
+        (author.clone(), notes.iter().map(|note| (note.id, note.writing.clone())).collect());
+    let read = move || texts.iter().map(|(id, writing)| (*id, Terms::of_note(&owner, writing))).collect();
+    let mut terms: Vec<(NoteId, Terms)> = tokio::task::spawn_blocking(read).await?;
+
+    // A note that was already there may have been edited since, and keeps the terms that it has.
+    let tx = ctx.db.begin().await?;
+    let added: Vec<NoteId> = tx.values(insert).await?;
+    terms.retain(|(id, _)| added.contains(id));
+    if !terms.is_empty() {
+        tx.run(index::notes(terms)).await?;
+    }
+    tx.commit().await?;
+    Ok(added.len())
 }
 
 /// Guarded by `:changed`.
@@ -136,10 +150,12 @@ pub(super) async fn finish(ctx: &Ctx, draft: &Note, writing: &Writing, also: Opt
         draft.id,
         text_columns(writing)
     );
-    outbox::commit(ctx, finish, also.into_iter().chain([forget_parts(draft.id)])).await
+    let indexed = index::notes([(draft.id, Terms::of_note(&draft.author, writing))]);
+    outbox::commit(ctx, finish, also.into_iter().chain([forget_parts(draft.id), indexed])).await
 }
 
-pub(super) async fn rewrite(ctx: &Ctx, note: &Note, writing: &Writing, also: Vec<Sql>) -> Result<()> {
+pub(super) async fn rewrite(ctx: &Ctx, note: &Note, writing: &Writing, mut also: Vec<Sql>) -> Result<()> {
+    also.push(index::notes([(note.id, Terms::of_note(&note.author, writing).shared_if(note.share.is_some()))]));
     let columns = sql!("(title, excerpt, tags, files, body) = ($1), updated_at = :now", text_columns(writing));
     change(ctx, note, columns, also).await
 }

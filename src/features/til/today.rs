@@ -15,7 +15,7 @@ use crate::{
     clock::Time,
     db::{Json, Sql},
     error::Result,
-    features::{privacy, transfer},
+    features::{privacy, search, transfer},
     home, record,
     slack::{
         blocks::{self, Span},
@@ -93,6 +93,7 @@ pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBl
     }
 
     let reminders_on = list("reminders off").is_empty();
+    view.insert(0, search::search_box(locale, ""));
     view.push(blocks::divider());
     view.push(blocks::section_with(
         &views::reminder_status(locale, reminders_on),

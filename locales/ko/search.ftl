@@ -1,0 +1,11 @@
+search-label = 검색
+search-hint = 검색어를 입력하거나 #태그로 보관함을 걸러 보세요
+search-summary = 검색 결과
+search-all = “{ $words }” 검색 결과 { $count }개
+search-best = “{ $words }” 검색 결과 중 가장 잘 맞는 { $count }개예요. 검색어를 더하면 범위를 좁힐 수 있어요.
+search-nothing = “{ $words }” 검색 결과가 없어요. 검색어를 줄여 보세요.
+search-no-words = 검색어를 입력해 주세요. 예: /til 검색 부분 인덱스
+search-too-long = 검색어는 { $words }단어, { $characters }자까지 쓸 수 있어요.
+search-bookmark = 🔖 북마크
+search-back = 보관함으로 돌아가기
+search-note-closed = 삭제되었거나 볼 수 없는 노트예요.

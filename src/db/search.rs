@@ -1,0 +1,78 @@
+//! The two engines' inverted indexes, reduced to what they do alike: find the newest entries that have certain terms.
+//!
+//! Terms hold letters, digits and the marks `^!=~@_+#`, and so nothing that either query syntax reads inside quotes.
+
+use super::Sql;
+use crate::sql;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Match {
+    Term(String),
+    StartOfTerm(String),
+    /// Neither list may be empty.
+    All(Vec<Match>),
+    Any(Vec<Match>),
+}
+
+struct Syntax {
+    quote: char,
+    start: &'static str,
+    and: &'static str,
+    or: &'static str,
+}
+
+const TSQUERY: Syntax = Syntax { quote: '\'', start: ":*", and: " & ", or: " | " };
+const FTS5: Syntax = Syntax { quote: '"', start: "*", and: " AND ", or: " OR " };
+
+impl Match {
+    fn spell(&self, syntax: &Syntax) -> String {
+        let Syntax { quote, start, and, or } = syntax;
+        let list = |parts: &[Self], between: &str| {
+            format!("({})", parts.iter().map(|part| part.spell(syntax)).collect::<Vec<_>>().join(between))
+        };
+        match self {
+            Self::Term(term) => format!("{quote}{term}{quote}"),
+            Self::StartOfTerm(term) => format!("{quote}{term}{quote}{start}"),
+            Self::All(parts) => list(parts, and),
+            Self::Any(parts) => list(parts, or),
+        }
+    }
+}
+
+/// Terms with spaces between them, as the column `search_entries.terms` takes them.
+pub fn stored_terms(text: Sql) -> Sql {
+    Sql::by_engine(sql!("CAST($1 AS TSVECTOR)", text), text)
+}
+
+/// Selects the ids of `most` entries: the newest of the first tier, then of the next, and so on.
+/// `allowed` is a condition on `entry`, which has the columns `note`, `post` and `bookmark`.
+pub fn first_entries(tiers: &[Match], allowed: &Sql, most: i64) -> Sql {
+    // GIN gives its matches in no order, so a tier costs as much as it has matches, and is read only if needed.
+    let postgres = sql!(
+        "WITH RECURSIVE pool (tier, ids) AS (
+             SELECT 0, CAST('{}' AS BIGINT[])
+             UNION ALL SELECT tier + 1, ids || ARRAY(
+                 SELECT entry.id FROM search_matches(CAST(split_part($1, ';', tier + 1) AS TSQUERY)) WITH ORDINALITY entry
+                 WHERE entry.id <> ALL (ids) AND $3 ORDER BY ordinality LIMIT $4 - cardinality(ids))
+             FROM pool WHERE tier < $2 AND cardinality(ids) < $4)
+         SELECT DISTINCT unnest(ids) FROM pool",
+        tiers.iter().map(|tier| tier.spell(&TSQUERY)).collect::<Vec<_>>().join(";"),
+        tiers.len() as i64,
+        allowed,
+        most
+    );
+    // FTS5 gives the newest first, and stops at the limit.
+    let tier = |(tier, wanted): (usize, &Match)| {
+        sql!(
+            "SELECT * FROM (
+                 SELECT $1 AS tier, entry.id FROM search_terms CROSS JOIN search_entries entry ON entry.id = search_terms.rowid
+                 WHERE search_terms MATCH $2 AND $3 ORDER BY search_terms.rowid DESC LIMIT $4)",
+            tier as i64,
+            wanted.spell(&FTS5),
+            allowed,
+            most
+        )
+    };
+    let tiers = Sql::join(tiers.iter().enumerate().map(tier), " UNION ALL ");
+    Sql::by_engine(postgres, sql!("SELECT id FROM ($1) GROUP BY id ORDER BY min(tier), id DESC LIMIT $2", tiers, most))
+}

@@ -1,0 +1,172 @@
+//! Running a search for one person.
+
+use std::{cmp::Reverse, collections::HashSet};
+
+use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
+
+use super::{Query, excerpt::Excerpt, rank::rank, terms};
+use crate::{
+    clock::Time,
+    db::{Json, Sql, search::first_entries},
+    error::Result,
+    features::{
+        archive::BookmarkId,
+        posts::{self, PostId},
+        til::{self, Note, NoteId},
+    },
+    record,
+    slack::{
+        File,
+        markup::{Markdown, Names},
+    },
+    sql,
+    workspace::{Ctx, Person, Role, people},
+};
+
+pub const MAX_RESULTS: usize = 1000;
+/// How many texts are read and ranked, unless more results than that are wanted.
+const CANDIDATES: usize = 30;
+
+record! {
+    /// A shared TIL has both a note and a post.
+    #[derive(Debug)]
+    pub struct Found {
+        entry: i64,
+        pub note: Option<NoteId>,
+        pub post: Option<PostId>,
+        pub bookmark: Option<BookmarkId>,
+        pub author: Option<SlackUserId>,
+        pub at: Time,
+        pub channel: Option<SlackChannelId>,
+        ts: Option<SlackTs>,
+        thread_ts: Option<SlackTs>,
+        pub title: String,
+        pub tags: Json<Vec<String>>,
+        remark: String,
+        files: Json<Vec<File>>,
+        body: Markdown,
+    }
+}
+
+pub struct Hit {
+    pub found: Found,
+    pub excerpt: Excerpt,
+    /// If the bot has met them.
+    pub author_name: Option<String>,
+    /// The message's address in Slack. A private note has none.
+    pub link: Option<String>,
+}
+
+/// Whose things, besides their own, a person may find.
+enum Reach {
+    EveryTechChannel,
+    Channels(Vec<SlackChannelId>),
+}
+
+impl Reach {
+    async fn of(ctx: &Ctx, person: &Person) -> Self {
+        let mut tech = ctx.settings().tech_channels.clone();
+        match person.role {
+            Role::Member | Role::Admin => return Self::EveryTechChannel,
+            Role::Guest if ctx.slack.has_token() && !tech.is_empty() => {
+                // If Slack cannot say where they are, they still find their own things.
+                let own = ctx.slack.public_channels_of(&person.id).await.unwrap_or_default();
+                tech.retain(|id| own.iter().any(|channel| channel.id == *id));
+            }
+            Role::Guest | Role::Outsider => tech.clear(),
+        }
+        Self::Channels(tech)
+    }
+
+    fn covers(&self, channel: &'static str) -> Sql {
+        match self {
+            Self::EveryTechChannel => sql!("TRUE"),
+            Self::Channels(channels) => sql!("$1 IN $2", sql!(channel), Sql::list(channels)),
+        }
+    }
+
+    /// For a query on `notes`.
+    fn readable_note(&self, person: &Person) -> Sql {
+        let shared = posts::channel_visible(sql!("notes.share_channel"));
+        let covered = self.covers("notes.share_channel");
+        sql!("(notes.state = 'done' AND (notes.author = $1 OR ($2 AND $3)))", person.id, shared, covered)
+    }
+}
+
+pub(super) async fn readable_note(ctx: &Ctx, person: &Person, id: NoteId) -> Result<Option<Note>> {
+    let readable = Reach::of(ctx, person).await.readable_note(person);
+    Ok(til::store::select(&ctx.db, sql!("id = $1 AND $2", id, readable)).await?.pop())
+}
+
+/// Best first.
+pub async fn find(ctx: &Ctx, person: &Person, query: &Query, limit: usize) -> Result<Vec<Hit>> {
+    let reach = Reach::of(ctx, person).await;
+    let found: Vec<Found> = ctx.db.all(candidates(person, &reach, query, limit.clamp(CANDIDATES, MAX_RESULTS))).await?;
+    let authors = found.iter().filter_map(|found| found.author.clone()).filter(|author| *author != person.id);
+    let named: Vec<SlackUserId> = authors.chain(found.iter().flat_map(|found| found.body.mentions())).collect();
+    let mut names: Names = people::known(ctx, &named).await?.into_iter().map(|(id, known)| (id, known.name)).collect();
+    names.insert(person.id.clone(), person.name.clone());
+    let (ctx, query) = (ctx.clone(), query.clone());
+    Ok(tokio::task::spawn_blocking(move || best(&ctx, &query, found, &names, limit)).await?)
+}
+
+fn candidates(person: &Person, reach: &Reach, query: &Query, most: usize) -> Sql {
+    // These terms only spare the reading of other people's private notes. `allowed` decides.
+    let mut audience = vec![terms::owned_by(&person.id.0)];
+    if !matches!(reach, Reach::Channels(channels) if channels.is_empty()) {
+        audience.push(terms::SHARED.into());
+    }
+    let readable_post = sql!("$1 AND $2", posts::visible(), reach.covers("posts.channel"));
+    let allowed = sql!(
+        "CASE WHEN entry.note IS NOT NULL THEN (SELECT $1 FROM notes WHERE notes.id = entry.note)
+             WHEN entry.post IS NOT NULL THEN (SELECT $2 FROM posts WHERE posts.id = entry.post)
+             ELSE (SELECT owner = $3 AND removed_at IS NULL FROM bookmarks WHERE bookmarks.id = entry.bookmark) END",
+        reach.readable_note(person),
+        readable_post,
+        person.id
+    );
+    sql!(
+        "SELECT hit.id AS entry, notes.id AS note, kept.id AS bookmark,
+             coalesce(posts.id, (SELECT id FROM posts copy
+                 WHERE copy.channel = notes.share_channel AND copy.ts = notes.share_ts LIMIT 1)) AS post,
+             coalesce(notes.author, posts.author, kept.author) AS author,
+             coalesce(notes.finished_at, posts.posted_at, kept.saved_at) AS at,
+             coalesce(notes.share_channel, posts.channel, kept.channel) AS channel,
+             coalesce(notes.share_ts, posts.ts, kept.ts) AS ts, kept.thread_ts,
+             coalesce(notes.title, posts.title, kept.title) AS title, coalesce(notes.tags, posts.tags, kept.tags) AS tags,
+             coalesce(kept.remark, '') AS remark, coalesce(notes.files, '[]') AS files,
+             coalesce(notes.body, posts.body, kept.body) AS body
+         FROM search_entries hit LEFT JOIN bookmarks kept ON kept.id = hit.bookmark
+             LEFT JOIN posts ON posts.id = coalesce(hit.post, kept.post) AND $2
+             LEFT JOIN notes ON notes.id = coalesce(hit.note, posts.note)
+         WHERE hit.id IN ($1)",
+        first_entries(&query.tiers(audience), &allowed, most as i64),
+        readable_post
+    )
+}
+
+fn best(ctx: &Ctx, query: &Query, found: Vec<Found>, names: &Names, limit: usize) -> Vec<Hit> {
+    let ranked = |found: Found| {
+        let text = searchable(&found.remark, &found.body, &found.files.0, names);
+        Some((rank(query, &found.title, &found.tags.0, &text)?, found))
+    };
+    let mut ranked: Vec<_> = found.into_iter().filter_map(ranked).collect();
+    ranked.sort_by_key(|((rank, _), found)| Reverse((*rank, found.at, found.entry)));
+    let hits = ranked.into_iter().map(|((_, excerpt), found)| {
+        let place = found.channel.as_ref().zip(found.ts.as_ref());
+        let link = place.map(|(channel, ts)| ctx.identity.permalink(channel, ts, found.thread_ts.as_ref()));
+        let author_name = found.author.as_ref().and_then(|author| names.get(author)).cloned();
+        Hit { found, excerpt, author_name, link }
+    });
+    // A message can match both as a post and as a bookmark.
+    let mut links = HashSet::new();
+    hits.filter(|hit| hit.link.as_ref().is_none_or(|link| links.insert(link.clone()))).take(limit).collect()
+}
+
+/// All that is searched besides the title and tags.
+pub(super) fn searchable(remark: &str, body: &Markdown, files: &[File], names: &Names) -> String {
+    let mut text = body.plain_text(names);
+    text.extend(files.iter().map(|file| &*file.name).chain([remark]).flat_map(|line| ["\n", line]));
+    text.truncate(text.trim_end().len());
+    text
+}

@@ -48,7 +48,8 @@ pub async fn find(db: &Conn, id: MessageId) -> Result<Entry> {
     select(db, sql!("id = $1", id)).await?.pop().ok_or_else(|| refusal!("outbox-unknown", id = id.to_string()))
 }
 
-async fn select(db: &Conn, rest: Sql) -> Result<Vec<Entry>> {
+/// `rest` follows `WHERE`.
+pub async fn select(db: &Conn, rest: Sql) -> Result<Vec<Entry>> {
     db.all(sql!(
         "SELECT id, key, op, conversation, state, error, created_at, sent_at, late_copies, run IS NOT NULL AS scheduled
          FROM outbox WHERE $1",

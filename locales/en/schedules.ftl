@@ -49,3 +49,179 @@ schedule-span = { $count } { $unit ->
     [1] {""}
    *[other] s
 }
+schedule-in-year = { $moment } ({ $year })
+schedule-weekday = { $weekday ->
+    [1] Monday
+    [2] Tuesday
+    [3] Wednesday
+    [4] Thursday
+    [5] Friday
+    [6] Saturday
+   *[7] Sunday
+}
+schedule-week = { $week ->
+    [first] first
+    [second] second
+    [third] third
+    [fourth] fourth
+   *[last] last
+}
+schedule-once = Once, on { $moment }
+schedule-every-day = Every day at { $time }
+schedule-weekdays = Weekdays at { $time }
+schedule-weekly = Every { $days } at { $time }
+schedule-monthly = Day { $day } of every month at { $time }
+schedule-month-end = The last day of every month at { $time }
+schedule-nth = The { $week } { $weekday } of every month at { $time }
+schedule-on-days-off = { $choice ->
+    [skip] Skips days off
+    [move] Moves to the next working day
+   *[run] Runs as usual
+}
+schedule-next-times = Next times
+schedule-fate-skipped = ~{ $moment }~ skipped: a day off
+schedule-fate-moved = { $moment }, moved from the day off on { $from }
+schedule-catches-up = After an outage it runs up to { $span } late. Later than that, it is recorded as missed.
+
+## The Schedules page
+
+admin-page-schedules = Schedules
+schedule-about = Posts that tilbot makes for you, and its own jobs. Times are in each schedule's zone.
+schedule-new = New scheduled post
+schedule-built-in-jobs = Built-in jobs
+schedule-posts = Scheduled posts
+schedule-no-posts = There are no scheduled posts here.
+schedule-next = Next run: { $moment }
+schedule-last = Last run: { $moment } · { $outcome }
+schedule-never-ran = Last run: none yet
+schedule-skips = Will skip { $moment }
+schedule-paused = :double_vertical_bar: Paused
+schedule-paused-until = :double_vertical_bar: Paused until { $moment }
+schedule-finished = Finished: it has no next time.
+schedule-broken = :warning: Broken, so it does not run. Edit it to mend it. { $why }
+schedule-run-now = Run now
+schedule-skip-next = Skip next
+schedule-undo-skip = Undo skip
+schedule-pause = Pause
+schedule-pause-until = Pause until…
+schedule-resume = Resume
+schedule-edit = Edit
+schedule-remove = Remove
+schedule-remove-question = { $name } and its history will be removed. What it has already posted stays.
+schedule-run-post = This goes to { $channel } now, and notifies only those who are named above its text.
+schedule-run-job = { $job ->
+    [til-reminder] Everyone with unfinished notes gets a DM now, saying when those will be deleted.
+    [til-cleanup] Drafts whose reminder named a time that has passed are deleted now, unless they have changed. Their owners can restore them for 30 days.
+    [weekly-digest] The posts shared since the last digest go to the digest channel now. The next digest starts from here.
+   *[other] The job { $job } runs now.
+}
+schedule-run-besides = Its regular times stay as they are.
+
+## History
+
+schedule-history = History
+schedule-history-about = The latest { $shown } occurrences. History is kept for { $days } days, and `tilbot schedule history` shows all of it.
+schedule-back = All schedules
+schedule-status = { $status ->
+    [pending] Waiting to run
+    [running] Running
+    [succeeded] Succeeded
+    [failed] Failed
+    [missed] Missed
+   *[skipped] Skipped
+}
+schedule-delivery = { $count } { $fate ->
+    [delivered] delivered
+    [waiting] waiting
+    [parked] parked
+   *[gone] expired or taken back
+}
+schedule-ran = Ran { $moment } in { $region }
+schedule-retract = Retract
+schedule-cancel-post = Cancel post
+schedule-retract-question = The post will not be sent or, if it is already in the channel, will be deleted.
+schedule-retracting = The post is being taken back.
+
+## The editor
+
+schedule-field-repeat = Repeat
+schedule-repeat = { $repeat ->
+    [daily] Every day
+    [weekdays] Weekdays
+    [weekly] Chosen days of the week
+    [monthly] Monthly, on a date
+    [nth] Monthly, such as the first Monday
+    [once] Once
+   *[cron] Cron expression
+}
+schedule-field-weekdays = Days of the week
+schedule-field-day = Day of the month
+schedule-hint-day = A month without this day is passed over.
+schedule-day-of-month = { $day }
+schedule-last-day = The last day
+schedule-field-week = Which one in the month
+schedule-field-weekday = Day of the week
+schedule-field-date = Date
+schedule-field-time = Time
+schedule-field-cron = Expression
+schedule-hint-cron = Minute, hour, day, month and weekday, such as 30 9 * * MON-FRI.
+schedule-hint-zone = A name such as Europe/Berlin. Left empty, it follows the workspace's zone, now { $zone }.
+schedule-field-days-off = On a day off
+schedule-field-catch-up = Catch-up window
+schedule-hint-catch-up = How late it may still run after an outage.
+schedule-preview = Preview
+schedule-change-times = Back
+schedule-stays-paused = It stays paused, so times within the pause do not run.
+schedule-field-name = Name
+schedule-field-channel = Channel
+schedule-field-text = Text
+schedule-hint-text = Up to { $most } characters. Mentions in the text notify nobody.
+schedule-field-people = Notify people
+schedule-field-crowd = Notify the channel
+schedule-crowd-nobody = No
+
+## The Days off page
+
+admin-page-days-off = Days off
+days-off-about = Each schedule runs on these days, skips them or moves to the next working day.
+days-off-none = No days off lie ahead here.
+days-off-add = Add days off
+days-off-field-days = Days
+days-off-hint-days = A date or a range on each line, then its name: 2027-09-14 ~ 2027-09-16 Chuseok
+days-off-field-file = Or a calendar file
+days-off-hint-file = An .ics file of up to 4 MB. Its whole-day events become days off.
+days-off-no-download = I could not fetch that file from Slack. Please try again.
+days-off-added = Days off added: { $added }. Already listed: { $known }.
+days-off-left-out-count = Events left out: { $count }
+days-off-left-out-more = `tilbot days-off import` names all of them.
+
+## The Outbox page
+
+admin-page-outbox = Outbox
+outbox-counts = Waiting: *{ $waiting }* · Parked: *{ $parked }*
+outbox-about = Messages that have not arrived, oldest first. A parked one stays until you retry or cancel it. Their text is never shown.
+outbox-entry = { $state ->
+    [parked] :warning: *Parked*
+    [queued] *Queued*
+    [sending] *Sending*
+   *[unsure] *Checking whether it arrived*
+} · message { $id } to { $to } · { $moment }
+outbox-reason = { $reason ->
+    [is_archived] The channel is archived.
+    [channel_not_found] The conversation is gone, or I was removed from it.
+    [not_in_channel] I am not in the channel. Invite @tilbot to it.
+    [restricted_action] The workspace does not let me post there.
+    [user_disabled] The account is deactivated.
+    [parent_parked] It waits for the first message of its thread.
+   *[other] The reason given: { $shown }
+}
+outbox-retry = Retry
+outbox-retry-about = It goes out now, however late that is.
+outbox-field-channel = Send to another channel
+outbox-hint-channel = This moves only this message. To move a schedule's later posts, edit the schedule.
+outbox-cancel = Cancel message
+outbox-cancel-question = This message will never be sent.
+outbox-notice-summary = A message could not be delivered
+outbox-notice = :warning: A message to { $to } could not be delivered, and is parked. { $reason }
+outbox-notice-once = Until it is retried or cancelled, others that fail there in the same way are parked without a notice. Home › Admin › Outbox lists them all.
+outbox-notice-many = More messages cannot be delivered, and are parked. I will not tell you of each within this hour: Home › Admin › Outbox lists them all.

@@ -170,11 +170,18 @@ pub async fn set(ctx: &Ctx, actor: &Actor, name: &ScheduleName, when: &When, wha
     let mut plan = when.applied_to(Known::of(ctx, &schedule).await?, ctx.now(), &ctx.settings())?;
     plan.payload = match schedule.job.as_str() {
         post::JOB => what.applied_to(ctx, Post::of(&schedule)).await?,
-        _ if matches!(plan.timing, Timing::Once(_)) => return Err(refusal!("schedule-must-repeat").in_field(field::AT)),
         _ if *what != What::default() => return Err(refusal!("schedule-not-a-post", name = name.as_str())),
-        _ => schedule.payload,
+        _ => require_repeating(&plan).map(|()| schedule.payload)?,
     };
     edit::change(ctx, actor, name, Change::Plan(plan)).await
+}
+
+/// For built-in jobs, which would otherwise stop for good.
+pub fn require_repeating(plan: &Plan) -> Result<()> {
+    match plan.timing {
+        Timing::Cron(_) => Ok(()),
+        Timing::Once(_) => Err(refusal!("schedule-must-repeat").in_field(field::AT)),
+    }
 }
 
 /// `until` is read in the schedule's own zone, where a date alone is the start of that day.

@@ -1,0 +1,102 @@
+//! The Outbox page: messages that have not arrived. It never reads their text, which may be private.
+
+use slack_morphism::prelude::*;
+
+use super::{action, actor, channel_picker, hinted, paging::Cursor, redrawn, words};
+use crate::{
+    error::Result,
+    features::schedules::{edits::field, messages},
+    i18n::Locale,
+    ingress::{Ack, Click, Submission},
+    outbox::{
+        MessageId, Op, Recipient, State,
+        review::{self, Entry},
+    },
+    refusal,
+    slack::blocks,
+    sql, t,
+    workspace::{Ctx, Person},
+};
+
+pub const PAGE: &str = "outbox";
+
+pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBlock>> {
+    let (locale, cursor) = (person.locale, Cursor::<MessageId>::read(&state));
+    // Spelled as two conditions, each of which has an index.
+    let open = sql!(
+        "(state IN ('queued', 'sending', 'unsure') OR state = 'parked') AND op <> 'sweep' AND $1",
+        cursor.select("id")
+    );
+    let (backlog, entries) = tokio::try_join!(review::backlog(&ctx.db), review::select(&ctx.db, open))?;
+    let entries = cursor.page(entries);
+    let counts = t!(locale, "outbox-counts", waiting = backlog.waiting, parked = backlog.parked);
+    let mut view = vec![blocks::section(&counts), blocks::context(&t!(locale, "outbox-about")), blocks::divider()];
+    for entry in &entries.rows {
+        view.push(blocks::section(&describe(&person, entry)));
+        let cancel = blocks::button(&t!(locale, "outbox-cancel"), action::CANCEL, entry.id);
+        let cancel = blocks::confirmed(locale, cancel, &t!(locale, "outbox-cancel-question"));
+        view.extend(match entry.state {
+            State::Parked => Some(blocks::actions([retry_button(locale, entry.id), cancel])),
+            State::Queued => Some(blocks::actions([cancel])),
+            _ => None,
+        });
+    }
+    view.extend(entries.bar(locale, PAGE, |entry| entry.id));
+    Ok(view)
+}
+
+fn describe(person: &Person, entry: &Entry) -> String {
+    let locale = person.locale;
+    let line = t!(
+        locale,
+        "outbox-entry",
+        state = entry.state.to_string(),
+        id = entry.id.to_string(),
+        to = recipient(&entry.conversation),
+        moment = person.moment(entry.created_at)
+    );
+    let why = entry.error.as_deref().map(|error| format!("\n{}", reason(locale, error)));
+    format!("{line} · {}{}", words::code(entry.key.kind()), why.unwrap_or_default())
+}
+
+pub fn recipient(to: &Recipient) -> String {
+    match to {
+        Recipient::Channel(id) => format!("<#{id}>"),
+        Recipient::Person(id) => format!("<@{id}>"),
+    }
+}
+
+/// Slack's code, explained where it is a common one.
+pub fn reason(locale: Locale, code: &str) -> String {
+    t!(locale, "outbox-reason", reason = code, shown = words::code(code))
+}
+
+pub fn retry_button(locale: Locale, id: MessageId) -> SlackBlockButtonElement {
+    blocks::primary(blocks::button(&t!(locale, "outbox-retry"), action::RETRY, id))
+}
+
+pub async fn open_retry(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
+    let (locale, entry) = (person.locale, review::find(&ctx.db, click.parse()?).await?);
+    if entry.state != State::Parked {
+        return Err(refusal!("outbox-not-parked", id = entry.id.to_string()));
+    }
+    let mut shown =
+        vec![blocks::section(&describe(&person, &entry)), blocks::context(&t!(locale, "outbox-retry-about"))];
+    if matches!((&entry.conversation, entry.op), (Recipient::Channel(_), Op::Post | Op::Upload)) {
+        let elsewhere = blocks::input(field::CHANNEL, &t!(locale, "outbox-field-channel"), channel_picker(None));
+        shown.push(hinted(elsewhere, &t!(locale, "outbox-hint-channel")).with_optional(true).into());
+    }
+    let title = t!(locale, "outbox-retry");
+    Ok(Ack::Open(
+        blocks::form(locale, action::RETRY, &title, &title, shown).with_private_metadata(entry.id.to_string()),
+    ))
+}
+
+pub async fn retry(ctx: Ctx, person: Person, Submission { modal, .. }: Submission) -> Result<Ack> {
+    let elsewhere = Some(modal.form.text(field::CHANNEL)).filter(|id| !id.is_empty()).map(SlackChannelId::from);
+    redrawn(&ctx, &person, messages::retry(&ctx, &actor(&person), modal.parse()?, elsewhere.as_ref()).await)
+}
+
+pub async fn cancel(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
+    redrawn(&ctx, &person, review::cancel(&ctx, &actor(&person), click.parse()?).await)
+}

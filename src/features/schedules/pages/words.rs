@@ -1,0 +1,111 @@
+//! Schedules and their times in words, as mrkdwn.
+
+use chrono::{Datelike, Weekday};
+
+use crate::{
+    clock::{Time, Zone},
+    features::schedules::span,
+    i18n::Locale,
+    scheduler::{
+        Plan, Status,
+        calendar::{
+            Fate, Occurrence, OnDaysOff, Timing,
+            plain::{Days, Plain, Week},
+        },
+    },
+    slack::markup::{escape, shorten},
+    t,
+    workspace::Settings,
+};
+
+const PREVIEWED: usize = 3;
+
+/// Says times in a schedule's own zone.
+pub struct Speaker {
+    pub locale: Locale,
+    pub zone: Zone,
+    pub now: Time,
+}
+
+impl Speaker {
+    pub fn moment(&self, time: Time) -> String {
+        let local = self.zone.local(time);
+        let moment = self.locale.moment(local);
+        if local.year() == self.zone.date(self.now).year() {
+            return moment;
+        }
+        t!(self.locale, "schedule-in-year", moment = moment, year = local.year().to_string())
+    }
+
+    /// "Weekdays at 09:30 (Asia/Seoul) · Skips days off"
+    pub fn rule(&self, plan: &Plan) -> String {
+        let locale = self.locale;
+        let timing = match &plan.timing {
+            Timing::Once(time) => t!(locale, "schedule-once", moment = self.moment(*time)),
+            Timing::Cron(cron) => {
+                Plain::from_cron(cron).map_or_else(|| code(&cron.to_string()), |plain| self.plain(plain))
+            }
+        };
+        let days_off =
+            (plan.on_days_off != OnDaysOff::Run).then(|| format!(" · {}", on_days_off(locale, plan.on_days_off)));
+        format!("{timing} ({}){}", self.zone, days_off.unwrap_or_default())
+    }
+
+    fn plain(&self, Plain { days, time }: Plain) -> String {
+        let (locale, time) = (self.locale, time.format("%H:%M").to_string());
+        match days {
+            Days::Every => t!(locale, "schedule-every-day", time = time),
+            Days::Weekdays => t!(locale, "schedule-weekdays", time = time),
+            Days::Chosen(set) => {
+                let days: Vec<String> = set.iter(Weekday::Mon).map(|day| weekday(locale, day)).collect();
+                t!(locale, "schedule-weekly", days = days.join(", "), time = time)
+            }
+            Days::OfMonth(day) => t!(locale, "schedule-monthly", day = u32::from(day), time = time),
+            Days::LastOfMonth => t!(locale, "schedule-month-end", time = time),
+            Days::Nth(nth, day) => {
+                t!(locale, "schedule-nth", week = week(locale, nth), weekday = weekday(locale, day), time = time)
+            }
+        }
+    }
+
+    /// The next three times, among the ones that a day off skips or moves.
+    pub fn preview(&self, plan: &Plan, settings: &Settings) -> String {
+        let line = |Occurrence { at, fate }: Occurrence| match fate {
+            Fate::Runs => format!("• {}", self.moment(at)),
+            Fate::Skipped => format!("• {}", t!(self.locale, "schedule-fate-skipped", moment = self.moment(at))),
+            Fate::Moved { from } => {
+                let from = self.locale.day(self.zone.date(from));
+                format!("• {}", t!(self.locale, "schedule-fate-moved", moment = self.moment(at), from = from))
+            }
+        };
+        let days_off = settings.days_off.iter().copied().collect();
+        let lines = plan.calendar(settings).preview(self.now, PREVIEWED, &days_off).into_iter().map(line);
+        let heading = format!("*{}*", t!(self.locale, "schedule-next-times"));
+        [heading].into_iter().chain(lines).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn catch_up(&self, plan: &Plan) -> String {
+        t!(self.locale, "schedule-catches-up", span = span::in_words(plan.catch_up))
+    }
+}
+
+pub fn weekday(locale: Locale, day: Weekday) -> String {
+    t!(locale, "schedule-weekday", weekday = day.number_from_monday())
+}
+
+pub fn week(locale: Locale, week: Week) -> String {
+    t!(locale, "schedule-week", week = <&str>::from(week))
+}
+
+pub fn on_days_off(locale: Locale, choice: OnDaysOff) -> String {
+    t!(locale, "schedule-on-days-off", choice = <&str>::from(choice))
+}
+
+pub fn status(locale: Locale, status: Status) -> String {
+    t!(locale, "schedule-status", status = <&str>::from(status))
+}
+
+/// An expression or an error, shown as it is.
+pub fn code(text: &str) -> String {
+    format!("`{}`", escape(&shorten(text, 300).replace(['`', '\n'], " ")))
+}

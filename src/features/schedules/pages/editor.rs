@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use slack_morphism::prelude::*;
 
-use super::{action, actor, channel_picker, hinted, picks::Picks, words::Speaker};
+use super::{action, actor, channel_picker, picks::Picks, words::Speaker};
 use crate::{
     error::Result,
     features::schedules::{
@@ -88,16 +88,15 @@ pub async fn preview(ctx: Ctx, person: Person, Submission { modal, .. }: Submiss
     Ok(Ack::Open(form.with_close(back).with_private_metadata(serde_json::to_string(&step)?)))
 }
 
-fn post_inputs(locale: Locale, post: Option<&Post>) -> [SlackBlock; 4] {
+fn post_inputs(locale: Locale, post: Option<&Post>) -> [SlackBlock; 5] {
     // Slack's own editor where it can hold the text, and otherwise the Markdown itself.
-    let editor: SlackInputBlockElement = match post.map(|post| &post.text) {
-        Some(text) if !text.survives_editing() => blocks::text_input("value", text.as_str())
-            .with_multiline(true)
-            .with_max_length(MAX_TEXT_CHARS as u64)
-            .into(),
-        text => SlackBlockRichTextInputElement::new("value".into())
-            .opt_initial_value(text.map(|text| text.to_editable()))
-            .into(),
+    let label = t!(locale, "schedule-field-text");
+    let editor = match post.map(|post| &post.text) {
+        Some(text) if !text.survives_editing() => {
+            let source = blocks::text_input("value", text.as_str()).with_multiline(true);
+            blocks::input(field::TEXT, &label, source.with_max_length(MAX_TEXT_CHARS as u64)).into()
+        }
+        text => blocks::rich_input(field::TEXT, &label, text.map(|text| text.to_editable())),
     };
     let notify = post.map(|post| post.notify.clone()).unwrap_or_default();
     let people = SlackBlockMultiUsersSelectElement::new()
@@ -109,20 +108,14 @@ fn post_inputs(locale: Locale, post: Option<&Post>) -> [SlackBlock; 4] {
     let crowds = [Crowd::Here, Crowd::Channel].map(|crowd| blocks::choice(&format!("@{crowd}"), crowd));
     let crowds = [blocks::choice(&t!(locale, "schedule-crowd-nobody"), NOBODY)].into_iter().chain(crowds).collect();
     let crowd = blocks::select("value", crowds, &notify.crowd.map_or(NOBODY.into(), |crowd| crowd.to_string()));
+    let channel = channel_picker(post.map(|post| &post.channel));
     [
-        blocks::input(
-            field::CHANNEL,
-            &t!(locale, "schedule-field-channel"),
-            channel_picker(post.map(|post| &post.channel)),
-        ),
-        hinted(
-            blocks::input(field::TEXT, &t!(locale, "schedule-field-text"), editor),
-            &t!(locale, "schedule-hint-text", most = MAX_TEXT_CHARS),
-        ),
-        blocks::input(field::NOTIFY, &t!(locale, "schedule-field-people"), people).with_optional(true),
-        blocks::input(CROWD, &t!(locale, "schedule-field-crowd"), crowd),
+        blocks::input(field::CHANNEL, &t!(locale, "schedule-field-channel"), channel).into(),
+        editor,
+        blocks::context(&t!(locale, "schedule-hint-text", most = MAX_TEXT_CHARS)),
+        blocks::input(field::NOTIFY, &t!(locale, "schedule-field-people"), people).with_optional(true).into(),
+        blocks::input(CROWD, &t!(locale, "schedule-field-crowd"), crowd).into(),
     ]
-    .map(SlackBlock::from)
 }
 
 fn entered_post(form: &Form) -> What {

@@ -31,6 +31,16 @@ async fn prune(ctx: Ctx, run: Run, statements: Vec<Sql>) -> Result<Done> {
 
 /// Trouble is reported to admins, including those who have never opened the bot.
 async fn find_admins(ctx: Ctx, run: Run) -> Result<Done> {
+    let admins = store_admins(&ctx).await?;
+    let former = sql!(
+        "UPDATE people SET role = 'member', fetched_at = 0 WHERE role = 'admin' AND id NOT IN $1 AND :changed",
+        Sql::list(admins.iter().map(|admin| &admin.id))
+    );
+    run.finish(&ctx, [former]).await
+}
+
+/// Reads the workspace's admins from Slack.
+pub(super) async fn store_admins(ctx: &Ctx) -> Result<Vec<crate::slack::User>> {
     let mut admins = Vec::new();
     let mut cursor = None;
     loop {
@@ -43,20 +53,16 @@ async fn find_admins(ctx: Ctx, run: Run) -> Result<Done> {
         };
         cursor = page.next_cursor();
         let is_admin =
-            |user: &crate::slack::User| people::role_in_slack(&ctx, user) == Role::Admin && !user.flags.deleted;
+            |user: &crate::slack::User| people::role_in_slack(ctx, user) == Role::Admin && !user.flags.deleted;
         admins.extend(page.items.into_iter().filter(is_admin));
         if cursor.is_none() {
             break;
         }
     }
     for admin in &admins {
-        people::store(&ctx, admin).await?;
+        people::store(ctx, admin).await?;
     }
-    let former = sql!(
-        "UPDATE people SET role = 'member', fetched_at = 0 WHERE role = 'admin' AND id NOT IN $1 AND :changed",
-        Sql::list(admins.iter().map(|admin| &admin.id))
-    );
-    run.finish(&ctx, [former]).await
+    Ok(admins)
 }
 
 async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {

@@ -7,13 +7,16 @@ use tilbot::{
 
 use crate::{assert_contains, assert_lacks, schedules::*, support::*};
 
+/// Labels, each with what to enter there.
+type Inputs = [(&'static str, &'static str)];
+
 async fn admin_at_schedules(world: &World) -> Member {
     let ara = world.admin("ara");
     open_page(&ara, "Schedules", "Built-in jobs").await;
     ara
 }
 
-async fn fill_all(admin: &Member, inputs: &[(&str, &str)]) {
+async fn fill_all(admin: &Member, inputs: &Inputs) {
     for (label, value) in inputs {
         admin.on_modal().fill(label, value).await;
     }
@@ -55,7 +58,7 @@ async fn every_kind_of_repeat_is_said_in_words_and_comes_back_when_edited() {
     let world = World::new().await;
     add(&world, "notice", &WEEKDAYS).await;
     let ara = admin_at_schedules(&world).await;
-    let kinds: [(&str, &[(&str, &str)], &str); 7] = [
+    let kinds: [(&str, &Inputs, &str); 7] = [
         ("Every day", &[("Time", "08:15")], "Every day at 08:15"),
         ("Chosen days of the week", &[("Days of the week", "Tuesday")], "Every Tuesday at 08:15"),
         ("Monthly, on a date", &[("Day of the month", "25")], "Day 25 of every month"),

@@ -118,3 +118,13 @@ async fn hundreds_of_parkings_are_six_notices_and_the_next_hour_is_told_again() 
     queue(&world, "Hello", [gone(200)]).await;
     assert_eq!(texts(&ara.dm_channel()).len(), 7);
 }
+
+#[tokio::test]
+async fn an_admin_who_has_never_opened_the_bot_is_told() {
+    let world = World::new().await;
+    let ara = world.admin("ara");
+
+    queue(&world, "Hello", [Recipient::Channel("C0GONE".into())]).await;
+
+    ara.sees_dm("could not be delivered").await;
+}

@@ -1,5 +1,7 @@
 //! Telling admins that a message cannot be delivered: once, and never in a flood.
 
+use std::time::Duration;
+
 use chrono::TimeDelta;
 use slack_morphism::prelude::SlackBlock;
 
@@ -7,6 +9,7 @@ use super::pages::outbox::{reason, recipient, retry_button};
 use crate::{
     db::Sql,
     error::Result,
+    features::upkeep,
     i18n::Locale,
     outbox::{Key, Message, Parked},
     slack::{Content, blocks},
@@ -17,6 +20,7 @@ use crate::{
 const KEY_KIND: &str = "parked";
 /// Beyond these, one more notice stands for all the rest of that hour's.
 const NOTICES_AN_HOUR: i64 = 5;
+const LOOK_UP_WITHIN: Duration = Duration::from_secs(3);
 const HOUR: TimeDelta = TimeDelta::hours(1);
 
 pub async fn notices(ctx: Ctx, parked: Parked) -> Result<Vec<Message>> {
@@ -41,7 +45,13 @@ pub async fn notices(ctx: Ctx, parked: Parked) -> Result<Vec<Message>> {
         };
         Message::post(key, &admin.id, content)
     };
-    Ok(people::admins(&ctx).await?.iter().filter(|admin| admin.active).map(notice).collect())
+    let mut admins = people::admins(&ctx).await?;
+    if admins.is_empty() && count <= NOTICES_AN_HOUR {
+        // After a set-up from the command line, none is known until the daily look-up. Parking goes on regardless.
+        tokio::time::timeout(LOOK_UP_WITHIN, upkeep::store_admins(&ctx)).await.ok();
+        admins = people::admins(&ctx).await?;
+    }
+    Ok(admins.iter().filter(|admin| admin.active).map(notice).collect())
 }
 
 fn about_one(locale: Locale, parked: &Parked) -> Content {

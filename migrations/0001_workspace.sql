@@ -6,6 +6,7 @@ CREATE TABLE installation (
     single BOOLEAN PRIMARY KEY CHECK (single),
     id BIGINT NOT NULL,
     settings_revision BIGINT NOT NULL DEFAULT 0,
+    people_revision BIGINT NOT NULL DEFAULT 0,
     team TEXT NOT NULL DEFAULT '',
     enterprise TEXT,
     bot_user TEXT NOT NULL DEFAULT '',

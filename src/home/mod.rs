@@ -6,7 +6,7 @@ mod state;
 use std::sync::Arc;
 
 use futures::{FutureExt, future::BoxFuture};
-pub use publish::refresh;
+pub use publish::{refresh, refresh_unhurried};
 use slack_morphism::prelude::{SlackBlock, SlackBlockButtonElement};
 pub use state::{Place, forget};
 

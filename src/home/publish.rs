@@ -12,6 +12,7 @@ use std::{
 
 use parking_lot::Mutex;
 use slack_morphism::prelude::*;
+use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::{
     Tab,
@@ -25,6 +26,7 @@ use crate::{
 };
 
 const MOST_FAILURES: u32 = 4;
+const REST: Duration = Duration::from_secs(1);
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
@@ -32,6 +34,8 @@ pub(super) struct Publisher {
     pub tabs: OnceLock<Vec<Tab>>,
     /// The people being published for, each with what has been asked since that began.
     busy: Mutex<HashMap<SlackUserId, Option<Wish>>>,
+    /// The people who just had an unhurried refresh, with a token if they are due another: a stopping pod waits for it.
+    resting: Mutex<HashMap<SlackUserId, Option<TaskTrackerToken>>>,
 }
 
 #[derive(Default)]
@@ -44,6 +48,33 @@ struct Wish {
 /// Redraws a person's Home after a committed change to what it shows. Returns at once.
 pub fn refresh(ctx: &Ctx, user: &SlackUserId) {
     request(ctx, user, Wish { data_changed: true, known: None });
+}
+
+/// Like [`refresh`], for a change made away from Home, where nobody is watching: a run of them is shown once a second.
+pub fn refresh_unhurried(ctx: &Ctx, user: &SlackUserId) {
+    let publisher = ctx.part::<Publisher>();
+    if publisher.resting.lock().insert(user.clone(), Some(ctx.work.token())).is_some() {
+        return;
+    }
+    let (ctx, user) = (ctx.clone(), user.clone());
+    let take_turn = move |ctx: &Ctx| {
+        let mut resting = publisher.resting.lock();
+        let due = resting.remove(&user).flatten();
+        if due.is_some() {
+            resting.insert(user.clone(), None);
+            refresh(ctx, &user);
+        }
+        due.is_some()
+    };
+    take_turn(&ctx);
+    tokio::spawn(async move {
+        loop {
+            ctx.stopping.run_until_cancelled(tokio::time::sleep(REST)).await;
+            if !take_turn(&ctx) {
+                break;
+            }
+        }
+    });
 }
 
 pub(super) fn draw(ctx: &Ctx, user: &SlackUserId, known: Option<HomeState>) {

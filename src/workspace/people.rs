@@ -1,6 +1,10 @@
 //! Who people are. Slack knows; SQL remembers, since `users.info` allows only 100 calls a minute.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::HashMap,
+    sync::atomic::{AtomicI64, Ordering},
+    time::Duration,
+};
 
 use chrono::TimeDelta;
 use futures::{StreamExt, stream};
@@ -19,8 +23,9 @@ use crate::{
     sql,
 };
 
-/// How long a pod trusts its memory of a row, and Slack's word on an admin. Together they stay under a minute.
-const REMEMBERED_FOR: TimeDelta = TimeDelta::seconds(10);
+/// How long a pod keeps a row in memory. A change empties every pod's memory at its next heartbeat.
+const REMEMBERED_FOR: TimeDelta = TimeDelta::minutes(15);
+/// So that rights end within a minute even if no event says so.
 const ADMIN_TRUSTED_FOR: TimeDelta = TimeDelta::seconds(45);
 /// `user_change` events keep other people current; this covers an event that was lost.
 const PROFILE_TRUSTED_FOR: TimeDelta = TimeDelta::hours(1);
@@ -70,10 +75,14 @@ record! {
 #[derive(Default)]
 struct Memory(Mutex<HashMap<SlackUserId, (Profile, Time)>>);
 
+/// The count of changes to people that this pod's memory is up to.
+#[derive(Default)]
+struct SeenChanges(AtomicI64);
+
 /// The person behind a request. When Slack cannot say who they are, they get a guest's rights.
 pub async fn find(ctx: &Ctx, id: &SlackUserId) -> Result<Person> {
-    if let Some(person) = remembered(ctx, id) {
-        return Ok(person);
+    if let Some(profile) = recall(ctx, id).filter(|profile| profile.is_fresh(ctx)) {
+        return Ok(profile.to_person(ctx));
     }
     let stored = load(ctx, sql!("id = $1", id)).await?.pop();
     let profile = match stored {
@@ -81,7 +90,8 @@ pub async fn find(ctx: &Ctx, id: &SlackUserId) -> Result<Person> {
         // Nothing rests on an ordinary profile being current, so nobody waits for it.
         Some(profile) if profile.role == Role::Member && profile.to_person(ctx).role == Role::Member => {
             let (later, id) = (ctx.clone(), id.clone());
-            remember(ctx, &profile);
+            // Counts as fresh meanwhile, so that a burst of requests asks Slack once.
+            remember(ctx, &Profile { fetched_at: ctx.now(), ..profile.clone() });
             ctx.spawn("refresh a profile", async move { fetch(&later, &id).await.map(drop) });
             return Ok(profile.to_person(ctx));
         }
@@ -98,10 +108,25 @@ pub async fn find(ctx: &Ctx, id: &SlackUserId) -> Result<Person> {
     Ok(profile.to_person(ctx))
 }
 
-/// The person, if this pod has met them in the last seconds. Costs nothing.
+/// The person, if this pod has met them lately. Costs nothing, and is not for granting rights.
 pub fn remembered(ctx: &Ctx, id: &SlackUserId) -> Option<Person> {
+    recall(ctx, id).map(|profile| profile.to_person(ctx))
+}
+
+fn recall(ctx: &Ctx, id: &SlackUserId) -> Option<Profile> {
     let (profile, read_at) = ctx.part::<Memory>().0.lock().get(id).cloned()?;
-    (ctx.now() - read_at < REMEMBERED_FOR).then(|| profile.to_person(ctx))
+    (ctx.now() - read_at < REMEMBERED_FOR).then_some(profile)
+}
+
+/// For the heartbeat, which reads how many changes there have been.
+pub(super) fn follow_changes(ctx: &Ctx, changes: i64) {
+    if ctx.part::<SeenChanges>().0.swap(changes, Ordering::Relaxed) != changes {
+        ctx.part::<Memory>().0.lock().clear();
+    }
+}
+
+fn announce_change() -> Sql {
+    sql!("UPDATE installation SET people_revision = people_revision + 1 WHERE :changed")
 }
 
 /// Their language when this pod last met them, for when SQL cannot be asked.
@@ -154,13 +179,14 @@ pub async fn store(ctx: &Ctx, user: &slack::User) -> Result<Person> {
     Ok(profile.to_person(ctx))
 }
 
-/// Handles `user_change`. Events come out of order, so it only makes the next request ask Slack again.
+/// Handles `user_change`, which mostly reports a status that we do not keep. Events come out of order, so the next
+/// request asks Slack again.
 pub async fn note_change(ctx: &Ctx, user: &slack::User) -> Result<()> {
     ctx.part::<Memory>().0.lock().remove(&user.id);
     let changed = sql!(
         "UPDATE people SET fetched_at = 0, name = $2, active = $3, role = $4,
              locale = coalesce($5, locale), zone = coalesce($6, zone)
-         WHERE id = $1",
+         WHERE id = $1 AND NOT coalesce((name, active, role, locale, zone) = ($2, $3, $4, $5, $6), FALSE)",
         user.id,
         user.display_name(),
         !user.flags.deleted,
@@ -168,13 +194,13 @@ pub async fn note_change(ctx: &Ctx, user: &slack::User) -> Result<()> {
         user.locale.as_deref().map(Locale::from_slack),
         user.tz.as_deref().and_then(|zone| zone.parse::<Zone>().ok())
     );
-    ctx.db.run(changed).await.map(drop)
+    ctx.db.atomically(changed, [announce_change()]).await.map(drop)
 }
 
 /// For erasing a person. They are looked up afresh if they ever come back.
-pub fn forget(ctx: &Ctx, id: &SlackUserId) -> Sql {
+pub fn forget(ctx: &Ctx, id: &SlackUserId) -> [Sql; 2] {
     ctx.part::<Memory>().0.lock().remove(id);
-    sql!("DELETE FROM people WHERE id = $1", id)
+    [sql!("DELETE FROM people WHERE id = $1", id), announce_change()]
 }
 
 /// The admins to tell about trouble.

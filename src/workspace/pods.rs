@@ -50,7 +50,7 @@ pub async fn beat(ctx: &Ctx) -> Result<bool> {
     let heartbeat = sql!(
         "INSERT INTO pods (id, region, cache, seen_at) VALUES ($1, $2, $3, :now)
          ON CONFLICT (id) DO UPDATE SET cache = excluded.cache, seen_at = excluded.seen_at
-         RETURNING seen_at, (SELECT settings_revision FROM installation), EXISTS (
+         RETURNING seen_at, (SELECT settings_revision FROM installation), (SELECT people_revision FROM installation), EXISTS (
              SELECT 1 FROM pods other
              WHERE other.id <> $1 AND other.seen_at > :now - $4 AND NOT coalesce(other.cache = $3, FALSE))",
         me.id,
@@ -58,9 +58,10 @@ pub async fn beat(ctx: &Ctx) -> Result<bool> {
         cache,
         GONE_AFTER
     );
-    let answer = ctx.db.one::<(Time, i64, bool)>(heartbeat).await;
+    let answer = ctx.db.one::<(Time, i64, i64, bool)>(heartbeat).await;
     metrics::gauge!("tilbot_database_up").set(u8::from(answer.is_ok()));
-    let (now, settings_revision, split) = answer?;
+    let (now, settings_revision, people_revision, split) = answer?;
+    super::people::follow_changes(ctx, people_revision);
     ctx.clock.set(now);
     ctx.cache.set_all_pods_agree(!split);
     metrics::gauge!("tilbot_cache_split").set(u8::from(split));

@@ -2,22 +2,38 @@
 
 use std::sync::{
     Arc,
-    atomic::{AtomicUsize, Ordering},
+    atomic::{AtomicBool, AtomicUsize, Ordering},
 };
 
-use tracing::{Dispatch, Event, Subscriber};
+use tracing::{
+    Dispatch, Event, Subscriber,
+    span::{Attributes, Id},
+};
 use tracing_subscriber::{Layer, Registry, layer::Context, prelude::*, registry::LookupSpan};
 
 use crate::support::*;
 
-/// Counts the statements made on behalf of a request, the redrawing of Home included.
-struct RoundTrips(Arc<AtomicUsize>);
+/// Counts the statements made on behalf of the next request, the redrawing of Home included. The bot's own messages
+/// come back as events, which are later requests.
+#[derive(Clone, Default)]
+struct RoundTrips {
+    awaits_request: Arc<AtomicBool>,
+    count: Arc<AtomicUsize>,
+}
+
+struct Counted;
 
 impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for RoundTrips {
+    fn on_new_span(&self, span: &Attributes<'_>, id: &Id, context: Context<'_, S>) {
+        if span.metadata().name() == "request" && self.awaits_request.swap(false, Ordering::Relaxed) {
+            context.span(id).unwrap().extensions_mut().insert(Counted);
+        }
+    }
+
     fn on_event(&self, event: &Event<'_>, context: Context<'_, S>) {
-        let in_request = context.event_scope(event).is_some_and(|mut scope| scope.any(|span| span.name() == "request"));
-        if in_request && event.metadata().target() == "tilbot::db" {
-            self.0.fetch_add(1, Ordering::Relaxed);
+        let mut spans = context.event_scope(event).into_iter().flatten();
+        if event.metadata().target() == "tilbot::db" && spans.any(|span| span.extensions().get::<Counted>().is_some()) {
+            self.count.fetch_add(1, Ordering::Relaxed);
         }
     }
 }
@@ -26,25 +42,25 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for RoundTrips {
 async fn each_interaction_keeps_to_its_round_trips_and_slack_calls() {
     // While there is only one subscriber, tracing lets a thread without it switch call sites off for all.
     let _second = Dispatch::new(Registry::default());
-    let round_trips = Arc::new(AtomicUsize::new(0));
-    let _counting = Registry::default().with(RoundTrips(round_trips.clone())).set_default();
+    let round_trips = RoundTrips::default();
+    let _counting = Registry::default().with(round_trips.clone()).set_default();
     let world = World::new().await;
     let mina = world.member("mina");
-    mina.open_home().await;
-    // The bot's own messages come back as events, which are requests of their own.
+    // A pod's first sight of a person costs one more round trip.
+    for pod in ["gasan", "pangyo"] {
+        mina.via(pod).command("/til help").await;
+    }
     let mut table = String::new();
 
     interactions::everyday(&world, &mina, async |name, act| {
-        // Past the pods' memory of people, so that the counts are the worst case.
         world.settle().await;
-        world.advance(TimeDelta::seconds(11)).await;
         world.slack.take_calls();
-        round_trips.store(0, Ordering::Relaxed);
+        round_trips.awaits_request.store(true, Ordering::Relaxed);
         assert!(act.await.is_ok(), "{name}");
         world.settle().await;
         let mut calls: Vec<String> = world.slack.take_calls().into_iter().map(|call| call.method).collect();
         calls.sort();
-        table += &format!("{name:<20} {:>2} SQL  {}\n", round_trips.load(Ordering::Relaxed), calls.join(" "));
+        table += &format!("{name:<20} {:>2} SQL  {}\n", round_trips.count.swap(0, Ordering::Relaxed), calls.join(" "));
     })
     .await;
 

@@ -155,8 +155,8 @@ async fn a_busy_day_is_paged() {
     for number in 1..=12 {
         mina.command(&format!("/til note {number}.")).await;
     }
-    world.settle().await;
-    assert_lacks!(mina.home().text(), "note 1.");
+    assert_lacks!(mina.sees_home("note 12.").await.text(), "note 1.");
+    assert!(mina.home_publishes() < 6);
 
     mina.on_home().click("Next").await;
 

@@ -36,9 +36,9 @@ pub async fn erase(ctx: &Ctx, actor: &Actor, person: &SlackUserId) -> Result<()>
         sql!("DELETE FROM outbox WHERE conversation = $1", person),
         sql!("DELETE FROM schedules WHERE kind = 'chore' AND payload LIKE $1", format!("%\"{person}\"%")),
         sql!("DELETE FROM preferences WHERE person = $1", person),
-        people::forget(ctx, person),
         actor.did("person erase", &person.0),
     ]);
+    statements.extend(people::forget(ctx, person));
     let tx = ctx.db.begin().await?;
     for statement in statements {
         tx.run(statement).await?;

@@ -176,7 +176,7 @@ impl Member {
     pub(super) async fn send_action(&self, surface: Surface, action: Value) -> Ack {
         let payload = self.slack.change(|state| {
             let mut payload = self.payload(state, "block_actions");
-            payload["actions"] = json!([action.with(json!({"action_ts": state.clock.tick()}))]);
+            payload["actions"] = json!([json!({"action_ts": state.clock.tick()}).with(action)]);
             let Some((slot, post)) = state.post_on(&self.id, surface) else {
                 let view = state.view_on(&self.id, surface).map(|view| OpenView::with_state(view));
                 let view = view.unwrap_or_else(|| self.invented_view(state, surface));

@@ -45,4 +45,5 @@ CREATE INDEX posts_by_place ON posts (channel, ts);
 CREATE INDEX posts_by_time ON posts (posted_at);
 CREATE INDEX posts_by_author ON posts (author, posted_at);
 CREATE INDEX posts_stale ON posts (channel, ts) WHERE stale_at IS NOT NULL;
+CREATE INDEX posts_gone ON posts (stored_at) WHERE state IN ('missing', 'deleted');
 CREATE INDEX posts_unnamed ON posts (posted_at) WHERE NOT named;

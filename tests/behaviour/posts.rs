@@ -196,3 +196,35 @@ async fn sharers_are_the_authors_of_posts_and_shared_notes_but_not_of_chatter() 
     assert_eq!(sharers(start).await, [mina.id().to_string(), joon.id().to_string()].into());
     assert!(sharers(start + TimeDelta::hours(1)).await.is_empty());
 }
+
+#[tokio::test]
+async fn a_file_or_a_reply_sent_to_the_channel_counts() {
+    let world = World::new().await;
+    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let upload = Upload { name: "flamegraph.svg".into(), bytes: "<svg/>".into() };
+    let picture = mina.say(&dev, Draft::new("").file(upload)).await;
+    mina.reply(&picture, Draft::new("The wide bar is JSON parsing").broadcast()).await;
+    world.advance(TimeDelta::days(1)).await;
+
+    let counted = posts::store::select(&world.ctx.db, sql!("posts.counts ORDER BY posts.ts")).await.unwrap();
+    let titles: Vec<_> = counted.iter().map(|post| &post.title).collect();
+    assert_eq!(titles, ["flamegraph.svg", "The wide bar is JSON parsing"]);
+}
+
+#[tokio::test]
+async fn a_note_whose_copy_is_deleted_in_slack_is_private_again_event_or_not() {
+    for (events, wait) in [(Events::Deliver, TimeDelta::zero()), (Events::Drop, TimeDelta::hours(13))] {
+        let world = World::new().await;
+        let copy = share_a_note(&world, &world.member("mina"), "Shared in haste").await;
+        world.advance(TimeDelta::days(1)).await;
+        let shared = async || world.count(sql!("SELECT count(*) FROM notes WHERE share IS NOT NULL")).await;
+        assert_eq!(shared().await, 1);
+
+        world.slack.set_events(events);
+        world.admin("ada").delete(&copy).await;
+        world.advance(wait).await;
+        world.advance(TimeDelta::minutes(2)).await;
+
+        assert_eq!(shared().await, 0);
+    }
+}

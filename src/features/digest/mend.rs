@@ -29,6 +29,7 @@ pub async fn job(ctx: Ctx, run: Run) -> Result<Done> {
         while !redraw(&ctx, id).await? {}
     }
     hold_back_from_outsiders(&ctx).await?;
+    posts::removal::unshare_deleted_copies(&ctx).await?;
     run.finish(&ctx, []).await
 }
 

@@ -1,5 +1,6 @@
 //! An admin takes a shared item out of search, the digests and the bot's own posts.
 
+use chrono::TimeDelta;
 use slack_morphism::prelude::{SlackBlockButtonElement, SlackChannelId, SlackTs};
 use url::Url;
 
@@ -20,6 +21,7 @@ use crate::{
 pub const REMOVE: &str = "posts:remove";
 pub const BY_LINK: &str = "posts:remove-by-link";
 const LINK_FIELD: &str = "link";
+const HISTORY_LAGS_AT_MOST: TimeDelta = TimeDelta::minutes(1);
 
 /// For admins, beside a post in a list.
 pub fn remove_button(locale: Locale, id: PostId) -> SlackBlockButtonElement {
@@ -68,6 +70,24 @@ pub async fn remove(ctx: &Ctx, actor: &Actor, place: &Place) -> Result<()> {
         None if known => store::commit(ctx, statements).await.map(drop),
         None => Err(refusal!("post-unknown")),
     }
+}
+
+/// Slack's own admins can delete the bot's copy of a note, which then is shared no longer.
+///
+/// Unsharing cannot be undone, so absence from history counts only for a copy that had long been there, and once its
+/// channel has been read whole.
+pub async fn unshare_deleted_copies(ctx: &Ctx) -> Result<()> {
+    let orphaned = sql!(
+        "(share_channel, share_ts) IN (
+             SELECT channel, ts FROM posts WHERE state IN ('missing', 'deleted') AND (state = 'deleted' OR (
+                 stored_at > posted_at + $1 AND EXISTS (SELECT 1 FROM tech_channels
+                     WHERE tech_channels.channel = posts.channel AND closed_at IS NULL AND read_at >= posts.stored_at))))",
+        HISTORY_LAGS_AT_MOST
+    );
+    for note in til::store::select(&ctx.db, orphaned).await? {
+        til::share::unshare(ctx, &note, Vec::new()).await?;
+    }
+    Ok(())
 }
 
 /// Reads what Slack's "Copy link" gives: `https://acme.slack.com/archives/C012AB3CD/p1799000000000100`.

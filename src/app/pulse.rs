@@ -7,13 +7,15 @@ use tokio_cron_scheduler::{Job, JobScheduler};
 
 use super::ops::Health;
 use crate::{
-    error::Result,
+    error::{Error, Result},
     outbox, scheduler,
     workspace::{Ctx, pods},
 };
 
 /// The ticker goes by the wall clock, and would fall silent if that were set back.
 const LONGEST_SILENCE: Duration = Duration::from_secs(2);
+/// Leaves a silent Redis its two seconds.
+const BEAT_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// Returns the loop to run. The ticker only signals it, since it would not keep two beats from overlapping.
 pub async fn start(ctx: Ctx, health: Arc<Health>) -> Result<impl Future<Output = ()>> {
@@ -28,11 +30,18 @@ pub async fn start(ctx: Ctx, health: Arc<Health>) -> Result<impl Future<Output =
             tokio::time::timeout(LONGEST_SILENCE, tick.notified()).await.ok();
             outbox::wake(&ctx);
             scheduler::wake(&ctx);
-            let beat = pods::beat(&ctx).await;
+            let beat = tokio::time::timeout(BEAT_TIMEOUT, pods::beat(&ctx)).await;
+            let beat = beat.unwrap_or_else(|_| Err(Error::fault("no answer in time")));
             match &beat {
-                Ok(_) => health.heard_from_database(),
+                Ok(_) if !database_up => tracing::info!("the database is back"),
                 Err(error) if database_up => tracing::error!(%error, "the database is away"),
-                Err(_) => {}
+                _ => {}
+            }
+            if beat.is_ok() {
+                health.heard_from_database();
+            } else {
+                metrics::gauge!("tilbot_database_up").set(0);
+                ctx.db.reconnect().await.unwrap_or_else(|error| tracing::warn!(%error, "could not reconnect"));
             }
             database_up = beat.is_ok();
         }

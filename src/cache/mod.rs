@@ -30,6 +30,15 @@ pub struct Cache {
     connection: RwLock<Option<MultiplexedConnection>>,
     id: Mutex<CacheId>,
     all_pods_agree: AtomicBool,
+    /// So that an outage is logged once.
+    away: AtomicBool,
+}
+
+/// What a look at Redis shows.
+pub struct Peek {
+    /// `None` until a pod has been there.
+    pub id: Option<CacheId>,
+    pub is_replica: bool,
 }
 
 /// A Redis that was well a moment ago. A call that times out may still have run, so scripts are idempotent.
@@ -54,6 +63,7 @@ impl Cache {
             connection: RwLock::new(None),
             id: Mutex::new(CacheId(rand::random())),
             all_pods_agree: AtomicBool::new(false),
+            away: AtomicBool::new(false),
         })
     }
 
@@ -88,7 +98,27 @@ impl Cache {
             *self.connection.write() = Some(redis.connection);
             Ok(CacheId(id))
         };
-        Some(probe.await)
+        let found = probe.await.inspect_err(|error| self.note_outage(error));
+        if found.is_ok() && self.away.swap(false, Ordering::Relaxed) {
+            tracing::info!("Redis is back");
+        }
+        Some(found)
+    }
+
+    /// Like [`Cache::probe`], without writing.
+    pub async fn peek(&self) -> RedisResult<Option<Peek>> {
+        let Some(client) = &self.client else { return Ok(None) };
+        let mut connection = connect(client, TIMEOUT).await?;
+        let id: Option<i64> = redis::cmd("GET").arg(self.key(format_args!("id"))).query_async(&mut connection).await?;
+        // An ACL may forbid INFO, which a pod does not need.
+        let replication = redis::cmd("INFO").arg("replication").query_async::<String>(&mut connection).await;
+        Ok(Some(Peek { id: id.map(CacheId), is_replica: replication.is_ok_and(|info| info.contains("role:slave")) }))
+    }
+
+    fn note_outage(&self, error: &RedisError) {
+        if !self.away.swap(true, Ordering::Relaxed) {
+            tracing::warn!(%error, "Redis is away; using SQL until it is back");
+        }
     }
 
     /// A connection for blocking reads, which would stall everything else on the shared one.
@@ -117,7 +147,7 @@ impl Redis<'_> {
             error.kind() == ErrorKind::Server(ServerErrorKind::ReadOnly) || error.to_string().contains("ReadOnly");
         let broken = demoted || error.is_io_error() || error.is_unrecoverable_error();
         if broken && self.cache.connection.write().take().is_some() {
-            tracing::warn!(%error, "Redis is away; using SQL until it is back");
+            self.cache.note_outage(error);
         }
     }
 }

@@ -1,17 +1,21 @@
 //! Opening the pool.
 
-use std::{fs, path::Path, time::Duration};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use sea_orm::{ConnectOptions, DatabaseConnection, SqlxPostgresConnector, SqlxSqliteConnector};
 use secrecy::{ExposeSecret, SecretString};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode};
 
-use super::{Conn, Db, Target};
+use super::{Conn, Db, Pool, Target};
 use crate::error::{Error, Result};
 
 const POSTGRES_CONNECTIONS: u32 = 16;
 const SQLITE_CONNECTIONS: u32 = 6;
-const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
+pub(super) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
 const SQLITE_LOCK_WAIT: Duration = Duration::from_secs(10);
 
 impl Db {
@@ -20,24 +24,31 @@ impl Db {
         let mut options = ConnectOptions::new(url);
         // A ping before every checkout would double each query's cost across regions.
         options.test_before_acquire(false).sqlx_logging(false).acquire_timeout(ACQUIRE_TIMEOUT);
-        let pool = if url.starts_with("sqlite:") { sqlite(options).await } else { postgres(options).await };
+        let pool = if url.starts_with("sqlite:") { sqlite(&mut options).await } else { postgres(&mut options).await };
         let pool = pool.map_err(|error| Error::fault(format!("cannot open the database: {error}")))?;
+        let pool = Pool::new(pool, options);
         Ok(Self { conn: Conn(Target::Pool(pool.clone())), pool })
+    }
+
+    /// The SQLite file that [`Db::connect`] would have to create.
+    pub fn missing_file(url: &str) -> Option<PathBuf> {
+        let options = url.parse::<SqliteConnectOptions>().ok().filter(|_| url.starts_with("sqlite:"))?;
+        Some(options.get_filename().to_owned()).filter(|file| !file.exists())
     }
 }
 
-async fn postgres(mut options: ConnectOptions) -> Result<DatabaseConnection> {
+async fn postgres(options: &mut ConnectOptions) -> Result<DatabaseConnection> {
     options.max_connections(POSTGRES_CONNECTIONS).set_application_name("tilbot");
     // PgBouncer refuses this start-up parameter, which sqlx sends by default.
     options.map_sqlx_postgres_opts(|postgres| postgres.extra_float_digits(None));
-    Ok(SqlxPostgresConnector::connect(options).await?)
+    Ok(SqlxPostgresConnector::connect(options.clone()).await?)
 }
 
-async fn sqlite(mut options: ConnectOptions) -> Result<DatabaseConnection> {
+async fn sqlite(options: &mut ConnectOptions) -> Result<DatabaseConnection> {
     create_privately(options.get_url().parse::<SqliteConnectOptions>()?.get_filename())?;
     options.max_connections(SQLITE_CONNECTIONS);
     options.map_sqlx_sqlite_opts(|sqlite| sqlite.journal_mode(SqliteJournalMode::Wal).busy_timeout(SQLITE_LOCK_WAIT));
-    Ok(SqlxSqliteConnector::connect(options).await?)
+    Ok(SqlxSqliteConnector::connect(options.clone()).await?)
 }
 
 /// The file holds private notes, and SQLite would make it readable by every user.

@@ -7,8 +7,8 @@ use include_dir::{Dir, File, include_dir};
 use sea_orm::{ConnectionTrait, DbBackend, DbErr, EntityTrait, TransactionOptions, TransactionTrait};
 use sea_orm_migration::{MigrationName, MigrationTrait, MigratorTrait, SchemaManager, seaql_migrations};
 
-use super::{Db, clock::wall_time};
-use crate::error::Result;
+use super::{Db, Sql, clock::wall_time};
+use crate::{error::Result, sql};
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/migrations");
 
@@ -16,8 +16,11 @@ impl Db {
     /// Safe to call from many pods at once, and from a pod older than the schema.
     pub async fn migrate(&self) -> Result<()> {
         let sqlite_transaction_mode = Some(sea_orm::SqliteTransactionMode::Immediate);
-        let tx =
-            self.pool.begin_with_options(TransactionOptions { sqlite_transaction_mode, ..Default::default() }).await?;
+        let tx = self
+            .pool
+            .get()
+            .begin_with_options(TransactionOptions { sqlite_transaction_mode, ..Default::default() })
+            .await?;
         if self.is_postgres() {
             // The migrator takes no lock of its own. A pod frozen here must not keep the others from starting.
             let lock = "SET LOCAL idle_in_transaction_session_timeout = '20s'; \
@@ -26,6 +29,24 @@ impl Db {
         }
         Migrator::up(&tx, None).await?;
         Ok(tx.commit().await?)
+    }
+
+    /// The names that [`Db::migrate`] would apply. Unlike the migrator, this creates no table to find out.
+    pub async fn pending_migrations(&self) -> Result<Vec<String>> {
+        let has_record = Sql::by_engine(
+            sql!("SELECT to_regclass('seaql_migrations') IS NOT NULL"),
+            sql!("SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'seaql_migrations')"),
+        );
+        let applied: Vec<String> = match self.value(has_record).await? {
+            true => self.values(sql!("SELECT version FROM seaql_migrations")).await?,
+            false => Vec::new(),
+        };
+        let names = Migrator::migrations().into_iter().map(|migration| migration.name().to_owned());
+        Ok(names.filter(|name| !applied.contains(name)).collect())
+    }
+
+    pub fn migration_count() -> usize {
+        FILES.files().count()
     }
 }
 

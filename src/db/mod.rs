@@ -5,15 +5,17 @@ mod column;
 mod connect;
 mod migrate;
 pub mod search;
+mod pool;
 mod sql;
 
-use std::{ops::Deref, time::Duration};
+use std::{ops::Deref, sync::Arc, time::Duration};
 
 pub use column::{Bind, Column, Json, Row};
 use futures::{FutureExt, future::BoxFuture};
+use pool::Pool;
 use sea_orm::{
-    ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, QueryResult, SqliteTransactionMode,
-    Statement, TransactionOptions, TransactionTrait,
+    ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, QueryResult, SqliteTransactionMode, Statement,
+    TransactionOptions, TransactionTrait,
 };
 pub use sql::Sql;
 
@@ -30,7 +32,7 @@ const TRANSACTION_GUARDS: &str = "SET LOCAL idle_in_transaction_session_timeout 
 
 /// The pool. It derefs to [`Conn`], which runs statements.
 pub struct Db {
-    pool: DatabaseConnection,
+    pool: Arc<Pool>,
     conn: Conn,
 }
 
@@ -41,7 +43,7 @@ pub struct Tx(Conn);
 pub struct Conn(Target);
 
 enum Target {
-    Pool(DatabaseConnection),
+    Pool(Arc<Pool>),
     Transaction(DatabaseTransaction),
 }
 
@@ -50,7 +52,7 @@ impl Db {
         // SQLite ignores FOR UPDATE; an immediate transaction takes its one write lock instead.
         let sqlite_transaction_mode = Some(SqliteTransactionMode::Immediate);
         let options = TransactionOptions { sqlite_transaction_mode, ..Default::default() };
-        let tx = round_trip(self.pool.begin_with_options(options).boxed()).await?;
+        let tx = round_trip(self.pool.get().begin_with_options(options).boxed()).await?;
         if self.is_postgres() {
             round_trip(tx.execute_unprepared(TRANSACTION_GUARDS)).await?;
         }
@@ -93,7 +95,7 @@ impl Db {
     }
 
     pub async fn close(&self) -> Result<()> {
-        round_trip(self.pool.close_by_ref().boxed()).await
+        round_trip(self.pool.get().close_by_ref().boxed()).await
     }
 }
 
@@ -140,7 +142,7 @@ impl Conn {
 
     fn engine(&self) -> DbBackend {
         match &self.0 {
-            Target::Pool(pool) => pool.get_database_backend(),
+            Target::Pool(pool) => pool.engine(),
             Target::Transaction(tx) => ConnectionTrait::get_database_backend(tx),
         }
     }
@@ -151,7 +153,7 @@ impl Conn {
 
     async fn fetch(&self, statement: Statement) -> Result<Vec<QueryResult>> {
         round_trip(match &self.0 {
-            Target::Pool(pool) => pool.query_all_raw(statement),
+            Target::Pool(pool) => async { pool.get().query_all_raw(statement).await }.boxed(),
             Target::Transaction(tx) => tx.query_all_raw(statement),
         })
         .await
@@ -159,7 +161,7 @@ impl Conn {
 
     async fn execute(&self, statement: Statement) -> Result<u64> {
         let done = round_trip(match &self.0 {
-            Target::Pool(pool) => pool.execute_raw(statement),
+            Target::Pool(pool) => async { pool.get().execute_raw(statement).await }.boxed(),
             Target::Transaction(tx) => tx.execute_raw(statement),
         });
         Ok(done.await?.rows_affected())

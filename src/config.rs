@@ -51,6 +51,12 @@ impl Config {
     }
 
     pub fn read(purpose: Purpose, variable: &dyn Fn(&str) -> Option<String>) -> Result<Self, Problems> {
+        let (config, problems) = Self::survey(purpose, variable);
+        if problems.is_empty() { Ok(config) } else { Err(Problems(problems)) }
+    }
+
+    /// Whatever could be read, and what is wrong with it.
+    pub fn survey(purpose: Purpose, variable: &dyn Fn(&str) -> Option<String>) -> (Self, Vec<String>) {
         let mut env = Reader { variable, problems: Vec::new() };
         let in_kubernetes = env.get("KUBERNETES_SERVICE_HOST").is_some();
         let redis_url = env.redis_url();
@@ -74,7 +80,7 @@ impl Config {
         if purpose == Purpose::Serve {
             config.check_for_serving(&mut env.problems);
         }
-        if env.problems.is_empty() { Ok(config) } else { Err(Problems(env.problems)) }
+        (config, env.problems)
     }
 
     fn check_for_serving(&self, problems: &mut Vec<String>) {

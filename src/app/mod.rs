@@ -2,6 +2,7 @@
 
 #[cfg(feature = "sim")]
 pub mod demo;
+pub mod doctor;
 mod manifest;
 mod ops;
 mod pod;

@@ -5,6 +5,7 @@ mod days_off;
 #[cfg(feature = "sim")]
 mod demo;
 mod digest;
+mod doctor;
 mod manifest;
 mod notes;
 mod outbox;
@@ -51,6 +52,8 @@ enum Command {
     Demo(demo::Args),
     /// Apply migrations
     Migrate,
+    /// Check the tokens, scopes, channels, database, Redis, clocks and settings, and say how to fix what is wrong
+    Doctor,
     /// Read a folder of Markdown notes in
     Import(notes::ImportArgs),
     /// Write notes out as Markdown files
@@ -113,6 +116,7 @@ async fn run(command: Command, out: Output) -> Result<()> {
         Command::Erase(args) => notes::erase(args, out).await,
         Command::Search(args) => search::run(args, out).await,
         Command::Migrate => open().await.and_then(|_| out.done("The database is up to date.")),
+        Command::Doctor => doctor::run(out).await,
         Command::Manifest(args) => manifest::run(args, out),
         Command::Settings(command) => settings::run(command, out).await,
         Command::Schedule(command) => schedule::run(command, out).await,

@@ -148,6 +148,11 @@ impl LocalSlack {
         self.lock().url.clone()
     }
 
+    /// Makes it give out another address as its own, that of a TLS front for one.
+    pub fn set_url(&self, url: &str) {
+        self.lock().url = url.to_owned();
+    }
+
     /// The value for `SLACK_API_URL`.
     pub fn api_url(&self) -> String {
         format!("{}/api", self.url())

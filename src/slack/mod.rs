@@ -4,6 +4,7 @@ pub mod blocks;
 mod client;
 mod connector;
 mod error;
+mod inspect;
 pub mod markup;
 mod model;
 mod socket;
@@ -13,6 +14,7 @@ pub use blocks::Content;
 pub use client::{Page, Posted, Slack, SlackResult, Stretch, WhoAmI, all_pages};
 pub use connector::use_ring;
 pub use error::SlackError;
+pub use inspect::Inspection;
 pub use model::{Channel, File, Message, Reaction, User, time_of, ts_at};
 pub use urls::MAX_FILE_BYTES;
 

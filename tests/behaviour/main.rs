@@ -8,6 +8,7 @@ mod costs;
 mod digest;
 mod digest_admin;
 mod digest_privacy;
+mod doctor;
 mod drafts;
 mod drops_api;
 mod home;

@@ -116,8 +116,9 @@ async fn web_api(
             }
             handler(state, args)
         };
-        let scopes = [("x-oauth-scopes", state.config.scopes.join(","))];
-        Ok((scopes, axum::Json(json!({"ok": true}).with(answer?))).into_response())
+        let date = state.clock.now().format("%a, %d %b %Y %H:%M:%S GMT").to_string();
+        let headers = [("x-oauth-scopes", state.config.scopes.join(",")), ("date", date)];
+        Ok((headers, axum::Json(json!({"ok": true}).with(answer?))).into_response())
     };
     call::serve(slack, name, args, effect).await
 }

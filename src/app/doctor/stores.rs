@@ -1,0 +1,153 @@
+//! The database, what is stored in it, and Redis.
+
+use secrecy::ExposeSecret;
+use slack_morphism::{SlackChannelId, SlackTeamId};
+
+use super::{Lead, Report};
+use crate::{
+    cache::Cache,
+    config::Config,
+    db::Db,
+    error::Result,
+    features::schedules::post::Post,
+    outbox,
+    scheduler::{Schedule, ScheduleName},
+    sql,
+    workspace::{
+        Settings,
+        pods::{self, LivePod},
+    },
+};
+
+/// What the other checks need from the database, as far as it could be read.
+#[derive(Default)]
+pub(super) struct Stored {
+    pub lead: Option<Lead>,
+    pub team: Option<SlackTeamId>,
+    pub settings: Settings,
+    pub post_channels: Vec<(ScheduleName, SlackChannelId)>,
+    installation: i64,
+    pods: Vec<LivePod>,
+}
+
+pub(super) async fn examine(config: &Config, report: &mut Report) -> Stored {
+    let mut stored = Stored::default();
+    if let Err(error) = database(config, &mut stored, report).await {
+        let fix = "Check DATABASE_URL, that the server is up, and the way to it from here.";
+        report.fail("database", error.to_string(), fix);
+    }
+    if let Err(error) = redis(config, &stored, report).await {
+        let fix = "Check REDIS_URL and TILBOT_REDIS_CA_FILE, and that the address leads to a running primary. \
+                   Pods work from SQL meanwhile.";
+        report.fail("redis", format!("Redis cannot be used: {error}"), fix);
+    }
+    stored
+}
+
+async fn database(config: &Config, stored: &mut Stored, report: &mut Report) -> Result<()> {
+    const MIGRATE: &str = "Run `tilbot migrate`, or start a pod of this version, which does the same.";
+    if let Some(file) = Db::missing_file(config.database_url.expose_secret()) {
+        report.warn("database", format!("There is no database at {} yet.", file.display()), MIGRATE);
+        return Ok(());
+    }
+    let db = Db::connect(&config.database_url).await?;
+    if db.is_postgres() && db.value::<bool>(sql!("SELECT pg_is_in_recovery()")).await? {
+        report.fail("database", "This PostgreSQL is a standby.", "Point DATABASE_URL at the primary.");
+    } else {
+        report.ok("database", if db.is_postgres() { "PostgreSQL answers." } else { "The SQLite file opens." });
+    }
+    let pending = db.pending_migrations().await?;
+    if pending.len() == Db::migration_count() {
+        report.warn("migrations", "The database is empty.", MIGRATE);
+        return Ok(());
+    } else if pending.is_empty() {
+        report.ok("migrations", "All are applied.");
+    } else {
+        report.warn("migrations", format!("Not yet applied: {}.", pending.join(", ")), MIGRATE);
+    }
+    stored.lead = Some(Lead::of(db.now().await?));
+    if let Some((id, team)) = db.first::<(i64, SlackTeamId)>(sql!("SELECT id, team FROM installation")).await? {
+        (stored.installation, stored.team) = (id, Some(team).filter(|team| !team.0.is_empty()));
+    }
+    stored.pods = pods::live(&db).await?;
+    if stored.pods.is_empty() {
+        report.warn("pods", "No pod is running.", "Start one with `tilbot serve`.");
+    } else {
+        report.ok("pods", format!("Running in: {}.", regions(&stored.pods)));
+    }
+    stored.settings = Settings::load(&db).await?;
+    settings(&db, &stored.settings, report).await?;
+    schedules(&db, stored, report).await?;
+    match outbox::review::backlog(&db).await? {
+        backlog if backlog.parked == 0 => report.ok("outbox", format!("{} waiting, none parked.", backlog.waiting)),
+        backlog => report.fail(
+            "outbox",
+            format!("{} parked, and not being sent.", backlog.parked),
+            "`tilbot outbox list` gives the reasons. Mend them, then run `tilbot outbox retry ID`.",
+        ),
+    }
+    Ok(())
+}
+
+async fn settings(db: &Db, settings: &Settings, report: &mut Report) -> Result<()> {
+    let findings_before = report.0.len();
+    for (name, value) in db.all::<(String, String)>(sql!("SELECT key, value FROM settings")).await? {
+        if let Ok(Err(error)) = name.parse().map(|key| Settings::default().set(key, &value)) {
+            let fix = format!("Run `tilbot settings set {name} VALUE`.");
+            report.fail("settings", format!("The stored {name} is ignored: {error}"), fix);
+        }
+    }
+    let needed =
+        [("tech-channels", settings.tech_channels.is_empty()), ("digest-channel", settings.digest_channel.is_none())];
+    for (name, _) in needed.into_iter().filter(|(_, unset)| *unset) {
+        let fix = format!("Choose it in the Admin tab, or run `tilbot settings set {name} CHANNEL_ID`.");
+        report.warn("settings", format!("{name} is not set, so there is no digest."), fix);
+    }
+    if report.0.len() == findings_before {
+        report.ok("settings", format!("Time zone {}, language {}.", settings.zone, settings.locale));
+    }
+    Ok(())
+}
+
+async fn schedules(db: &Db, stored: &mut Stored, report: &mut Report) -> Result<()> {
+    let (schedules, findings_before) = (Schedule::list(db).await?, report.0.len());
+    for schedule in &schedules {
+        if let Some(why) = schedule.plan().err().map(|error| error.to_string()).or(schedule.broken.clone()) {
+            let name = &schedule.name;
+            let fix = format!("Give it a time again: `tilbot schedule set {name} --cron EXPR --tz ZONE`.");
+            report.fail("schedules", format!("{name} cannot fire: {why}"), fix);
+        } else if let Some(post) = Post::of(schedule).filter(|_| schedule.next_at.is_some()) {
+            stored.post_channels.push((schedule.name.clone(), post.channel));
+        }
+    }
+    if report.0.len() == findings_before {
+        report.ok("schedules", format!("{} in all, none broken.", schedules.len()));
+    }
+    Ok(())
+}
+
+async fn redis(config: &Config, stored: &Stored, report: &mut Report) -> Result<()> {
+    const SHARE: &str = "Give every pod the same REDIS_URL. Until then tabs and drops go through SQL, which is slower.";
+    let Some(here) = Cache::new(config, stored.installation)?.peek().await? else {
+        if stored.pods.len() > 1 && stored.pods.iter().any(|pod| pod.cache.is_none()) {
+            report.warn("redis", "Several pods are running, and not all have Redis.", SHARE);
+        } else {
+            report.ok("redis", "REDIS_URL is not set. One pod needs none.");
+        }
+        return Ok(());
+    };
+    let elsewhere: Vec<&LivePod> =
+        stored.pods.iter().filter(|pod| pod.cache.is_none() || pod.cache != here.id).collect();
+    if here.is_replica {
+        report.fail("redis", "This Redis is a replica, and takes no writes.", "Point REDIS_URL at the primary.");
+    } else if elsewhere.is_empty() {
+        report.ok("redis", "Redis answers, and every running pod uses it.");
+    } else {
+        report.fail("redis", format!("These pods do not use this Redis: {}.", regions(elsewhere)), SHARE);
+    }
+    Ok(())
+}
+
+fn regions<'a>(pods: impl IntoIterator<Item = &'a LivePod>) -> String {
+    pods.into_iter().map(|pod| pod.region.as_str()).collect::<Vec<_>>().join(", ")
+}

@@ -6,3 +6,5 @@ mod friday;
 mod support;
 
 mod faults;
+mod networks;
+mod operations;

@@ -1,0 +1,4 @@
+//! What an operator does: deploy, restart, upgrade, back up and restore.
+
+mod deployment;
+mod rollout;

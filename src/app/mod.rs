@@ -7,9 +7,11 @@ mod manifest;
 mod ops;
 mod pod;
 mod pulse;
+mod recover;
 
 pub use manifest::{SCOPES, Transport, manifest};
 pub use pod::{Pod, ensure_schedules};
+pub use recover::recover;
 
 /// Resolves on SIGTERM or Ctrl-C. The handlers are in place when this returns, before the future is awaited.
 pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {

@@ -10,6 +10,7 @@ mod manifest;
 mod notes;
 mod outbox;
 mod output;
+mod recover;
 mod report;
 mod schedule;
 mod search;
@@ -54,6 +55,8 @@ enum Command {
     Migrate,
     /// Check the tokens, scopes, channels, database, Redis, clocks and settings, and say how to fix what is wrong
     Doctor,
+    /// After restoring a backup, and before any pod starts: make sure that nothing is sent or given out twice
+    Recover,
     /// Read a folder of Markdown notes in
     Import(notes::ImportArgs),
     /// Write notes out as Markdown files
@@ -116,6 +119,7 @@ async fn run(command: Command, out: Output) -> Result<()> {
         Command::Erase(args) => notes::erase(args, out).await,
         Command::Search(args) => search::run(args, out).await,
         Command::Migrate => open().await.and_then(|_| out.done("The database is up to date.")),
+        Command::Recover => recover::run(out).await,
         Command::Doctor => doctor::run(out).await,
         Command::Manifest(args) => manifest::run(args, out),
         Command::Settings(command) => settings::run(command, out).await,

@@ -68,6 +68,15 @@ impl World {
         world
     }
 
+    /// Like [`World::without_pods`], on an SQLite file in its own folder.
+    pub async fn embedded() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::embedded(folder.path());
+        let world = Self::untouched_in(folder, store).await;
+        world.set_up().await;
+        world
+    }
+
     async fn untouched_in(folder: TempDir, store: Store) -> Self {
         if let Ok(filter) = std::env::var("TILBOT_LOG") {
             tracing_subscriber::fmt().with_env_filter(filter).with_test_writer().try_init().ok();

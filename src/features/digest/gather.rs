@@ -19,7 +19,7 @@ use crate::{
 
 const FIRST_SPAN: TimeDelta = TimeDelta::days(7);
 /// Slack's clock is not ours and its history can lag, so each digest looks this far back into the last one's time.
-const LOOK_BACK: TimeDelta = TimeDelta::minutes(15);
+pub(super) const LOOK_BACK: TimeDelta = TimeDelta::minutes(15);
 /// The newest beyond this wait for the next digest.
 const MOST_POSTS: usize = 3000;
 const PAUSES_BETWEEN_TRIES: [Duration; 2] = [Duration::from_millis(300), Duration::from_secs(1)];

@@ -7,6 +7,7 @@ mod handlers;
 mod job;
 mod markdown;
 mod mend;
+mod recovery;
 pub mod store;
 mod views;
 
@@ -14,6 +15,7 @@ use chrono::TimeDelta;
 pub use edition::Edition;
 pub use fame::switch_block as hall_of_fame_switch;
 pub use gather::{Preview, preview};
+pub use recovery::Forgotten;
 
 use super::{Registry, admin::Page, posts};
 use crate::{home, workspace::Role};

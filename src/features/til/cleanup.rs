@@ -98,3 +98,12 @@ fn spare(draft: &Warned) -> Sql {
         draft.reminded_at
     )
 }
+
+/// A restored database has forgotten who pressed Keep. The next cleanup is skipped too, since a reminder that Slack
+/// already has would be taken to name drafts that it does not.
+pub fn spare_after_restore() -> [Sql; 2] {
+    [
+        sql!("UPDATE notes SET delete_at = NULL WHERE state <> 'done' AND delete_at IS NOT NULL"),
+        sql!("UPDATE schedules SET skip_at = next_at, revision = revision + 1 WHERE name = $1", NAME),
+    ]
+}

@@ -17,6 +17,7 @@ mod today;
 pub mod views;
 
 use chrono::TimeDelta;
+pub use cleanup::spare_after_restore;
 pub use command::offer_to_save;
 pub use note::{Listed, MAX_NOTE_BYTES, Note, NoteId, State, Writing};
 pub use reading::reader;

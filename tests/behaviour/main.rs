@@ -16,6 +16,7 @@ mod layers;
 mod limits;
 mod locales;
 mod notes;
+mod ops;
 mod outbox;
 mod outbox_changes;
 mod outbox_doubt;

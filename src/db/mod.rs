@@ -4,8 +4,8 @@ mod clock;
 mod column;
 mod connect;
 mod migrate;
-pub mod search;
 mod pool;
+pub mod search;
 mod sql;
 
 use std::{ops::Deref, sync::Arc, time::Duration};

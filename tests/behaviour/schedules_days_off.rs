@@ -60,8 +60,11 @@ async fn an_import_names_what_it_left_out_and_a_bad_file_adds_nothing() {
         "added: 1 (1 already listed)"
     );
 
+    import("sheet.CSV", "\u{feff}Date,Name\r\n\"2027-09-20\",\"Rest, at last\",\r\n,,\r\n").await.ok();
+
     let day = |day, name| json!({ "day": format!("2027-09-{day}"), "name": name });
-    let expected = json!([day(14, "추석"), day(15, "추석"), day(16, "추석"), day(17, "Bridge day")]);
+    let expected =
+        json!([day(14, "추석"), day(15, "추석"), day(16, "추석"), day(17, "Bridge day"), day(20, "Rest, at last")]);
     assert_eq!(days_off(&world, &["list", "--json"]).await.json(), expected);
 }
 

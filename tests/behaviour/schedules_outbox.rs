@@ -104,18 +104,18 @@ async fn a_notice_that_parks_causes_no_notice() {
 }
 
 #[tokio::test]
-async fn hundreds_of_parkings_are_six_notices_and_the_next_hour_is_told_again() {
+async fn a_thousand_parkings_are_six_notices_and_the_next_hour_is_told_again() {
     let world = World::new().await;
     let ara = known_admin(&world, Person::new("ara")).await;
     let gone = |number: usize| Recipient::Channel(SlackChannelId(format!("C0GONE{number}")));
 
-    queue(&world, "Hello", (0..200).map(gone)).await;
+    queue(&world, "Hello", (0..1000).map(gone)).await;
 
     let notices = texts(&ara.dm_channel());
     assert_eq!((notices.len(), notices.iter().filter(|text| text.contains("More messages")).count()), (6, 1));
-    assert_contains!(open_page(&ara, "Outbox", "Parked: *200*").await, "[Next]");
+    assert_contains!(open_page(&ara, "Outbox", "Parked: *1000*").await, "[Next]");
     world.advance(TimeDelta::hours(1)).await;
-    queue(&world, "Hello", [gone(200)]).await;
+    queue(&world, "Hello", [gone(1000)]).await;
     assert_eq!(texts(&ara.dm_channel()).len(), 7);
 }
 

@@ -25,6 +25,19 @@ async fn after_an_outage_each_schedule_keeps_to_its_own_window() {
 }
 
 #[tokio::test]
+async fn a_monday_digest_still_goes_out_once_on_monday_afternoon() {
+    let mut world = World::new().await;
+    world.member("mina").say(&world.channel("dev"), "Partial indexes skip the rows that no query asks for").await;
+    world.settle().await;
+
+    outage_until(&mut world, "2027-01-11 15:00").await;
+    world.advance(TimeDelta::hours(1)).await;
+
+    assert_eq!(statuses(&world, "weekly-digest").await, ["succeeded"]);
+    assert_eq!(world.channel("digest").messages().len(), 1);
+}
+
+#[tokio::test]
 async fn a_week_of_outage_is_recorded_as_missed_and_arrives_as_one_post() {
     let mut world = World::new().await;
     let team = add(&world, "daily", &["--cron", "0 9 * * *", "--catch-up", "7d"]).await;

@@ -41,15 +41,29 @@ pub fn read_typed(lines: &str) -> Result<Imported> {
     Ok(Imported { days: holidays::from_lines(lines).map_err(bad_days_off)?, left_out: Vec::new() })
 }
 
-/// An `.ics` file, or under any other name a typed list.
+/// An `.ics` file, a `.csv` of dates and names, or under any other name a typed list.
 pub fn read_file(ctx: &Ctx, name: &str, bytes: &[u8]) -> Result<Imported> {
     require_size(bytes.len() as u64)?;
-    if name.to_lowercase().ends_with(".ics") {
+    let name = name.to_lowercase();
+    if name.ends_with(".ics") {
         let zone = &ctx.settings().zone;
         return holidays::from_ics(bytes, zone, zone.date(ctx.now())).map_err(bad_days_off);
     }
     let lines = text_file::decode(bytes).map_err(|error| bad_days_off(error.into()))?;
-    read_typed(&lines)
+    if name.ends_with(".csv") { read_typed(&rows_as_lines(&lines)?) } else { read_typed(&lines) }
+}
+
+/// A heading, which is a row without a digit above the first date, becomes a blank line.
+fn rows_as_lines(table: &str) -> Result<String> {
+    let mut rows = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(table.as_bytes());
+    let (mut lines, mut begun) = (String::new(), false);
+    for row in rows.records() {
+        let line = row?.iter().collect::<Vec<_>>().join(" ").replace(['\r', '\n'], " ");
+        begun |= line.contains(char::is_numeric);
+        lines += if begun { &line } else { "" };
+        lines.push('\n');
+    }
+    Ok(lines)
 }
 
 pub fn require_size(bytes: u64) -> Result<()> {

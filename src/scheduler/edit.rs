@@ -1,12 +1,12 @@
 //! Creating and changing schedules. No change fires anything from the past.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::HashMap};
 
 use chrono::TimeDelta;
 use serde::Serialize;
 
 use super::{
-    Kind, Plan, Schedule, ScheduleName, Status,
+    Kind, Plan, Schedule, ScheduleId, ScheduleName, Status,
     calendar::{OnDaysOff, Timing},
     claim,
     schedule::days_off,
@@ -192,39 +192,42 @@ pub async fn realign(tx: &Tx, settings: &Settings) -> Result<()> {
     let affected =
         sql!("kind <> 'chore' AND (zone IS NULL OR on_days_off <> 'run') AND coalesce(next_at > :now, TRUE) :lock");
     let (schedules, now) = (Schedule::select(tx, affected).await?, tx.now().await?);
-    for schedule in schedules {
-        let Ok(plan) = schedule.plan() else { continue };
-        let settings = &without_day_served(tx, &schedule, &plan, now, settings).await?;
-        let next_at = upcoming(&schedule, &plan, now, settings);
-        if next_at != schedule.next_at {
-            tx.run(sql!(
-                "UPDATE schedules SET next_at = $2, revision = revision + 1, skip_at = CASE WHEN skip_at IS NOT NULL THEN $2 END
-                 WHERE id = $1",
-                schedule.id,
-                next_at
-            ))
-            .await?;
-        }
+    let last_fired = sql!(
+        "SELECT id, (SELECT max(scheduled_for) FROM runs WHERE schedule = schedules.id AND request = '')
+         FROM schedules WHERE on_days_off = $1",
+        OnDaysOff::Move
+    );
+    let last_fired: HashMap<ScheduleId, Option<Time>> = tx.all(last_fired).await?.into_iter().collect();
+    let moved = |schedule: &Schedule| {
+        let plan = schedule.plan().ok()?;
+        let settings = without_day_served(last_fired.get(&schedule.id).copied().flatten(), &plan, now, settings);
+        let next_at = upcoming(schedule, &plan, now, &settings);
+        (next_at != schedule.next_at).then(|| sql!("($1, $2)", schedule.id, next_at))
+    };
+    for moves in schedules.iter().filter_map(moved).collect::<Vec<_>>().chunks(1000) {
+        tx.run(sql!(
+            "UPDATE schedules SET next_at = moved.column2, revision = revision + 1,
+                 skip_at = CASE WHEN skip_at IS NOT NULL THEN moved.column2 END
+             FROM ($1) AS moved WHERE id = moved.column1",
+            Sql::rows(moves.iter().cloned())
+        ))
+        .await?;
     }
     Ok(())
 }
 
 /// A day that is declared off once the schedule has fired on it has nothing left to move to the next working day.
-async fn without_day_served<'a>(
-    tx: &Tx,
-    schedule: &Schedule,
+fn without_day_served<'a>(
+    last_fired: Option<Time>,
     plan: &Plan,
     now: Time,
     settings: &'a Settings,
-) -> Result<Cow<'a, Settings>> {
-    if plan.on_days_off != OnDaysOff::Move {
-        return Ok(Cow::Borrowed(settings));
-    }
-    let last = sql!("SELECT max(scheduled_for) FROM runs WHERE schedule = $1 AND request = ''", schedule.id);
+) -> Cow<'a, Settings> {
+    let Some(last_fired) = last_fired else { return Cow::Borrowed(settings) };
     let zone = plan.calendar(settings).zone;
-    let served = tx.value::<Option<Time>>(last).await?.map(|time| zone.date(time));
+    let served = Some(zone.date(last_fired));
     let mut without = settings.clone();
     without.days_off.retain(|day| Some(*day) != served);
     let fires_again_that_day = plan.next_after(now, &without).map(|time| zone.date(time)) == served;
-    Ok(if fires_again_that_day { Cow::Borrowed(settings) } else { Cow::Owned(without) })
+    if fires_again_that_day { Cow::Borrowed(settings) } else { Cow::Owned(without) }
 }

@@ -12,6 +12,7 @@ async fn two_pods_keep_one_state_and_each_job_has_one_effect() {
     assert_contains!(mina.via("pangyo").open_home().await.text(), "Partial indexes");
     mina.via("pangyo").on_home().click("Share").await;
     mina.via("gasan").click("My archive").await;
+    world.slack.quiet(std::time::Duration::from_millis(300)).await;
     assert_eq!(mina.via("pangyo").open_home().await.selected_tab(), "My archive");
     mina.dm("half an idea").await;
     world.settle().await;

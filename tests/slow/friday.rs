@@ -23,6 +23,8 @@ async fn two_thousand_reminders_arrive_within_minutes_while_home_stays_responsiv
     world.slack.take_calls();
 
     world.jump(seoul("2027-01-08 19:00") - world.slack.now()).await;
+    let queued = || world.count(sql!("SELECT count(*) FROM outbox WHERE key LIKE 'run:til-reminder%'"));
+    eventually("the reminders are queued", async || (queued().await > 0).then_some(())).await;
     for second in 0.. {
         assert!(second < 1800, "only {} reminders after half an hour", sent("run:til-reminder").await);
         if sent("run:til-reminder").await == PEOPLE as i64 {

@@ -35,7 +35,8 @@ pub struct Demo {
 
 impl Demo {
     pub async fn start(port: u16) -> Result<Self> {
-        let slack = LocalSlack::listen(port, sim::Config::default()).await?;
+        let slack =
+            LocalSlack::listen(port, sim::Config { team_name: "Sample Co.".into(), ..sim::Config::default() }).await?;
         let data = tempfile::tempdir()?;
         // These and nothing else: the environment may name a real database or token.
         let variables = HashMap::from([

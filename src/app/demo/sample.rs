@@ -142,6 +142,8 @@ pub async fn populate(ctx: &Ctx, slack: &LocalSlack) -> Result<()> {
         (Key::TechChannels, format!("{},{}", channels[0].id(), channels[1].id())),
         (Key::DigestChannel, channels[2].id().to_string()),
         (Key::Locale, "en".into()),
+        // The local Slack has no rate limits to wait for.
+        (Key::Pace, "10000".into()),
     ];
     admin::settings::change(ctx, &Actor::CommandLine("demo".into()), &settings).await?;
 

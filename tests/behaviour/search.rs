@@ -87,6 +87,20 @@ async fn old_best_matches_come_first_however_many_newer_notes_have_their_words()
 }
 
 #[tokio::test]
+async fn a_word_at_the_end_of_more_long_notes_than_can_be_read_finds_them_all() {
+    let world = World::new().await;
+    let mina = world.member("mina");
+    let padding = "padding ".repeat(25_000);
+    import(&world, &mina, ["Read", "Skimmed"].map(|title| format!("# {title}\n{padding}needle"))).await;
+
+    mina.command("/til search needle").await;
+    let reply = mina.sees_ephemeral("2 matches").await.text();
+    let (read, skimmed) = reply.split_once("Skimmed").unwrap();
+    assert_contains!(read, "*needle*");
+    assert_lacks!(skimmed, "needle");
+}
+
+#[tokio::test]
 async fn the_command_shows_excerpts_opens_the_note_and_offers_to_save_what_was_typed() {
     let world = World::new().await;
     let mina = world.add(Person::new("mina"));

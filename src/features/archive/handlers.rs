@@ -9,14 +9,17 @@ use super::{
 };
 use crate::{
     error::Result,
-    features::posts::{self, Place, PostId},
+    features::{
+        posts::{self, Place, PostId},
+        til::share,
+    },
     home,
     i18n::Locale,
     ingress::{Ack, Click, Shortcut, Submission},
     refusal,
     slack::{Content, blocks},
     sql, t,
-    workspace::{Ctx, Person, Role},
+    workspace::{Ctx, Person},
 };
 
 const REMARK_FIELD: &str = "remark";
@@ -37,9 +40,7 @@ pub async fn bookmark_post(ctx: Ctx, person: Person, click: Click) -> Result<Ack
     let unavailable = || refusal!("bookmark-post-unavailable");
     let post = posts::store::select(&ctx.db, sql!("posts.id = $1", click.parse::<PostId>()?)).await?.pop();
     let place = post.map(|post| Place { channel: post.channel, ts: post.ts }).ok_or_else(unavailable)?;
-    if person.role == Role::Guest
-        && !ctx.slack.public_channels_of(&person.id).await?.iter().any(|channel| channel.id == place.channel)
-    {
+    if !share::open_to(&ctx, &person).await?.contains(&place.channel) {
         return Err(unavailable());
     }
     let target = store::target(&ctx.db, &person.id, &place).await?;

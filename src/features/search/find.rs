@@ -26,6 +26,10 @@ use crate::{
 pub const MAX_RESULTS: usize = 1000;
 /// How many texts are read and ranked, unless more results than that are wanted.
 const CANDIDATES: usize = 30;
+/// Long texts match many queries, and reading them is most of a search's time. The candidates share this much each,
+/// shortest first; those that do not fit are ranked by their opening.
+const BYTES_A_CANDIDATE: usize = 12 * 1024;
+const OPENING: &str = "substr(text, 1, 2000)";
 
 record! {
     /// A shared TIL has both a note and a post.
@@ -45,6 +49,8 @@ record! {
         remark: String,
         files: Json<Vec<File>>,
         body: Markdown,
+        /// False if `body` is only the opening.
+        whole: bool,
     }
 }
 
@@ -65,17 +71,12 @@ enum Reach {
 
 impl Reach {
     async fn of(ctx: &Ctx, person: &Person) -> Self {
-        let mut tech = ctx.settings().tech_channels.clone();
         match person.role {
-            Role::Member | Role::Admin => return Self::EveryTechChannel,
-            Role::Guest if ctx.slack.has_token() && !tech.is_empty() => {
-                // If Slack cannot say where they are, they still find their own things.
-                let own = ctx.slack.public_channels_of(&person.id).await.unwrap_or_default();
-                tech.retain(|id| own.iter().any(|channel| channel.id == *id));
-            }
-            Role::Guest | Role::Outsider => tech.clear(),
+            Role::Member | Role::Admin => Self::EveryTechChannel,
+            // If Slack cannot say where they are, they still find their own things.
+            Role::Guest => Self::Channels(til::share::open_to(ctx, person).await.unwrap_or_default()),
+            Role::Outsider => Self::Channels(Vec::new()),
         }
-        Self::Channels(tech)
     }
 
     fn covers(&self, channel: &'static str) -> Sql {
@@ -125,7 +126,7 @@ fn candidates(person: &Person, reach: &Reach, query: &Query, most: usize) -> Sql
         readable_post,
         person.id
     );
-    sql!(
+    let found = sql!(
         "SELECT hit.id AS entry, notes.id AS note, kept.id AS bookmark,
              coalesce(posts.id, (SELECT id FROM posts copy
                  WHERE copy.channel = notes.share_channel AND copy.ts = notes.share_ts LIMIT 1)) AS post,
@@ -135,20 +136,29 @@ fn candidates(person: &Person, reach: &Reach, query: &Query, most: usize) -> Sql
              coalesce(notes.share_ts, posts.ts, kept.ts) AS ts, kept.thread_ts,
              coalesce(notes.title, posts.title, kept.title) AS title, coalesce(notes.tags, posts.tags, kept.tags) AS tags,
              coalesce(kept.remark, '') AS remark, coalesce(notes.files, '[]') AS files,
-             coalesce(notes.body, posts.body, kept.body) AS body
+             coalesce(notes.body, posts.body, kept.body) AS text
          FROM search_entries hit LEFT JOIN bookmarks kept ON kept.id = hit.bookmark
              LEFT JOIN posts ON posts.id = coalesce(hit.post, kept.post) AND $2
              LEFT JOIN notes ON notes.id = coalesce(hit.note, posts.note)
          WHERE hit.id IN ($1)",
         first_entries(&query.tiers(audience), &allowed, most as i64),
         readable_post
+    );
+    sql!(
+        "SELECT entry, note, bookmark, post, author, at, channel, ts, thread_ts, title, tags, remark, files, whole,
+             CASE WHEN whole THEN text ELSE $3 END AS body
+         FROM (SELECT *, sum(octet_length(text)) OVER (ORDER BY octet_length(text), entry) <= $2 AS whole
+             FROM ($1) AS found) AS measured",
+        found,
+        (most * BYTES_A_CANDIDATE) as i64,
+        sql!(OPENING)
     )
 }
 
 fn best(ctx: &Ctx, query: &Query, found: Vec<Found>, names: &Names, limit: usize) -> Vec<Hit> {
     let ranked = |found: Found| {
         let text = searchable(&found.remark, &found.body, &found.files.0, names);
-        Some((rank(query, &found.title, &found.tags.0, &text)?, found))
+        Some((rank(query, &found.title, &found.tags.0, &text, found.whole)?, found))
     };
     let mut ranked: Vec<_> = found.into_iter().filter_map(ranked).collect();
     ranked.sort_by_key(|((rank, _), found)| Reverse((*rank, found.at, found.entry)));

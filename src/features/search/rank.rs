@@ -40,8 +40,9 @@ struct Sightings<'a> {
     seen: Vec<(usize, usize, Fit)>,
 }
 
-/// `None` if a word is missing, as when the index saw all of its bigrams, but in different words.
-pub(super) fn rank(query: &Query, title: &str, tags: &[String], text: &str) -> Option<(Rank, Excerpt)> {
+/// `None` if a word is missing, as when the index saw all of its bigrams, but in different words. Of a text that
+/// is not `whole`, the index is believed.
+pub(super) fn rank(query: &Query, title: &str, tags: &[String], text: &str, whole: bool) -> Option<(Rank, Excerpt)> {
     let tags = tags.join(" ");
     let (title, tags, text) = (words::composed(title), words::composed(&tags), words::composed(text));
     let text = text.trim_start();
@@ -50,8 +51,8 @@ pub(super) fn rank(query: &Query, title: &str, tags: &[String], text: &str) -> O
 
     let (mut whole_words, mut weight) = (true, 0.0);
     for wanted in 0..query.wanted.len() {
-        let best = [&in_title, &in_tags, &in_text].into_iter().flat_map(|part| part.fits(wanted)).max()?;
-        whole_words &= best > Fit::Loose;
+        let best = [&in_title, &in_tags, &in_text].into_iter().flat_map(|part| part.fits(wanted)).max();
+        whole_words &= best.or((!whole).then_some(Fit::Stem))? > Fit::Loose;
         if !query.wanted[wanted].is_filler {
             let times = in_text.times(wanted);
             let length = 1.0 - LENGTH_PENALTY + LENGTH_PENALTY * in_text.words.len() as f64 / USUAL_WORDS;

@@ -18,7 +18,7 @@ fn has(terms: &HashSet<&str>, wanted: &Match) -> bool {
 fn finds(words: &str, text: &str) -> bool {
     let (query, terms) = (Query::parse(words).unwrap(), format!("@{}", terms::of("", &[], text)));
     let offered = query.tiers(vec!["@".into()]).iter().any(|tier| has(&terms.split(' ').collect(), tier));
-    offered && rank(&query, "", &[], text).is_some()
+    offered && rank(&query, "", &[], text, true).is_some()
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn titles_come_before_phrases_and_phrases_before_scattered_words() {
         ("Partially indexed", ""),
     ];
     let query = Query::parse("partial index").unwrap();
-    let ranks = best_first.map(|(title, text)| rank(&query, title, &[], text).unwrap().0);
+    let ranks = best_first.map(|(title, text)| rank(&query, title, &[], text, true).unwrap().0);
     assert!(ranks.is_sorted_by(|better, worse| better > worse), "{ranks:#?}");
 }
 
@@ -93,7 +93,7 @@ fn titles_come_before_phrases_and_phrases_before_scattered_words() {
 fn an_excerpt_is_one_line_around_the_match() {
     let padding = "select other words\n".repeat(100);
     let text = format!("{padding}then SELECT\nFOR UPDATE locks {padding}");
-    let (_, excerpt) = rank(&Query::parse("select for update").unwrap(), "Locks", &[], &text).unwrap();
+    let (_, excerpt) = rank(&Query::parse("select for update").unwrap(), "Locks", &[], &text, true).unwrap();
     let line = excerpt.to_string();
     assert!(line.starts_with('…') && line.ends_with('…') && line.chars().count() <= 202, "{line}");
     assert!(line.contains("then SELECT FOR UPDATE locks"), "{line}");

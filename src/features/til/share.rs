@@ -83,8 +83,8 @@ pub async fn submit(ctx: Ctx, person: Person, submission: Submission) -> Result<
     Ok(if left_out == 0 { Ack::CloseAll } else { Ack::Tell(confirmation(person.locale, &channel, left_out)) })
 }
 
-/// A guest may post only where they are.
-async fn open_to(ctx: &Ctx, person: &Person) -> Result<Vec<SlackChannelId>> {
+/// The tech channels that a person may read and post in. For a guest, those where they are.
+pub async fn open_to(ctx: &Ctx, person: &Person) -> Result<Vec<SlackChannelId>> {
     let mut tech = ctx.settings().tech_channels.clone();
     if person.role == Role::Guest {
         let own = ctx.slack.public_channels_of(&person.id).await?;

@@ -9,6 +9,83 @@ drop-terms-closes = Closes { $time } ({ $zone }).
 drop-claim = Claim
 drop-dm = Your code for { $title }:
 
+## Answers to a click
+
+claim-won = You won! Your code is below, and I am sending it by DM too.
+claim-won-before = You have already won. Your code is still:
+claim-sold-out = Sold out. Others were quicker this time.
+claim-not-open = Not open yet. It opens { $time } ({ $zone }).
+claim-closed = This drop is closed.
+claim-pending = I cannot tell yet whether you won. Please press Claim again in a moment.
+claim-not-listed = You are not eligible: this drop is for those who shared in { $period }, and you are not on its list.
+claim-erased = You are not eligible: your data was erased after this drop opened, so I cannot tell whether you already have a coupon.
+claim-outsider = You are not eligible: this drop is only for members of the workspace that runs it.
+claim-in-channel = A coupon is claimed with the button on its announcement.
+
+## Home
+
+tab-coupons = My coupons
+coupons-none = No coupons yet. When you win one, its code is kept here.
+coupons-about = Only you and tilbot's admins can see these codes.
+drops-newest = Newest
+drops-older = Older
+
+## The Admin tab
+
+drops-page = Drops
+drops-about = Give out coupons or seats, first come, first served.
+drops-count = { $issued } of { $quantity } claimed
+drops-status-not-open = Not open yet
+drops-status-open = Open
+drops-status-sold-out = Sold out
+drops-status-closed = Closed
+drops-status-cancelled = Cancelled
+drops-status-review = Needs review after a restored backup
+drops-new = New drop
+drops-edit = Edit drop
+drops-preview = Preview
+drops-audience = Audience
+drops-extend = Extend
+drops-top-up = Top up
+drops-reopen = Reopen
+drops-winners = Winners
+drops-withheld = Withheld codes
+drops-unclaimed = Unclaimed codes
+drops-unclaimed-question = You get the codes that nobody won. The drop can then no longer be extended or topped up.
+drops-cancel = Cancel drop
+drops-cancel-question = It will never open.
+drops-close = Close now
+drops-close-question = Winners keep their coupons, and nobody else can win. This cannot be undone.
+drops-file-coming = I am sending you the file by DM.
+drops-title = Title
+drops-quantity = Quantity
+drops-new-total = New total
+drops-still-to-give = Coupons still to give out
+drops-channel = Channel
+drops-channel-hint = Where it is announced and claimed. Without a channel it is claimed only over the API.
+drops-opens = Opens
+drops-opens-hint = Left empty, it opens as soon as you save.
+drops-closes = Closes
+drops-closes-hint = Left empty, it stays open until it is sold out.
+drops-from = Only for those who shared from
+drops-from-hint = Left empty, it is for everyone. Posts count as they do for the digest.
+drops-to = Up to and including
+drops-to-hint = You can review and amend the list until the drop opens.
+drops-codes = Code list
+drops-codes-hint = CSV, or one code a line. Without a file, codes are generated.
+drops-codes-replace = A file replaces all the codes that the drop has now.
+drops-codes-more = New codes only, as CSV or one a line.
+drops-column = Column with the codes
+drops-column-hint = Its heading or number. Needed only if I cannot tell.
+drops-spare = Spare codes, which are used first: { $spare }
+drops-review-about = The restored backup knows of { $issued } coupons given out for { $title }. More may have gone since, so all its other codes are withheld and it reopens with new ones. Someone whose win was forgotten can win again.
+drops-audience-about = On the list: { $count }. It holds those who shared in { $period }, with your amendments.
+drops-audience-more = For the rest, run `tilbot drop audience { $id }`.
+drops-add = Add
+drops-add-hint = They may claim even if they do not share.
+drops-remove = Remove
+drops-remove-hint = They may not claim even if they share.
+
 ## Refusals
 
 drop-unknown = There is no drop { $id }.
@@ -16,6 +93,7 @@ drop-bad-title = A title is one line of 1 to { $most } characters.
 drop-bad-quantity = The quantity is a whole number from 1 to { $most }.
 drop-bad-closing = The closing time must be in the future, and after the opening time.
 drop-bad-period = The period ends before it begins.
+drop-half-period = Give both days of the period, or neither.
 drop-audience-needs-channel = Only a drop with a channel can have an audience.
 drop-keeps-door = A drop with a channel keeps one, and a drop for the API gets none. Cancel it and create another.
 drop-has-opened = This drop has opened. It can be extended, topped up or closed.

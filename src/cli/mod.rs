@@ -6,6 +6,7 @@ mod days_off;
 mod demo;
 mod digest;
 mod doctor;
+mod drop;
 mod manifest;
 mod notes;
 mod outbox;
@@ -84,6 +85,9 @@ enum Command {
     Digest(digest::Command),
     /// Show participation by month and channel, beside the period before
     Report(report::Args),
+    /// Give out coupons, first come, first served
+    #[command(subcommand)]
+    Drop(drop::Command),
     /// Show the trail of admin changes, exports and looks at codes
     Audit(audit::Args),
     /// Print completions for a shell
@@ -128,6 +132,7 @@ async fn run(command: Command, out: Output) -> Result<()> {
         Command::Outbox(command) => outbox::run(command, out).await,
         Command::Digest(command) => digest::run(command, out).await,
         Command::Report(args) => report::run(args, out).await,
+        Command::Drop(command) => drop::run(command, out).await,
         Command::Audit(args) => audit::run(args, out).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -3,7 +3,7 @@
 use slack_morphism::SlackUserId;
 
 use super::{
-    action, audience,
+    CLAIM, audience,
     model::{CouponDrop, DropId, Period, Phase, State},
     store,
 };
@@ -41,15 +41,16 @@ pub(super) async fn job(ctx: Ctx, run: Run) -> Result<Done> {
     let id: DropId = run.payload()?;
     let (settings, tx) = (Settings::load(&ctx.db).await?, run.begin(&ctx).await?);
     let mut messages = Vec::new();
-    if let Some(mut drop) = store::select(&tx, sql!("id = $1 :lock", id)).await?.pop() {
-        if drop.announced && drop.phase() == Phase::Closed {
-            messages.extend(update(&settings, &drop));
-        }
-        let was_announced = std::mem::replace(&mut drop.announced, true);
-        if let Some(channel) = drop.channel.as_ref().filter(|_| !was_announced && drop.phase() == Phase::Open) {
-            audience::freeze(&tx, &settings, &drop).await?;
-            tx.run(sql!("UPDATE drops SET announced = TRUE, $2 WHERE id = $1", id, store::next_revision())).await?;
-            messages.push(run.own(Message::post(key(id), channel, content(&settings, &drop))));
+    if let Some(drop) = store::select(&tx, sql!("id = $1 :lock", id)).await?.pop() {
+        let announced = CouponDrop { announced: true, ..drop.clone() };
+        match (&drop.channel, announced.phase()) {
+            (Some(channel), Phase::Open) if !drop.announced => {
+                audience::freeze(&tx, &settings, &drop).await?;
+                tx.run(sql!("UPDATE drops SET announced = TRUE, $2 WHERE id = $1", id, store::next_revision())).await?;
+                messages.push(run.own(Message::post(key(id), channel, content(&settings, &announced))));
+            }
+            (_, Phase::Closed) => messages.extend(update(&settings, &drop)),
+            _ => {}
         }
     }
     outbox::enqueue_all(&tx, messages).await?;
@@ -66,7 +67,8 @@ fn key(id: DropId) -> Key {
     Key::new("drop", id)
 }
 
-pub fn content(settings: &Settings, drop: &CouponDrop) -> Content {
+/// The title, the count and the terms.
+pub fn lines(settings: &Settings, drop: &CouponDrop) -> [String; 3] {
     let locale = settings.locale;
     let count = match drop.phase() {
         Phase::NotOpen | Phase::Open => t!(locale, "drop-left", left = drop.left(), quantity = drop.quantity),
@@ -78,12 +80,17 @@ pub fn content(settings: &Settings, drop: &CouponDrop) -> Content {
     terms.extend(drop.closes_at.map(|time| {
         t!(locale, "drop-terms-closes", time = locale.moment(settings.zone.local(time)), zone = settings.zone.name())
     }));
-    let mut blocks = vec![blocks::header(&drop.title), blocks::words(&count), blocks::context(&terms.join(" "))];
+    [drop.title.clone(), count, terms.join(" ")]
+}
+
+pub fn content(settings: &Settings, drop: &CouponDrop) -> Content {
+    let [title, count, terms] = lines(settings, drop);
+    let mut blocks = vec![blocks::header(&title), blocks::words(&count), blocks::context(&terms)];
     if !drop.phase().is_over() {
-        let claim = blocks::button(&t!(locale, "drop-claim"), action::CLAIM, drop.id);
+        let claim = blocks::button(&t!(settings.locale, "drop-claim"), CLAIM, drop.id);
         blocks.push(blocks::actions([blocks::primary(claim)]));
     }
-    Content::new(&format!("{} · {count}", drop.title), blocks)
+    Content::new(&format!("{title} · {count}"), blocks)
 }
 
 pub(super) fn days(locale: Locale, period: Period) -> String {

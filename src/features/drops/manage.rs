@@ -21,7 +21,7 @@ pub const MAX_TITLE_CHARS: usize = 100;
 pub const MAX_QUANTITY: i64 = MAX_CODES as i64;
 
 /// What an admin chooses before the opening.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub title: String,
     pub quantity: i64,

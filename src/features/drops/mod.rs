@@ -2,13 +2,16 @@
 //!
 //! Nobody hears "won" before SQL has committed the coupon, whatever happens to Redis or to a pod.
 
+mod admin;
 pub mod announcement;
 pub mod api;
 pub mod audience;
 pub mod code_list;
 pub mod codes;
 pub mod engine;
+pub mod export;
 pub mod manage;
+mod member;
 mod model;
 mod recovery;
 pub mod store;
@@ -19,13 +22,20 @@ pub use model::{CouponDrop, Door, DropId, Period, Phase, State};
 pub use recovery::close_for_review;
 
 use super::Registry;
-use crate::{error::Result, ingress::Event, workspace::Ctx};
+use crate::{
+    error::Result,
+    home::{self, Tab},
+    ingress::Event,
+    workspace::{Ctx, Role},
+};
 
-pub mod action {
-    pub const CLAIM: &str = "drop:claim";
-}
+const CLAIM: &str = "drop:claim";
 
 pub fn register(registry: &mut Registry) {
+    admin::register(registry);
+    registry.router.action(CLAIM, Role::Outsider, member::claim);
+    let draw = home::draw_with(member::coupons);
+    registry.tabs.push(Tab { action: member::TAB, label: "tab-coupons", least: Role::Guest, draw });
     registry.router.listen(follow_channel);
     registry.http.push(api::routes);
     registry.task(engine::sweep);

@@ -26,10 +26,13 @@ impl DropId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
+/// Where a claim comes from. Each drop takes claims through one door.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Door {
-    Slack,
+    /// A button in this channel.
+    #[strum(default)]
+    Slack(SlackChannelId),
     Api,
 }
 
@@ -99,7 +102,7 @@ record! {
 
 impl CouponDrop {
     pub fn door(&self) -> Door {
-        if self.channel.is_some() { Door::Slack } else { Door::Api }
+        self.channel.clone().map_or(Door::Api, Door::Slack)
     }
 
     pub fn left(&self) -> i64 {

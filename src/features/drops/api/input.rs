@@ -9,8 +9,10 @@ use serde::Deserialize;
 use super::reply::Problem;
 use crate::{
     clock::Time,
-    config::parse_ids,
-    features::drops::{codes, manage::Plan},
+    features::{
+        drops::{codes, manage::Plan},
+        schedules::post::read_channel,
+    },
 };
 
 const MAX_USER_ID_CHARS: usize = 128;
@@ -40,10 +42,7 @@ struct UserId<'a>(#[serde(borrow)] Cow<'a, str>);
 
 pub(super) fn plan(body: &[u8]) -> Result<Plan, Problem> {
     let new: NewDrop = read(body)?;
-    let channel = |id: String| match parse_ids(&id, "CG") {
-        Ok(mut ids) if ids.len() == 1 => Ok(ids.remove(0)),
-        _ => Err(Problem::in_field("channel", "is not a channel id such as C012AB3CD")),
-    };
+    let channel = |id: String| read_channel(&id).map_err(|error| error.in_field("channel"));
     Ok(Plan {
         title: required("title", new.title)?,
         quantity: required("quantity", new.quantity)?,

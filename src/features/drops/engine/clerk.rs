@@ -28,7 +28,7 @@ struct Clerk {
 }
 
 pub(super) async fn serve(ctx: Ctx, engine: Arc<Engine>, id: DropId, door: Door, bell: Arc<Notify>) {
-    let (clerk, mut rounds) = (Clerk { engine, desk: (id, door), bell }, Rounds::new(ctx.clone(), id, door));
+    let (clerk, mut rounds) = (Clerk { engine, desk: (id, door.clone()), bell }, Rounds::new(ctx.clone(), id, door));
     let mut is_failing = false;
     while let Some(queue) = clerk.next_queue(&ctx, rounds.knows_the_drop()).await {
         let served = clerk.serve(&mut rounds, queue).await;

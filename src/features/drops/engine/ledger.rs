@@ -10,7 +10,7 @@ use crate::{
     error::{Error, Result},
     features::drops::{
         announcement,
-        model::{CouponDrop, Door, Phase, SLOTS_PER_DROP},
+        model::{CouponDrop, Phase, SLOTS_PER_DROP},
         store::{self, Turn},
     },
     outbox::{self, Message},
@@ -72,7 +72,7 @@ pub(super) async fn settle(
 
 async fn settle_some(ctx: &Ctx, drop: &mut CouponDrop, entries: &[Entry<'_>]) -> Result<Option<Vec<Option<Holding>>>> {
     let admitted = || entries.iter().filter(|entry| entry.admitted);
-    let in_slack = admitted().filter(|_| drop.door() == Door::Slack).map(|entry| SlackUserId::from(entry.claimant));
+    let in_slack = admitted().filter(|_| drop.channel.is_some()).map(|entry| SlackUserId::from(entry.claimant));
     let people = people::known(ctx, &in_slack.collect::<Vec<_>>()).await?;
     for lock in Turn::TRIES {
         let turn = Turn::begin(ctx, drop.id, lock).await?;
@@ -84,7 +84,7 @@ async fn settle_some(ctx: &Ctx, drop: &mut CouponDrop, entries: &[Entry<'_>]) ->
         }
         let after = CouponDrop { issued: drop.issued + winners.len() as i64, ..drop.clone() };
         let mut steps = vec![insert_claims(drop, &winners)];
-        if drop.door() == Door::Slack {
+        if drop.channel.is_some() {
             let settings = ctx.settings();
             let dm = |(winner, code): (&&str, &str)| {
                 let winner = SlackUserId::from(*winner);
@@ -102,7 +102,7 @@ async fn settle_some(ctx: &Ctx, drop: &mut CouponDrop, entries: &[Entry<'_>]) ->
         );
         if turn.commit(count, steps).await? {
             metrics::counter!("tilbot_coupons_issued_total").increment(winners.len() as u64);
-            if drop.door() == Door::Slack {
+            if drop.channel.is_some() {
                 outbox::wake(ctx);
             }
             *drop = after;

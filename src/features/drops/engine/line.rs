@@ -70,7 +70,7 @@ impl Line {
             let winners = if rebuild { store::winners(&ctx.db, drop.id).await? } else { Vec::new() };
             let winners: Vec<String> = winners.into_iter().zip(0..).map(seat_of).collect();
             let mut call = ADMIT.prepare_invoke();
-            call.key(&self.seats).key(&self.stream).key(unfinished_key(ctx)).arg(name(drop.id, drop.door()));
+            call.key(&self.seats).key(&self.stream).key(unfinished_key(ctx)).arg(name(drop.id, &drop.door()));
             call.arg(ctx.now().max(drop.now).timestamp_millis()).arg(drop.opens_at.timestamp_millis());
             call.arg(drop.closes_at.map_or(i64::MAX, |time| time.timestamp_millis())).arg(drop.quantity);
             call.arg(self.committed.join("\n")).arg(&claimants).arg(rebuild).arg(winners.join("\n"));
@@ -119,7 +119,7 @@ pub(super) async fn unfinished(ctx: &Ctx) -> Vec<(DropId, Door)> {
 }
 
 /// For a drop that SQL does not have. Should this fail, the key still expires.
-pub(super) async fn forget(ctx: &Ctx, id: DropId, door: Door) {
+pub(super) async fn forget(ctx: &Ctx, id: DropId, door: &Door) {
     if let Some(mut redis) = ctx.cache.shared() {
         redis.pipeline::<()>(redis::pipe().srem(unfinished_key(ctx), name(id, door)).ignore()).await.ok();
     }
@@ -129,6 +129,6 @@ fn unfinished_key(ctx: &Ctx) -> String {
     ctx.cache.key(format_args!("{{drops}}:unfinished"))
 }
 
-fn name(id: DropId, door: Door) -> String {
+fn name(id: DropId, door: &Door) -> String {
     format!("{id}:{door}")
 }

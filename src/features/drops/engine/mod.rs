@@ -42,7 +42,6 @@ pub enum Outcome {
     /// Not known in time. It promises nothing.
     Pending,
     NoSuchDrop,
-    /// The drop is claimed in Slack and this came over the API, or the other way round.
     WrongDoor,
 }
 
@@ -100,9 +99,9 @@ impl Engine {
     }
 
     fn at_desk<T>(self: &Arc<Self>, ctx: &Ctx, id: DropId, door: Door, act: impl FnOnce(&mut Desk) -> T) -> T {
-        act(self.desks.lock().entry((id, door)).or_insert_with(|| {
+        act(self.desks.lock().entry((id, door)).or_insert_with_key(|(_, door)| {
             let desk = Desk::default();
-            tokio::spawn(clerk::serve(ctx.clone(), self.clone(), id, door, desk.bell.clone()));
+            tokio::spawn(clerk::serve(ctx.clone(), self.clone(), id, door.clone(), desk.bell.clone()));
             desk
         }))
     }

@@ -56,7 +56,7 @@ impl Rounds {
     pub async fn decide(&mut self, claimants: &[String]) -> Result<Vec<Answer>> {
         self.claimants_seen += claimants.len();
         let ctx = self.ctx.clone();
-        let in_slack = claimants.iter().filter(|_| self.door == Door::Slack);
+        let in_slack = claimants.iter().filter(|_| self.door != Door::Api);
         let in_slack: Vec<SlackUserId> = in_slack.map(|id| id.clone().into()).collect();
         let (outcomes, known) = tokio::join!(self.outcomes(claimants), people::known(&ctx, &in_slack));
         let known = known.unwrap_or_default();
@@ -80,7 +80,7 @@ impl Rounds {
                         self.terms.insert(Terms { line: Line::of(ctx, &drop), drop, gate, winners: None })
                     }
                     other => {
-                        line::forget(ctx, self.id, self.door).await;
+                        line::forget(ctx, self.id, &self.door).await;
                         return Ok(vec![other.map_or(Outcome::NoSuchDrop, |_| Outcome::WrongDoor); claimants.len()]);
                     }
                 },

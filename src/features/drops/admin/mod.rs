@@ -1,0 +1,47 @@
+//! The Drops page of the Admin tab.
+
+mod forms;
+mod handlers;
+mod input;
+mod page;
+
+use crate::{
+    features::{Registry, admin::Page},
+    home,
+    workspace::Role::Admin,
+};
+
+const PAGE: &str = "drops";
+const FILE_JOB: &str = "drop-file";
+
+/// A form's callback is the action of the button that opens it.
+mod action {
+    pub const CREATE: &str = "drop:create";
+    pub const EDIT: &str = "drop:edit";
+    pub const PREVIEW: &str = "drop:preview";
+    pub const AUDIENCE: &str = "drop:audience";
+    pub const CANCEL: &str = "drop:cancel";
+    pub const EXTEND: &str = "drop:extend";
+    pub const TOP_UP: &str = "drop:top-up";
+    pub const CLOSE: &str = "drop:close";
+    pub const REOPEN: &str = "drop:reopen";
+    pub const DOWNLOAD: &str = "drop:download";
+}
+
+pub(super) fn register(registry: &mut Registry) {
+    let router = &mut registry.router;
+    router.action(action::CREATE, Admin, handlers::start);
+    router.submission(action::CREATE, Admin, handlers::create);
+    for form in [action::EDIT, action::EXTEND, action::TOP_UP, action::REOPEN] {
+        router.action(form, Admin, handlers::open);
+        router.submission(form, Admin, handlers::submit);
+    }
+    router.action(action::PREVIEW, Admin, handlers::open);
+    router.action(action::AUDIENCE, Admin, handlers::open);
+    router.submission(action::AUDIENCE, Admin, handlers::amend_audience);
+    router.action(action::CANCEL, Admin, handlers::end);
+    router.action(action::CLOSE, Admin, handlers::end);
+    router.action(action::DOWNLOAD, Admin, handlers::download);
+    registry.jobs.add(FILE_JOB, handlers::send_file);
+    registry.admin_pages.push(Page { name: PAGE, label: "drops-page", draw: home::draw_with(page::draw) });
+}

@@ -61,10 +61,10 @@ pub fn is_rounded(cell: &str) -> bool {
     is_digits(cell) && cell.len() > 15 && cell.trim_end_matches('0').len() <= 15
 }
 
-/// A spreadsheet's error, a placeholder, or cells that ran together.
+/// A spreadsheet's error, a placeholder, leftover HTML, or cells that ran together.
 pub fn is_debris(cell: &str) -> bool {
     let placeholders = ["n/a", "#n/a", "null", "nan", "#ref!", "#value!", "#name?", "#num!", "#div/0!"];
-    cell.contains(|c: char| c.is_control() || ",;|\"".contains(c))
+    cell.contains(|c: char| c.is_control() || ",;|\"<>".contains(c))
         || placeholders.contains(&cell.to_lowercase().as_str())
 }
 

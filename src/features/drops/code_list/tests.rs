@@ -75,6 +75,7 @@ fn a_doubt_names_its_row() {
         ("1,1.23E+12\n2,1.23E+12", Ruined { row: 1, text: "1.23E+12".into() }),
         (&rounded, Ruined { row: 1, text: "1234567890123410".into() }),
         ("code\nA1\n#N/A\nB2", NotACode { row: 3, text: "#N/A".into() }),
+        ("code\nA1\n<b>B2</b>", NotACode { row: 3, text: "<b>B2</b>".into() }),
         ("code\nA1\nB2\nFREE TEA", NotACode { row: 4, text: "FREE TEA".into() }),
         ("Gutschein\nA1\nB2", HeadingOrCode { row: 1, text: "Gutschein".into() }),
         ("A1\ncode\nB2", HeadingOrCode { row: 1, text: "A1".into() }),

@@ -5,6 +5,7 @@ mod friday;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod drops;
 mod faults;
 mod networks;
 mod operations;

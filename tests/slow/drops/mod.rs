@@ -1,0 +1,9 @@
+//! Coupon drops on real pods, with servers that fail.
+
+mod baseline;
+mod checker;
+mod crowd;
+mod outages;
+mod rig;
+mod rush;
+mod slack_crowd;

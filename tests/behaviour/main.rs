@@ -21,6 +21,7 @@ mod limits;
 mod locales;
 mod notes;
 mod ops;
+mod ops_fixture;
 mod outbox;
 mod outbox_changes;
 mod outbox_doubt;

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use chrono::{NaiveDate, TimeDelta};
 use sea_orm::{ColIdx, QueryResult};
 use serde::{Serialize, de::DeserializeOwned};
+use sha2::{Digest, Sha256};
 use slack_morphism::{SlackBotId, SlackChannelId, SlackFileId, SlackTeamId, SlackTs, SlackUserId};
 
 use super::Sql;
@@ -94,6 +95,12 @@ column!(SlackTeamId wraps String);
 column!(SlackBotId wraps String);
 column!(SlackFileId wraps String);
 column!(SlackTs wraps String);
+
+/// An id made from what caused the row, so that the same cause always names the same row.
+pub fn id_from(cause: std::fmt::Arguments<'_>) -> i64 {
+    let hash = Sha256::digest(cause.to_string());
+    i64::from_be_bytes(std::array::from_fn(|index| hash[index])) & i64::MAX
+}
 
 /// PostgreSQL refuses NUL in text.
 fn without_nul(text: &str) -> String {

@@ -10,7 +10,7 @@ mod sql;
 
 use std::{ops::Deref, sync::Arc, time::Duration};
 
-pub use column::{Bind, Column, Json, Row};
+pub use column::{Bind, Column, Json, Row, id_from};
 use futures::{FutureExt, future::BoxFuture};
 use pool::Pool;
 use sea_orm::{

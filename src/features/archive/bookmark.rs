@@ -1,12 +1,11 @@
 //! What a bookmark is.
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use slack_morphism::{SlackTs, SlackUserId};
 
 use crate::{
     column,
-    db::Json,
+    db::{self, Json},
     error::Result,
     features::{posts::Place, til::Writing},
     record,
@@ -22,8 +21,7 @@ column!(BookmarkId wraps i64);
 
 impl BookmarkId {
     pub(super) fn of(owner: &SlackUserId, place: &Place) -> Self {
-        let hash = Sha256::digest(format!("{owner} {} {}", place.channel, place.ts));
-        Self(i64::from_be_bytes(std::array::from_fn(|index| hash[index])) & i64::MAX)
+        Self(db::id_from(format_args!("{owner} {} {}", place.channel, place.ts)))
     }
 }
 

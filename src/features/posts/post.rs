@@ -1,14 +1,13 @@
 //! What a post is.
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
 use super::chatter;
 use crate::{
     clock::Time,
     column,
-    db::{Json, Sql},
+    db::{self, Json, Sql},
     features::til::{NoteId, Writing, share},
     outbox::Key,
     record,
@@ -63,8 +62,7 @@ impl Place {
 
     /// An expression for the [`PostId`] that the message has, or would get.
     pub fn id(&self) -> Sql {
-        let hash = Sha256::digest(format!("{} {}", self.channel, self.ts));
-        let fresh = PostId(i64::from_be_bytes(std::array::from_fn(|index| hash[index])) & i64::MAX);
+        let fresh = PostId(db::id_from(format_args!("{} {}", self.channel, self.ts)));
         sql!(
             "coalesce((SELECT id FROM posts WHERE channel = $1 AND ts = $2 LIMIT 1), $3)",
             self.channel,

@@ -3,13 +3,12 @@
 use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
 use crate::{
     clock::Time,
     column,
-    db::Json,
+    db::{self, Json},
     error::Result,
     outbox::Key,
     record, refusal,
@@ -43,8 +42,7 @@ column!(NoteId wraps i64);
 impl NoteId {
     /// The same author and origin always give the same id, so nothing is saved twice.
     pub fn of(author: &SlackUserId, origin: impl Display) -> Self {
-        let hash = Sha256::digest(format!("{author} {origin}"));
-        Self(i64::from_be_bytes(std::array::from_fn(|index| hash[index])) & i64::MAX)
+        Self(db::id_from(format_args!("{author} {origin}")))
     }
 
     pub(super) fn of_thread(author: &SlackUserId, root: &SlackTs) -> Self {

@@ -39,8 +39,10 @@ impl Db {
 
 async fn postgres(options: &mut ConnectOptions) -> Result<DatabaseConnection> {
     options.max_connections(POSTGRES_CONNECTIONS).set_application_name("tilbot");
+    // Opening a connection, and preparing a statement on it, cost round trips that someone would wait for.
+    options.idle_timeout(None).max_lifetime(None);
     // PgBouncer refuses this start-up parameter, which sqlx sends by default.
-    options.map_sqlx_postgres_opts(|postgres| postgres.extra_float_digits(None));
+    options.map_sqlx_postgres_opts(|postgres| postgres.extra_float_digits(None).statement_cache_capacity(400));
     Ok(SqlxPostgresConnector::connect(options.clone()).await?)
 }
 

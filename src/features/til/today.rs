@@ -105,7 +105,11 @@ pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBl
 }
 
 fn query(ctx: &Ctx, person: &Person, today: NaiveDate, pages: Pages) -> Sql {
-    let page = |number: u16| sql!("LIMIT $1 OFFSET $2", PAGE as i64 + 1, i64::from(number) * PAGE as i64);
+    // One more than a page tells whether there is another. A bound limit would make PostgreSQL plan every time.
+    let page = |number: u16| match i64::from(number) * PAGE as i64 {
+        0 => sql!("LIMIT 11"),
+        skipped => sql!("LIMIT 11 OFFSET $1", skipped),
+    };
     sql!(
         "SELECT * FROM (
              SELECT 'note' AS list, id, title, excerpt, tags, finished_at AS at, share_channel AS channel, thread_ts,

@@ -10,7 +10,7 @@
 //! | `:greatest`, `:least` | the functions of those names |
 //! | `:changed` | in [`Db::atomically`](super::Db::atomically), whether the first statement changed a row; else true |
 
-use std::fmt::Write;
+use std::{fmt::Write, sync::Arc};
 
 use sea_orm::{DbBackend, Statement, Value};
 
@@ -19,9 +19,10 @@ use super::Bind;
 /// `sql!("SELECT name FROM people WHERE id = $1", id)`
 #[macro_export]
 macro_rules! sql {
-    ($text:expr $(, $arg:expr)* $(,)?) => { $crate::db::Sql::new($text, vec![$($crate::db::Bind::bind(&$arg)),*]) };
+    ($text:expr $(, $arg:expr)* $(,)?) => { $crate::db::Sql::new($text, std::sync::Arc::<[$crate::db::Sql]>::from([$($crate::db::Bind::bind(&$arg)),*])) };
 }
 
+/// Fragments are shared rather than copied, so nesting them is cheap.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sql(Node);
@@ -29,15 +30,15 @@ pub struct Sql(Node);
 #[derive(Clone, Debug)]
 enum Node {
     Value(Value),
-    Text(&'static str, Vec<Sql>),
-    Joined(&'static str, Vec<Sql>),
-    ByEngine { postgres: Box<Sql>, sqlite: Box<Sql> },
-    Guarded(&'static str, Box<Sql>),
+    Text(&'static str, Arc<[Sql]>),
+    Joined(&'static str, Arc<[Sql]>),
+    ByEngine { postgres: Arc<Sql>, sqlite: Arc<Sql> },
+    Guarded(&'static str, Arc<Sql>),
 }
 
 impl Sql {
-    pub fn new(text: &'static str, args: Vec<Sql>) -> Self {
-        Self(Node::Text(text, args))
+    pub fn new(text: &'static str, args: impl Into<Arc<[Sql]>>) -> Self {
+        Self(Node::Text(text, args.into()))
     }
 
     pub fn value(value: impl Into<Value>) -> Self {
@@ -54,13 +55,13 @@ impl Sql {
         // Every length is another statement to prepare, which costs a round trip, so lengths are rounded up.
         let padding = values.last().cloned().unwrap_or_else(T::null);
         values.resize(values.len().next_power_of_two(), padding);
-        Self::new("($1)", vec![Self::join(values, ", ")])
+        Self::new("($1)", [Self::join(values, ", ")])
     }
 
     /// `VALUES (…), (…)`, whose columns both engines call `column1`, `column2` …
     /// SQLite binds at most 32,766 values a statement, so pass a few hundred rows at a time, and at least one.
     pub fn rows(rows: impl IntoIterator<Item = Sql>) -> Self {
-        Self::new("VALUES $1", vec![Self::join(rows, ", ")])
+        Self::new("VALUES $1", [Self::join(rows, ", ")])
     }
 
     /// A table of any number of texts, as one bound value. Its columns are `value`, and `key`, which counts from 0.
@@ -68,22 +69,23 @@ impl Sql {
         let json = super::Json(texts).bind();
         let postgres = "(SELECT value, number - 1 AS key
             FROM json_array_elements_text(CAST($1 AS JSON)) WITH ORDINALITY AS texts (value, number))";
-        Self::by_engine(Self::new(postgres, vec![json.clone()]), Self::new("json_each($1)", vec![json]))
+        Self::by_engine(Self::new(postgres, [json.clone()]), Self::new("json_each($1)", [json]))
     }
 
     /// For the rare query with no common spelling. Those live in this folder.
     pub(super) fn by_engine(postgres: Sql, sqlite: Sql) -> Self {
-        Self(Node::ByEngine { postgres: Box::new(postgres), sqlite: Box::new(sqlite) })
+        Self(Node::ByEngine { postgres: Arc::new(postgres), sqlite: Arc::new(sqlite) })
     }
 
     /// Says what `:changed` means within this statement.
     pub(super) fn guarded_by(self, changed: &'static str) -> Self {
-        Self(Node::Guarded(changed, Box::new(self)))
+        Self(Node::Guarded(changed, Arc::new(self)))
     }
 
     pub(super) fn render(self, engine: DbBackend) -> Statement {
-        let mut out = Rendering { engine, changed: "TRUE", text: String::with_capacity(512), values: Vec::new() };
-        out.push(self);
+        let mut out =
+            Rendering { engine, changed: "TRUE", text: String::with_capacity(2048), values: Vec::with_capacity(16) };
+        out.push(&self);
         Statement::from_sql_and_values(engine, out.text, out.values)
     }
 }
@@ -96,31 +98,31 @@ struct Rendering {
 }
 
 impl Rendering {
-    fn push(&mut self, sql: Sql) {
-        match sql.0 {
+    fn push(&mut self, sql: &Sql) {
+        match &sql.0 {
             Node::Value(value) => {
-                self.values.push(value);
+                self.values.push(value.clone());
                 write!(self.text, "${}", self.values.len()).expect("writing to a string");
             }
             Node::Text(text, args) => self.push_text(text, args),
             Node::Joined(separator, parts) => {
-                for (index, part) in parts.into_iter().enumerate() {
+                for (index, part) in parts.iter().enumerate() {
                     self.text.push_str(if index == 0 { "" } else { separator });
                     self.push(part);
                 }
             }
             Node::Guarded(changed, statement) => {
                 let outer = std::mem::replace(&mut self.changed, changed);
-                self.push(*statement);
+                self.push(statement);
                 self.changed = outer;
             }
-            Node::ByEngine { postgres, sqlite } => self.push(if self.is_postgres() { *postgres } else { *sqlite }),
+            Node::ByEngine { postgres, sqlite } => self.push(if self.is_postgres() { postgres } else { sqlite }),
         }
     }
 
-    fn push_text(&mut self, mut rest: &str, args: Vec<Sql>) {
+    fn push_text(&mut self, mut rest: &str, args: &[Sql]) {
         // An argument is rendered at its first use; later uses repeat its text, and so share its values.
-        let mut args: Vec<_> = args.into_iter().map(|arg| (Some(arg), 0..0)).collect();
+        let mut args: Vec<_> = args.iter().map(|arg| (Some(arg), 0..0)).collect();
         while let Some(at) = rest.find(['$', ':']) {
             self.text.push_str(&rest[..at]);
             let tail = &rest[at + 1..];

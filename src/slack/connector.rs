@@ -16,6 +16,7 @@ use slack_morphism::{
 use url::Url;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
+const USUAL_VIEW_BYTES: usize = 16 * 1024;
 const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 pub(super) const FILE_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -81,7 +82,11 @@ pub(super) fn transport_error(error: reqwest::Error) -> SlackClientError {
 }
 
 fn parse<T: DeserializeOwned>(body: &[u8]) -> ClientResult<T> {
-    serde_json::from_slice(body).map_err(|error| SlackClientError::ProtocolError(SlackClientProtocolError::new(error)))
+    serde_json::from_slice(body).map_err(unreadable)
+}
+
+fn unreadable(error: serde_json::Error) -> SlackClientError {
+    SlackClientError::ProtocolError(SlackClientProtocolError::new(error))
 }
 
 async fn call<T: DeserializeOwned>(request: RequestBuilder) -> ClientResult<T> {
@@ -127,7 +132,11 @@ impl SlackClientHttpConnector for Connector {
         RQ: Serialize + Send + Sync,
         RS: DeserializeOwned + Send + 'a,
     {
-        let request = self.http.post(url).header(header::CONTENT_TYPE, "application/json; charset=utf-8").json(body);
+        let mut json = Vec::with_capacity(USUAL_VIEW_BYTES);
+        if let Err(error) = serde_json::to_writer(&mut json, body) {
+            return std::future::ready(Err(unreadable(error))).boxed();
+        }
+        let request = self.http.post(url).header(header::CONTENT_TYPE, "application/json; charset=utf-8").body(json);
         call(authorized(request, &context)).boxed()
     }
 

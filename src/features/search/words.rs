@@ -120,7 +120,10 @@ impl Word<'_> {
                     let stem = self.text.strip_suffix(ending)?;
                     (stem.chars().count() > usize::from(DOUBTFUL_ENDINGS.contains(&ending))).then_some(stem)
                 };
-                Cow::Borrowed(ENDINGS.iter().find_map(|ending| without(ending)).unwrap_or(&self.text))
+                // The last byte rules out nearly every ending, far sooner than comparing each would.
+                let mut likely =
+                    ENDINGS.iter().filter(|ending| ending.as_bytes().last() == self.text.as_bytes().last());
+                Cow::Borrowed(likely.find_map(|ending| without(ending)).unwrap_or(&self.text))
             }
         }
     }

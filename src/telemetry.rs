@@ -19,7 +19,9 @@ const SECONDS: [f64; 8] = [0.005, 0.025, 0.1, 0.25, 0.5, 1.0, 2.0, 3.0];
 
 /// Logs to standard error: for people on a terminal, otherwise as JSON. `TILBOT_LOG` overrides `default_filter`.
 pub fn start_logs(region: &str, default_filter: &str) {
-    let filter = EnvFilter::try_from_env("TILBOT_LOG").unwrap_or_else(|_| EnvFilter::new(default_filter));
+    let given = std::env::var("TILBOT_LOG").ok().filter(|filter| !filter.trim().is_empty());
+    let filter =
+        given.and_then(|given| EnvFilter::try_new(given).ok()).unwrap_or_else(|| EnvFilter::new(default_filter));
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     if std::io::stderr().is_terminal() {
         logs.compact().init();

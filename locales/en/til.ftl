@@ -73,6 +73,7 @@ share-files-left-out = { $count ->
     [1] One file was
    *[other] { $count } files were
 } left out, being larger than { $megabytes } MB or kept outside Slack.
+share-now-external = #{ $channel } is now shared with another company. Unshare the note before you edit it.
 share-already = That note is already shared.
 share-not-tech = That is not one of the tech channels.
 share-no-channel = There is no tech channel to share in yet. Ask an admin to choose one in the Admin tab.

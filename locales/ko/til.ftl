@@ -69,6 +69,7 @@ share-channel = 채널
 share-done = { $channel } 채널에 공유했어요.
 share-done-summary = 공유했어요.
 share-files-left-out = { $megabytes }MB보다 크거나 Slack 밖에 있는 파일 { $count }개는 빠졌어요.
+share-now-external = #{ $channel } 채널이 다른 회사와 공유되고 있어요. 공유를 취소한 뒤 수정해 주세요.
 share-already = 이미 공유한 노트예요.
 share-not-tech = 기술 채널이 아니에요.
 share-no-channel = 아직 공유할 기술 채널이 없어요. 관리자에게 관리 탭에서 설정해 달라고 요청해 주세요.

@@ -52,7 +52,9 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
             out.table(&digests, ["ID", "FROM", "TO", "POSTS", "DELIVERED"], rows)
         }
         Command::Show { id } => {
-            let edition = digest::store::find(&ctx.db, id).await?.edition(&ctx).await?;
+            let found = digest::store::find(&ctx.db, id).await?;
+            ctx.db.run(actor().did("digest export", found.id.to_string())).await?;
+            let edition = found.edition(&ctx).await?;
             out.either(&edition, &edition.to_markdown(&ctx))
         }
         Command::Remove { link } => {

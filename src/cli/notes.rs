@@ -52,6 +52,7 @@ pub async fn import(args: ImportArgs, out: Output) -> Result<()> {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")?;
     let bar = ProgressBar::new(folder.count() as u64).with_style(style);
     let mut import = Import::new(&ctx, &owner, folder.notes(owner.zone.clone()));
+    ctx.db.run(actor().did("notes import", &args.user.0)).await?;
     while import.step().await? {
         bar.set_position(import.tally.seen() as u64);
     }
@@ -62,7 +63,6 @@ pub async fn import(args: ImportArgs, out: Output) -> Result<()> {
     if tally.added + tally.already_there == 0 {
         return Err(Error::fault(format!("there is no readable Markdown note in {}", args.dir.display())));
     }
-    ctx.db.run(actor().did("notes import", format!("{} for {}", tally.added, args.user))).await?;
     let unreadable: Vec<_> =
         tally.unreadable.iter().map(|(path, problem)| json!({ "path": path, "reason": problem.to_string() })).collect();
     let text = format!(

@@ -24,8 +24,8 @@ pub async fn run(args: Args, out: Output) -> Result<()> {
     let ctx = open().await?;
     let period = Period::new(args.from, args.to, ctx.settings().zone.date(ctx.now()))?;
     let report = Report::of(&ctx, period).await?;
+    ctx.db.run(actor().did("report export", report.span())).await?;
     if args.csv {
-        ctx.db.run(actor().did("report export", report.span())).await?;
         return out.bytes(&report.to_csv());
     }
     let rows = report.lines().map(|line| {

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::json;
-use slack_morphism::prelude::*;
+use slack_morphism::{errors::SlackClientError, prelude::*};
 use url::Url;
 
 use super::{
@@ -42,7 +42,12 @@ impl Slack {
         }
         let token = self.token.as_ref().map_or("", |token| &token.token_value.0);
         let request = self.connector().http.get(self.trusted(url)?).bearer_auth(token).timeout(FILE_TIMEOUT);
-        let mut response = self.observe("download", send(request).await)?;
+        let mut response = match send(request).await {
+            Err(SlackClientError::HttpError(http)) if matches!(http.status_code.as_u16(), 403 | 404 | 410) => {
+                return Err(SlackError::Rejected("file_not_found".into()));
+            }
+            answer => self.observe("download", answer)?,
+        };
         let mut bytes = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(transport_error)? {
             bytes.extend_from_slice(&chunk);

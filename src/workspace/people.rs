@@ -146,13 +146,23 @@ pub async fn known(ctx: &Ctx, ids: &[SlackUserId]) -> Result<HashMap<SlackUserId
 
 /// Names for the mentions in a note, quickly: someone whom Slack does not name in time is left out.
 pub async fn names(ctx: &Ctx, ids: &[SlackUserId]) -> Result<Names> {
-    let mut people = known(ctx, ids).await?;
+    let people = known(ctx, ids).await?;
     let unknown: Vec<SlackUserId> =
         ids.iter().filter(|id| !people.contains_key(id)).take(MOST_LOOKUPS).cloned().collect();
-    let lookups = stream::iter(unknown).map(|id| async move { fetch(ctx, &id).await }).buffer_unordered(MOST_LOOKUPS);
-    let found: Vec<Result<Person>> = lookups.take_until(tokio::time::sleep(LOOKUP_TIMEOUT)).collect().await;
-    people.extend(found.into_iter().flatten().map(|person| (person.id.clone(), person)));
-    Ok(people.into_iter().map(|(id, person)| (id, person.name)).collect())
+    let look_up =
+        |id: SlackUserId| async move { name_of(ctx, &ctx.slack.user(&id).await?).await.map(|name| (id, name)) };
+    let lookups = stream::iter(unknown).map(look_up).buffer_unordered(MOST_LOOKUPS);
+    let found: Vec<Result<(SlackUserId, String)>> =
+        lookups.take_until(tokio::time::sleep(LOOKUP_TIMEOUT)).collect().await;
+    Ok(people.into_iter().map(|(id, person)| (id, person.name)).chain(found.into_iter().flatten()).collect())
+}
+
+/// For someone who is only mentioned. That stores them, unless they were erased.
+pub async fn name_of(ctx: &Ctx, user: &slack::User) -> Result<String> {
+    if !ctx.db.value::<bool>(sql!("SELECT EXISTS (SELECT 1 FROM erasures WHERE person = $1)", user.id)).await? {
+        store(ctx, user).await?;
+    }
+    Ok(user.display_name().to_owned())
 }
 
 /// Asks Slack, and stores the answer.

@@ -12,7 +12,7 @@ use tokio::{
 use crate::{assert_contains, support::*};
 
 const QUICK: Duration = Duration::from_secs(3);
-/// The memory limit of the manifests.
+/// Half the memory limit of the manifests.
 const MEMORY_CAP_MEGABYTES: u64 = 256;
 
 async fn connect(pod: &Process) -> TcpStream {

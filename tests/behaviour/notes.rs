@@ -211,3 +211,35 @@ async fn the_streak_and_today_go_by_the_persons_own_calendar() {
     world.at("2027-01-12 17:00").await;
     assert_lacks!(alex.open_home().await.text(), "note of the 12th");
 }
+
+#[tokio::test]
+async fn an_edit_never_follows_a_copy_into_a_channel_that_is_now_shared_with_another_company() {
+    let world = World::new().await;
+    let mina = world.member("mina");
+    let post = share(&world, &mina, "harmless").await;
+    world.channel("dev").share();
+
+    mina.on_home().click("Edit").await;
+    mina.fill("Note", "our secret sauce").await;
+
+    assert_contains!(mina.submit().await.body, "another company");
+    assert_lacks!(post.current().unwrap().text(), "sauce");
+}
+
+#[tokio::test]
+async fn a_form_left_open_does_not_overwrite_a_later_edit() {
+    let world = World::new().await;
+    let mina = world.member("mina");
+    mina.command("/til first").await;
+    mina.on_home().click("Edit").await;
+    let opened_with = mina.sees_modal("first").await.json()["private_metadata"].clone();
+    mina.fill("Note", "from the phone").await;
+    mina.submit().await;
+
+    mina.on_home().click("Edit").await;
+    mina.fill("Note", "from the laptop").await;
+    mina.tamper_with_modal(|modal| modal["private_metadata"] = opened_with);
+
+    assert_contains!(mina.submit().await.body, "changed a moment ago");
+    mina.sees_home("from the phone").await;
+}

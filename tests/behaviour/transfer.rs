@@ -57,6 +57,8 @@ async fn a_folder_goes_in_once_and_an_unreadable_file_is_named() {
     let second = world.cli(&["import", folder, "--user", &id]).await;
 
     assert_eq!((&first["added"], &first["unreadable"][0]["path"]), (&json!(3), &json!("broken.md")));
+    let part = world.cli(&["import", &format!("{folder}/git"), "--user", &id]).await;
+    assert_contains!(part.ok(), "0 added, 1 already there");
     assert_contains!(second.stderr, "broken.md: ");
     assert_contains!(second.ok(), "0 added, 3 already there");
     mina.open_home().await;
@@ -131,4 +133,30 @@ async fn a_zip_that_cannot_be_used_is_refused_with_the_reason() {
 
     mina.sees_dm("cut.zip is not a whole zip file").await;
     mina.sees_dm("at most 20 MB").await;
+}
+
+#[tokio::test]
+async fn a_note_written_around_an_imported_zip_does_not_share_it() {
+    let world = World::new().await;
+    let mina = world.member("mina");
+    mina.dm(Draft::new("I moved my notes in").file(Upload::new("private.zip", zip_of_notes()))).await;
+    world.settle().await;
+
+    mina.on_home().click("Done").await;
+    mina.on_home().click("Share").await;
+    world.settle().await;
+
+    let [shared] = world.channel("dev").bot_messages().try_into().unwrap();
+    assert!(shared.text().contains("I moved my notes in") && shared.files().is_empty());
+}
+
+#[tokio::test]
+async fn a_zip_that_slack_no_longer_has_is_refused_rather_than_retried() {
+    let world = World::new().await;
+    let mina = world.member("mina");
+    world.slack.on("download").always().inject(Fault::Fail(Failure::Status(404)));
+
+    mina.dm(Draft::new("").file(Upload::new("gone.zip", zip_of_notes()))).await;
+
+    mina.sees_dm("I cannot fetch gone.zip").await;
 }

@@ -234,7 +234,7 @@ pub async fn names(ctx: &Ctx, mut ids: Vec<SlackUserId>) -> Result<Names> {
     ids.retain(|id| ctx.slack.has_token() && !names.contains_key(id));
     for id in ids {
         match paced(ctx, Budget::People, || ctx.slack.user(&id)).await {
-            Ok(user) => _ = names.insert(id, people::store(ctx, &user).await?.name),
+            Ok(user) => _ = names.insert(id, people::name_of(ctx, &user).await?),
             Err(error) if people::is_unknown_user(&error) => {}
             Err(error) => return Err(error),
         }

@@ -54,10 +54,10 @@ pub async fn retract(ctx: &Ctx, actor: &Actor, name: &ScheduleName, run: RunId) 
     if retracted { Ok(()) } else { Err(refusal!("schedule-nothing-to-retract")) }
 }
 
-/// The other channel is checked and joined first, when there is a token. It must be ours alone, since the message may
+/// The other channel is checked and joined first, which takes a token. It must be ours alone, since the message may
 /// be a digest or a shared note.
 pub async fn retry(ctx: &Ctx, actor: &Actor, id: MessageId, elsewhere: Option<&SlackChannelId>) -> Result<()> {
-    if let Some(channel) = elsewhere.filter(|_| ctx.slack.has_token()) {
+    if let Some(channel) = elsewhere {
         channels::require_internal(ctx, channel).await.map_err(|error| error.in_field(field::CHANNEL))?;
     }
     review::retry(ctx, actor, id, elsewhere).await

@@ -1,6 +1,6 @@
 //! A draft's buttons: start, finish, discard and restore.
 
-use slack_morphism::SlackTriggerId;
+use slack_morphism::{SlackTriggerId, SlackUserId};
 
 use super::{Note, NoteId, State, Writing, store, thread, views};
 use crate::{
@@ -8,7 +8,7 @@ use crate::{
     error::Result,
     home,
     ingress::{Ack, Click},
-    outbox::{self, Key, Message, Recipient, Sent, SentHook},
+    outbox::{self, Key, Message, Recipient, Sent, SentHook, Subject},
     refusal,
     slack::Content,
     sql, t,
@@ -24,13 +24,18 @@ pub const ON_OPENER_SENT: SentHook = SentHook {
     afterwards: |ctx, sent| author(sent).into_iter().for_each(|author| home::refresh(ctx, author)),
 };
 
-fn author(sent: &Sent) -> Option<&slack_morphism::SlackUserId> {
+fn author(sent: &Sent) -> Option<&SlackUserId> {
     if let Recipient::Person(author) = &sent.to { Some(author) } else { None }
 }
 
 pub async fn open(ctx: &Ctx, person: &Person, trigger: &SlackTriggerId) -> Result<()> {
     let key = Key::new(OPENER, NoteId::of(&person.id, trigger));
-    outbox::send(ctx, [Message::post(key, &person.id, views::opener(person.locale))]).await
+    outbox::send(ctx, [Message::post(key, &person.id, views::opener(person.locale)).about(&cards_of(&person.id))]).await
+}
+
+/// Having a subject keeps a card's outbox row, so that it can be updated however old the draft is.
+pub(super) fn cards_of(author: &SlackUserId) -> Subject {
+    Subject::new("cards", author)
 }
 
 pub async fn write(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {

@@ -49,10 +49,18 @@ pub async fn menu(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
 }
 
 pub async fn save(ctx: Ctx, person: Person, submission: Submission) -> Result<Ack> {
-    let note = store::own_finished(&ctx.db, &person.id, submission.modal.parse()?).await?;
-    let body = edited_body(&submission.modal.form, &note.body);
+    let modal = &submission.modal;
+    let id = modal.metadata.split(' ').next().and_then(|id| id.parse().ok()).ok_or_else(|| refusal!("error-stale"))?;
+    let note = store::own_finished(&ctx.db, &person.id, id).await?;
+    let body = edited_body(&modal.form, &note.body);
     if body == note.body {
         return Ok(Ack::Done);
+    }
+    if modal.metadata != edition(&note) {
+        return Err(refusal!("note-changed-meanwhile"));
+    }
+    if let Some(channel) = &note.share_channel {
+        share::refuse_if_external(&ctx, channel).await?;
     }
     let mentioned = note.body.mentions();
     let (writing, old_names) =
@@ -93,7 +101,12 @@ fn edit_form(locale: Locale, note: &Note) -> Result<SlackModalView> {
         pieces.iter().enumerate().map(input).collect()
     };
     let form = blocks::form(locale, action::EDIT, &t!(locale, "note-edit"), &t!(locale, "button-save"), inputs);
-    Ok(form.with_private_metadata(note.id.to_string()))
+    Ok(form.with_private_metadata(edition(note)))
+}
+
+/// Names the text that a form began from, so that a form left open elsewhere cannot overwrite a later edit.
+fn edition(note: &Note) -> String {
+    format!("{} {}", note.id, note.updated_at.map_or(0, |time| time.timestamp_millis()))
 }
 
 /// The white space around each piece comes from the stored note, since Slack's inputs do not keep it.

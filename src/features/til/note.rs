@@ -137,7 +137,11 @@ impl Writing {
 
     /// A title or tags that never came from the text, as from an imported file's name and folder, outlive an edit.
     pub(super) fn replacing(mut self, old: &Note, old_names: &Names) -> Self {
-        if old.title != old.body.title(old_names) && !old.body.is_empty() {
+        let derived = old.body.title(old_names);
+        // A title with a mention in it reads differently once that person has changed their name.
+        let was_from_text = old.title == derived || derived != old.body.title(&Names::new()) || !old.files.0.is_empty();
+        let has_new_heading = self.body.as_str().starts_with("# ") && self.title != derived;
+        if !was_from_text && !has_new_heading {
             self.title.clone_from(&old.title);
         }
         let in_old_text = old.body.tags();

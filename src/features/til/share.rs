@@ -14,7 +14,7 @@ use crate::{
     outbox::{self, Key, Message, Sent, SentHook, Subject},
     refusal,
     slack::{
-        Content, File, MAX_FILE_BYTES,
+        Content, File, MAX_FILE_BYTES, SlackError,
         blocks::{self, Span},
     },
     sql, t,
@@ -98,7 +98,8 @@ async fn share(ctx: &Ctx, person: &Person, note: &Note, channel: &SlackChannelId
     let mentioned = note.body.mentions();
     let (_, names) = tokio::try_join!(channels::require_tech(ctx, channel), people::names(ctx, &mentioned))?;
     let writing = Writing { title: note.title.clone(), ..Writing::new(note.body.clone(), Vec::new(), names) };
-    let key = Key::new(KEY_KIND, format_args!("{}:{}", note.id, note.revision));
+    // A note that is deleted and imported again starts its revisions over, while the outbox remembers its keys.
+    let key = Key::new(KEY_KIND, format_args!("{}:{}:{}", note.id, note.revision, ctx.now().timestamp_millis()));
     let (first, rest) = render(ctx, person, note, &writing, &key, channel);
     let (files, left_out): (Vec<&File>, Vec<&File>) =
         note.files.0.iter().partition(|file| file.size <= MAX_FILE_BYTES && file.url_private_download.is_some());
@@ -111,6 +112,15 @@ async fn share(ctx: &Ctx, person: &Person, note: &Note, channel: &SlackChannelId
     store::change(ctx, note, columns, outbox::enqueue(messages).into_iter().collect()).await?;
     home::refresh(ctx, &person.id);
     Ok(left_out.len())
+}
+
+/// Before an edit is copied there: the channel may have been shared with another company since.
+pub(super) async fn refuse_if_external(ctx: &Ctx, id: &SlackChannelId) -> Result<()> {
+    match ctx.slack.channel(id).await {
+        Ok(channel) if channel.is_external() => Err(refusal!("share-now-external", channel = channel.name)),
+        Ok(_) | Err(SlackError::Rejected(_)) => Ok(()),
+        Err(error) => Err(error.into()),
+    }
 }
 
 /// The statements that make a shared copy read like `writing`. None for a private note.

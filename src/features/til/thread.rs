@@ -5,7 +5,7 @@ use std::sync::Arc;
 use chrono::TimeDelta;
 use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
-use super::{Note, NoteId, State, store, views};
+use super::{Note, NoteId, State, drafts, store, views};
 use crate::{
     clock::Time,
     db::Sql,
@@ -40,7 +40,7 @@ pub async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
     let Event::Message { channel, in_dm: true, change } = &*event else { return Ok(()) };
     match change {
         MessageChange::Posted(message) | MessageChange::Edited(message) => match message.human_author() {
-            Some(_) if transfer::zips_in(message).next().is_some() => Ok(()),
+            Some(_) if message.text.trim().is_empty() && transfer::zips_in(message).next().is_some() => Ok(()),
             Some(author) => written(&ctx, author, channel, message).await,
             None => Ok(()),
         },
@@ -65,7 +65,8 @@ async fn written(ctx: &Ctx, author: &SlackUserId, dm: &SlackChannelId, message: 
         None if ctx.now() - posted_at > LONGEST_EVENT_DELAY => false,
         None => {
             let draft = store::open_draft(author, dm, root, Some(&Key::new("card", id)));
-            let card = outbox::enqueue([reply("card", views::card(person.locale, id))]);
+            let card =
+                outbox::enqueue([reply("card", views::card(person.locale, id)).about(&drafts::cards_of(author))]);
             outbox::commit(ctx, draft, card.into_iter().chain([part])).await?;
             true
         }
@@ -128,7 +129,7 @@ pub(super) async fn read_now(ctx: &Ctx, draft: &Note) -> Result<(Markdown, Vec<F
     match slack::all_pages(|cursor| ctx.slack.messages(&stretch, cursor)).await {
         Ok(messages) => {
             let own = by_author(messages, &draft.author);
-            let files = own.iter().flat_map(|message| &message.files).filter(|file| !file.name.is_empty());
+            let files = own.iter().flat_map(attachments);
             Ok((Markdown::join(own.iter().map(Message::markdown)), files.cloned().collect()))
         }
         // The workspace's retention policy has removed it, and our copy is all that is left.
@@ -141,6 +142,11 @@ pub(super) async fn read_now(ctx: &Ctx, draft: &Note) -> Result<(Markdown, Vec<F
             Err(refusal!("draft-unreadable"))
         }
     }
+}
+
+/// A zip that was sent for import holds private notes, which sharing this one must not publish.
+fn attachments(message: &Message) -> impl Iterator<Item = &File> {
+    message.files.iter().filter(|file| !file.name.is_empty() && transfer::zips_in(message).all(|zip| zip.id != file.id))
 }
 
 /// In order and once each: Slack repeats a thread's first message on every page.

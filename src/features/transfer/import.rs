@@ -119,11 +119,10 @@ fn next_batch(entries: &mut impl Iterator<Item = Entry>) -> Vec<Entry> {
     batch
 }
 
-/// From what the file says rather than where it is, so that a moved folder or its zip gives the same notes.
+/// From the text alone: tags and dates vary with the folder that was chosen and with the importer's zone.
 fn id_for(author: &SlackUserId, file: &NoteFile) -> NoteId {
-    let NoteFile { title, body, tags, created, id, .. } = file;
-    let (date, id) = (created.map_or(0, |time| time.timestamp_millis()), id.as_deref().unwrap_or_default());
-    NoteId::of(author, format_args!("file\0{id}\0{date}\0{title}\0{}\0{body}", tags.join("\0")))
+    let NoteFile { title, body, id, .. } = file;
+    NoteId::of(author, format_args!("file\0{}\0{title}\0{body}", id.as_deref().unwrap_or_default()))
 }
 
 fn writing(file: NoteFile, names: &crate::slack::markup::Names) -> Writing {

@@ -13,7 +13,8 @@ ALTER TABLE search_entries ALTER terms SET STORAGE EXTERNAL;
 CREATE UNIQUE INDEX search_entries_by_note ON search_entries (note) WHERE note IS NOT NULL;
 CREATE UNIQUE INDEX search_entries_by_post ON search_entries (post) WHERE post IS NOT NULL;
 CREATE UNIQUE INDEX search_entries_by_bookmark ON search_entries (bookmark) WHERE bookmark IS NOT NULL;
-CREATE INDEX search_entries_by_terms ON search_entries USING gin (terms);
+-- Every search reads the pending list, and a write that fills it waits while it is merged, so it is kept short.
+CREATE INDEX search_entries_by_terms ON search_entries USING gin (terms) WITH (gin_pending_list_limit = 1024);
 
 -- Newest first. The planner does not count the cost of fetching each row's terms, so only the index is left to it.
 CREATE FUNCTION search_matches(wanted TSQUERY) RETURNS TABLE (id BIGINT, note BIGINT, post BIGINT, bookmark BIGINT)

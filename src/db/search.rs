@@ -44,6 +44,12 @@ pub fn stored_terms(text: Sql) -> Sql {
     Sql::by_engine(sql!("CAST($1 AS TSVECTOR)", text), text)
 }
 
+/// Makes bulk writers take turns, until their transaction ends. GIN leaves the merging of its pending list to whichever
+/// writer comes next, and several at once fill the list faster than one can merge it.
+pub fn take_turn() -> Sql {
+    Sql::by_engine(sql!("SELECT pg_advisory_xact_lock(hashtext('tilbot search index'))"), sql!("SELECT 1"))
+}
+
 /// Selects the ids of `most` entries: the newest of the first tier, then of the next, and so on.
 /// `allowed` is a condition on `entry`, which has the columns `note`, `post` and `bookmark`.
 pub fn first_entries(tiers: &[Match], allowed: &Sql, most: i64) -> Sql {

@@ -108,6 +108,7 @@ pub async fn import(ctx: &Ctx, author: &SlackUserId, notes: &[Imported]) -> Resu
 
     // A note that was already there may have been edited since, and keeps the terms that it has.
     let tx = ctx.db.begin().await?;
+    tx.run(crate::db::search::take_turn()).await?;
     let added: Vec<NoteId> = tx.values(insert).await?;
     terms.retain(|(id, _)| added.contains(id));
     if !terms.is_empty() {

@@ -93,7 +93,7 @@ spec:
           resources:
             requests:
               cpu: 50m
-              memory: 64Mi
+              memory: 96Mi
             # No CPU limit: throttling would eat into the 3 s that Slack allows for an answer.
             limits:
               memory: 512Mi

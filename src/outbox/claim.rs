@@ -1,7 +1,7 @@
 //! Choosing what to send next. No lock outlives a statement, so a frozen pod holds nothing but its leases.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     time::{Duration, Instant},
 };
 
@@ -196,13 +196,16 @@ async fn lease(ctx: &Ctx, chosen: &HashMap<MessageId, &Head>) -> Result<Vec<Clai
          WHERE id IN (
              SELECT id FROM outbox WHERE due_at <= :now
                  AND ((id IN $1 AND state = 'queued' AND NOT $5) OR (id IN $2 AND state IN ('sending', 'unsure')))
+                 AND NOT EXISTS (SELECT 1 FROM pace WHERE budget IN $6 AND blocked_until > :now)
              :lock_or_skip)
          RETURNING $4",
         ids(true),
         ids(false),
         takeover_time(),
         sql!(COLUMNS),
-        pointless()
+        pointless(),
+        // Another pod may have been told to wait since this one took its share of the budget.
+        Sql::list(chosen.values().map(|head| head.budget()).collect::<HashSet<_>>())
     );
     let rows: Vec<Row> = ctx.db.all(leased).await?;
     let claim = |row: Row| {

@@ -33,7 +33,8 @@ export function sync(parent, items) {
   });
   const focused = document.activeElement;
   const kept = new Set(wanted);
-  for (const child of [...parent.children]) if (!kept.has(child)) child.remove();
+  // A copy, since the live list shrinks as children are removed.
+  for (const child of Array.from(parent.children)) if (!kept.has(child)) child.remove();
   wanted.forEach((child, index) => {
     if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
   });

@@ -81,10 +81,12 @@ function textInput({ element, block, current, send, field }) {
     autofocus: element.focus_on_load,
     rows: rich ? 8 : 4,
     oninput: () => typed.set(field, input.value),
-    onchange: () => send([input.value], false),
+    // A redraw after Enter removes the field, which fires `change` for what was already sent.
+    onchange: () => input.value !== input.dataset.sent && send([input.value], false),
     onkeydown: (event) => {
       if (!block.dispatch_action || !isEnter(event)) return;
       event.preventDefault();
+      input.dataset.sent = input.value;
       send([input.value]);
     },
   });

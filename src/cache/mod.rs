@@ -67,10 +67,6 @@ impl Cache {
         })
     }
 
-    pub fn is_configured(&self) -> bool {
-        self.client.is_some()
-    }
-
     pub fn key(&self, name: std::fmt::Arguments<'_>) -> String {
         format!("{}{name}", self.prefix)
     }
@@ -89,7 +85,7 @@ impl Cache {
         let probe = async {
             let mut redis = match self.connected() {
                 Some(redis) => redis,
-                None => Redis { cache: self, connection: connect(client, TIMEOUT).await? },
+                None => Redis { cache: self, connection: connect(client).await? },
             };
             // A write, so that a demoted master fails it. It restores our mark after a flush, so pods still agree.
             let (key, known) = (self.key(format_args!("id")), *self.id.lock());
@@ -108,7 +104,7 @@ impl Cache {
     /// Like [`Cache::probe`], without writing.
     pub async fn peek(&self) -> RedisResult<Option<Peek>> {
         let Some(client) = &self.client else { return Ok(None) };
-        let mut connection = connect(client, TIMEOUT).await?;
+        let mut connection = connect(client).await?;
         let id: Option<i64> = redis::cmd("GET").arg(self.key(format_args!("id"))).query_async(&mut connection).await?;
         // An ACL may forbid INFO, which a pod does not need.
         let replication = redis::cmd("INFO").arg("replication").query_async::<String>(&mut connection).await;
@@ -119,11 +115,6 @@ impl Cache {
         if !self.away.swap(true, Ordering::Relaxed) {
             tracing::warn!(%error, "Redis is away; using SQL until it is back");
         }
-    }
-
-    /// A connection for blocking reads, which would stall everything else on the shared one.
-    pub async fn dedicated(&self, longest_block: Duration) -> Option<RedisResult<MultiplexedConnection>> {
-        Some(connect(self.client.as_ref()?, longest_block + TIMEOUT).await)
     }
 
     fn connected(&self) -> Option<Redis<'_>> {
@@ -152,8 +143,7 @@ impl Redis<'_> {
     }
 }
 
-async fn connect(client: &Client, response_timeout: Duration) -> RedisResult<MultiplexedConnection> {
-    let config =
-        AsyncConnectionConfig::new().set_connection_timeout(Some(TIMEOUT)).set_response_timeout(Some(response_timeout));
+async fn connect(client: &Client) -> RedisResult<MultiplexedConnection> {
+    let config = AsyncConnectionConfig::new().set_connection_timeout(Some(TIMEOUT)).set_response_timeout(Some(TIMEOUT));
     client.get_multiplexed_async_connection_with_config(&config).await
 }

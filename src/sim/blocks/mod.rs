@@ -9,6 +9,8 @@ mod mentions;
 pub(super) mod render;
 pub(super) mod typed;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use serde_json::Value;
 
 pub(super) use self::{
@@ -54,13 +56,20 @@ pub(super) fn options(element: &Value) -> impl Iterator<Item = &Value> {
 }
 
 /// Slack makes up the block and action ids that an app leaves out.
-pub(super) fn assign_ids(blocks: &mut Value, seed: &str) {
-    let name = |object: &mut Value, key: &str, number: usize| {
-        if object.is_object() && !object.has(key) {
-            object[key] = format!("{seed}-{number}").into();
-        }
-    };
+///
+/// A block that holds no input gets the same id each time, so that a click which crosses a redraw still counts.
+pub(super) fn assign_ids(blocks: &mut Value, fresh: &str) {
     for (position, block) in blocks.as_array_mut().into_iter().flatten().enumerate() {
+        let is_input = |control: Control| !matches!(control.element.kind(), "button" | "overflow");
+        let seed = match controls(std::slice::from_ref(block)).any(is_input) {
+            true => fresh.to_owned(),
+            false => format!("{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(&*block)),
+        };
+        let name = |object: &mut Value, key: &str, number: usize| {
+            if object.is_object() && !object.has(key) {
+                object[key] = format!("{seed}-{number}").into();
+            }
+        };
         name(block, "block_id", position);
         let key = match block.kind() {
             "actions" => "elements",

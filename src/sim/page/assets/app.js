@@ -8,6 +8,7 @@ import { act, changes, channel, go, me, place, placeOf, refresh, world } from ".
 import { TIME, formatTime, language, word } from "./words.js";
 
 const POLL_MS = 400;
+const LONGEST_PRESS_MS = 1000;
 /** How many messages each member has seen in each conversation. */
 const seen = new Map();
 let refusalsShown = null;
@@ -149,7 +150,12 @@ async function poll() {
   setTimeout(poll, POLL_MS);
 }
 
-changes.addEventListener("change", draw);
+// A button that is replaced or moved between press and release gets no click, so that drawing is left to the next poll.
+let pressedUntil = 0;
+// A native menu swallows the release.
+addEventListener("pointerdown", () => (pressedUntil = performance.now() + LONGEST_PRESS_MS));
+addEventListener("click", () => (pressedUntil = 0), { capture: true });
+changes.addEventListener("change", () => performance.now() < pressedUntil || draw());
 await go(placeOf(location.href) ?? { tab: "home" });
 history.replaceState(null, "", "/");
 poll();

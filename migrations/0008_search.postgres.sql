@@ -13,7 +13,7 @@ ALTER TABLE search_entries ALTER terms SET STORAGE EXTERNAL;
 CREATE UNIQUE INDEX search_entries_by_note ON search_entries (note) WHERE note IS NOT NULL;
 CREATE UNIQUE INDEX search_entries_by_post ON search_entries (post) WHERE post IS NOT NULL;
 CREATE UNIQUE INDEX search_entries_by_bookmark ON search_entries (bookmark) WHERE bookmark IS NOT NULL;
--- Every search reads the pending list, and a write that fills it waits while it is merged, so it is kept short.
+-- Every search reads the pending list, so it is kept short.
 CREATE INDEX search_entries_by_terms ON search_entries USING gin (terms) WITH (gin_pending_list_limit = 1024);
 
 -- Newest first. The planner does not count the cost of fetching each row's terms, so only the index is left to it.
@@ -24,23 +24,39 @@ AS $$ BEGIN
     RETURN QUERY SELECT e.id, e.note, e.post, e.bookmark FROM search_entries e WHERE e.terms @@ wanted ORDER BY e.id DESC;
 END $$;
 
--- Whichever statement drops a text drops its terms.
-CREATE FUNCTION search_forget() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-    EXECUTE format('DELETE FROM search_entries WHERE %I = $1', TG_ARGV[0]) USING NEW.id;
-    RETURN NULL;
-END $$;
-CREATE TRIGGER search_forget AFTER UPDATE OF state ON notes
-    FOR EACH ROW WHEN (NEW.state = 'deleted') EXECUTE FUNCTION search_forget('note');
-CREATE TRIGGER search_forget AFTER UPDATE OF state ON posts
-    FOR EACH ROW WHEN (NEW.state <> 'live') EXECUTE FUNCTION search_forget('post');
-CREATE TRIGGER search_forget AFTER UPDATE OF removed_at, version ON bookmarks
-    FOR EACH ROW WHEN (NEW.removed_at IS NOT NULL OR (NEW.version = '' AND OLD.version <> ''))
-    EXECUTE FUNCTION search_forget('bookmark');
+-- What has changed and is not in the index yet. An item stands here once for each change.
+CREATE TABLE search_backlog (id :serial, note BIGINT, post BIGINT, bookmark BIGINT);
 
--- `@` is the term of what others may be allowed to find.
-CREATE FUNCTION search_share() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-    UPDATE search_entries SET terms = terms || CAST('@' AS TSVECTOR) WHERE note = NEW.id;
+CREATE FUNCTION search_new_notes() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    INSERT INTO search_backlog (note) SELECT id FROM added WHERE state = 'done';
     RETURN NULL;
 END $$;
-CREATE TRIGGER search_share AFTER UPDATE OF share_channel ON notes
-    FOR EACH ROW WHEN (OLD.share_channel IS NULL AND NEW.share_channel IS NOT NULL) EXECUTE FUNCTION search_share();
+CREATE TRIGGER search_new AFTER INSERT ON notes REFERENCING NEW TABLE AS added
+    FOR EACH STATEMENT EXECUTE FUNCTION search_new_notes();
+
+-- A shared TIL is found as its note.
+CREATE FUNCTION search_new_posts() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    INSERT INTO search_backlog (post) SELECT id FROM added WHERE state = 'live' AND note IS NULL;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER search_new AFTER INSERT ON posts REFERENCING NEW TABLE AS added
+    FOR EACH STATEMENT EXECUTE FUNCTION search_new_posts();
+
+-- Whichever statement changes or drops a text drops its terms.
+CREATE FUNCTION search_change() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    EXECUTE format('DELETE FROM search_entries WHERE %I = $1', TG_ARGV[0]) USING NEW.id;
+    EXECUTE format('INSERT INTO search_backlog (%I) VALUES ($1)', TG_ARGV[0]) USING NEW.id;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER search_change AFTER UPDATE OF state, title, tags, files, body, share_channel ON notes FOR EACH ROW
+    WHEN ('done' IN (OLD.state, NEW.state)
+        AND (OLD.state, OLD.title, OLD.tags, OLD.files, OLD.body, OLD.share_channel IS NULL)
+            <> (NEW.state, NEW.title, NEW.tags, NEW.files, NEW.body, NEW.share_channel IS NULL))
+    EXECUTE FUNCTION search_change('note');
+CREATE TRIGGER search_change AFTER UPDATE OF state, named, title, tags, body ON posts FOR EACH ROW
+    WHEN (NEW.note IS NULL AND (OLD.state, OLD.named, OLD.title, OLD.tags, OLD.body)
+        <> (NEW.state, NEW.named, NEW.title, NEW.tags, NEW.body))
+    EXECUTE FUNCTION search_change('post');
+CREATE TRIGGER search_change AFTER UPDATE OF remark, title, tags, body ON bookmarks FOR EACH ROW
+    WHEN ((OLD.remark, OLD.title, OLD.tags, OLD.body) <> (NEW.remark, NEW.title, NEW.tags, NEW.body))
+    EXECUTE FUNCTION search_change('bookmark');

@@ -21,25 +21,36 @@ END;
 CREATE TRIGGER search_delete AFTER DELETE ON search_entries BEGIN
     INSERT INTO search_terms (search_terms, rowid, terms) VALUES ('delete', OLD.id, OLD.terms);
 END;
-CREATE TRIGGER search_update AFTER UPDATE ON search_entries BEGIN
-    INSERT INTO search_terms (search_terms, rowid, terms) VALUES ('delete', OLD.id, OLD.terms);
-    INSERT INTO search_terms (rowid, terms) VALUES (NEW.id, NEW.terms);
+
+-- What has changed and is not in the index yet. An item stands here once for each change.
+CREATE TABLE search_backlog (id :serial, note BIGINT, post BIGINT, bookmark BIGINT);
+
+CREATE TRIGGER search_new_note AFTER INSERT ON notes WHEN NEW.state = 'done' BEGIN
+    INSERT INTO search_backlog (note) VALUES (NEW.id);
+END;
+-- A shared TIL is found as its note.
+CREATE TRIGGER search_new_post AFTER INSERT ON posts WHEN NEW.state = 'live' AND NEW.note IS NULL BEGIN
+    INSERT INTO search_backlog (post) VALUES (NEW.id);
 END;
 
--- Whichever statement drops a text drops its terms.
-CREATE TRIGGER search_forget_note AFTER UPDATE OF state ON notes WHEN NEW.state = 'deleted' BEGIN
+-- Whichever statement changes or drops a text drops its terms.
+CREATE TRIGGER search_change_note AFTER UPDATE OF state, title, tags, files, body, share_channel ON notes
+WHEN 'done' IN (OLD.state, NEW.state)
+    AND (OLD.state, OLD.title, OLD.tags, OLD.files, OLD.body, OLD.share_channel IS NULL)
+        <> (NEW.state, NEW.title, NEW.tags, NEW.files, NEW.body, NEW.share_channel IS NULL)
+BEGIN
     DELETE FROM search_entries WHERE note = NEW.id;
+    INSERT INTO search_backlog (note) VALUES (NEW.id);
 END;
-CREATE TRIGGER search_forget_post AFTER UPDATE OF state ON posts WHEN NEW.state <> 'live' BEGIN
+CREATE TRIGGER search_change_post AFTER UPDATE OF state, named, title, tags, body ON posts
+WHEN NEW.note IS NULL
+    AND (OLD.state, OLD.named, OLD.title, OLD.tags, OLD.body) <> (NEW.state, NEW.named, NEW.title, NEW.tags, NEW.body)
+BEGIN
     DELETE FROM search_entries WHERE post = NEW.id;
+    INSERT INTO search_backlog (post) VALUES (NEW.id);
 END;
-CREATE TRIGGER search_forget_bookmark AFTER UPDATE OF removed_at, version ON bookmarks
-WHEN NEW.removed_at IS NOT NULL OR (NEW.version = '' AND OLD.version <> '') BEGIN
+CREATE TRIGGER search_change_bookmark AFTER UPDATE OF remark, title, tags, body ON bookmarks
+WHEN (OLD.remark, OLD.title, OLD.tags, OLD.body) <> (NEW.remark, NEW.title, NEW.tags, NEW.body) BEGIN
     DELETE FROM search_entries WHERE bookmark = NEW.id;
-END;
-
--- `@` is the term of what others may be allowed to find.
-CREATE TRIGGER search_share AFTER UPDATE OF share_channel ON notes
-WHEN OLD.share_channel IS NULL AND NEW.share_channel IS NOT NULL BEGIN
-    UPDATE search_entries SET terms = terms || ' @' WHERE note = NEW.id;
+    INSERT INTO search_backlog (bookmark) VALUES (NEW.id);
 END;

@@ -16,8 +16,8 @@ use crate::{
 const PEOPLE: usize = 512;
 const AT_ONCE: usize = 32;
 const PAGE: usize = 10;
-const CLICKS: usize = 12 * PEOPLE;
-const WRITES: usize = 5000;
+const CLICKS: usize = 20 * PEOPLE;
+const WRITES: usize = 15_000;
 pub const TABS: [&str; 2] = ["home:tab:today", "home:tab:archive"];
 
 pub async fn run() {
@@ -29,7 +29,7 @@ pub async fn run() {
         for who in 0..PEOPLE {
             corpus::import(&ctx, who, PAGE).await;
         }
-        ours.push(round(&slack, tilbot, sql!("notes"), sql!("posts")).await);
+        ours.push(round(&slack, tilbot, sql!("notes"), sql!("posts"), true).await);
 
         let baseline = Contender::baseline(&slack, "bot.js").await;
         for who in 0..PEOPLE {
@@ -47,7 +47,7 @@ pub async fn run() {
                 .await
                 .unwrap();
         }
-        theirs.push(round(&slack, baseline, sql!("til"), sql!("post")).await);
+        theirs.push(round(&slack, baseline, sql!("til"), sql!("post"), false).await);
     }
     let names = [
         "Tab click to published view, a second",
@@ -56,11 +56,13 @@ pub async fn run() {
         "Peak memory, MB",
         "`/til TEXT` committed a second",
         "Channel events committed a second",
+        "Both, committed and indexed, a second",
     ];
     compare(names, &ours, &theirs);
 }
 
-async fn round(slack: &StandIn, bot: Contender, notes: Sql, posts: Sql) -> [f64; 6] {
+/// `notes` and `posts` are tables.
+async fn round(slack: &StandIn, bot: Contender, notes: Sql, posts: Sql, has_search: bool) -> [f64; 7] {
     let save = async |first: usize, count| {
         let saved = drive(&bot.url, AT_ONCE, count, async |connection, number| {
             let request = requests::command(number % PEOPLE, &corpus::text(first + number, 25));
@@ -82,11 +84,17 @@ async fn round(slack: &StandIn, bot: Contender, notes: Sql, posts: Sql) -> [f64;
         // The baseline acknowledges an event before it has stored it.
         bot.until_counted(sql!("SELECT count(*) FROM $1", posts), first + count).await;
     };
-    let pause = || tokio::time::sleep(Duration::from_secs(1));
+    let indexed = async || {
+        if has_search {
+            bot.until_indexed().await;
+        }
+    };
+    let pause = || tokio::time::sleep(Duration::from_secs(2));
 
     // Today's page of notes, then a warm-up of everything that is timed.
     save(0, PEOPLE * PAGE).await;
     say(0, 1000).await;
+    indexed().await;
     bot.db.run(sql!("ANALYZE")).await.unwrap();
     pause().await;
     click(slack, &bot, CLICKS / 3).await;
@@ -100,14 +108,19 @@ async fn round(slack: &StandIn, bot: Contender, notes: Sql, posts: Sql) -> [f64;
     save(PEOPLE * PAGE, WRITES).await;
     bot.until_counted(sql!("SELECT count(*) FROM $1", notes), 2 * PEOPLE * PAGE + WRITES).await;
     let saving = started.elapsed();
+    indexed().await;
+    let with_index = started.elapsed();
     pause().await;
     let started = Instant::now();
     say(1000, WRITES).await;
     let saying = started.elapsed();
+    indexed().await;
+    let with_index = with_index + started.elapsed();
 
     let rate = |count: usize, took: Duration| count as f64 / took.as_secs_f64();
     let cpu = cpu.as_secs_f64() * 1000.0 / CLICKS as f64;
-    [rate(CLICKS, clicking), percentile(&latencies, 99), cpu, memory, rate(WRITES, saving), rate(WRITES, saying)]
+    let (clicks, both) = (rate(CLICKS, clicking), rate(2 * WRITES, with_index));
+    [clicks, percentile(&latencies, 99), cpu, memory, rate(WRITES, saving), rate(WRITES, saying), both]
 }
 
 async fn click(slack: &StandIn, bot: &Contender, count: usize) -> Vec<Duration> {

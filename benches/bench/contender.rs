@@ -7,6 +7,7 @@ use tilbot::{
     config::{Config, Purpose},
     db::{Db, Sql},
     sim::SIGNING_SECRET,
+    sql,
     workspace::Ctx,
 };
 
@@ -27,7 +28,8 @@ pub struct Contender {
 
 impl Contender {
     pub async fn tilbot(slack: &StandIn) -> Self {
-        let (env, folder) = (environment(slack).await, tempfile::tempdir().unwrap());
+        let folder = tempfile::tempdir().unwrap();
+        let env = environment(slack, Store::chosen(folder.path()).await);
         for (key, value) in [("tech-channels", CHANNEL), ("digest-channel", "CDIGEST"), ("pace", "100000")] {
             run(folder.path(), &env, &["settings", "set", key, value]).await.ok();
         }
@@ -37,7 +39,7 @@ impl Contender {
 
     /// `script` is a file in `benches/baseline`.
     pub async fn baseline(slack: &StandIn, script: &str) -> Self {
-        let env = environment(slack).await;
+        let env = environment(slack, Store::postgres().await);
         // Its keys have no prefix, and would outlive its database.
         let redis = redis::Client::open(env["REDIS_URL"].as_str()).unwrap();
         redis::cmd("FLUSHDB").exec(&mut redis.get_connection().unwrap()).unwrap();
@@ -62,9 +64,14 @@ impl Contender {
         Ctx::open(Config::read(Purpose::Command, &|name| self.env.get(name).cloned()).unwrap()).await.unwrap()
     }
 
+    /// For tilbot alone.
+    pub async fn until_indexed(&self) {
+        self.until_counted(sql!("SELECT 1 - count(*) FROM (SELECT 1 FROM search_backlog LIMIT 1) AS oldest"), 1).await;
+    }
+
     /// Waits until a counting query reaches `wanted`.
     pub async fn until_counted(&self, count: Sql, wanted: usize) {
-        let deadline = std::time::Instant::now() + std::time::Duration::from_secs(600);
+        let deadline = std::time::Instant::now() + std::time::Duration::from_secs(1800);
         while self.db.value::<i64>(count.clone()).await.unwrap() < wanted as i64 {
             assert!(std::time::Instant::now() < deadline, "never reached {wanted}");
             tokio::time::sleep(std::time::Duration::from_millis(50)).await;
@@ -76,17 +83,16 @@ async fn connect(env: &Env) -> Db {
     Db::connect(&env["DATABASE_URL"].clone().into()).await.unwrap()
 }
 
-async fn environment(slack: &StandIn) -> Env {
-    let store = Store::postgres().await;
+fn environment(slack: &StandIn, store: Store) -> Env {
     let variables = [
         ("SLACK_API_URL", slack.api_url.as_str()),
         ("SLACK_BOT_TOKEN", "xoxb-bench"),
         ("SLACK_SIGNING_SECRET", SIGNING_SECRET),
         ("DATABASE_URL", &store.database_url),
-        ("REDIS_URL", store.redis_url.as_ref().unwrap()),
         ("TILBOT_LISTEN", "127.0.0.1:0"),
         ("TILBOT_OPS_LISTEN", "127.0.0.1:0"),
         ("TILBOT_API_TOKEN", API_TOKEN),
     ];
-    variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect()
+    let redis = store.redis_url.as_deref().map(|url| ("REDIS_URL", url));
+    variables.into_iter().chain(redis).map(|(name, value)| (name.into(), value.into())).collect()
 }

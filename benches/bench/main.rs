@@ -16,8 +16,9 @@ mod size;
 mod soak;
 mod stand_in;
 
+#[cfg(target_os = "linux")]
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
 
 const ALL: [&str; 6] = ["bot", "drops", "schedules", "distance", "size", "soak"];
 

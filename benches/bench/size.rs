@@ -34,13 +34,18 @@ pub async fn run() {
     let slack = StandIn::start().await;
     let bot = Contender::tilbot(&slack).await;
     let ctx = bot.ctx().await;
-    drive(&bot.url, 3, people, async |_, who| corpus::import(&ctx, who, ITEMS_A_PERSON * 8 / 10).await).await;
+    for who in 0..people {
+        corpus::import(&ctx, who, ITEMS_A_PERSON * 8 / 10).await;
+    }
     say(&bot, posts, people).await;
+    bot.until_indexed().await;
     let folder = bot.folder.path().join("notes");
     std::fs::create_dir(&folder).unwrap();
     for seed in 0..files {
-        std::fs::write(folder.join(format!("{seed}.md")), corpus::note(usize::MAX / 2 + seed, 1 + seed % 3650).write())
-            .unwrap();
+        // Ten years, with a week off in each quarter.
+        let day = seed % 3360;
+        let note = corpus::note(usize::MAX / 2 + seed, 1 + day + day / 84 * 7);
+        std::fs::write(folder.join(format!("{seed}.md")), note.write()).unwrap();
     }
 
     println!("{items} notes and posts, {people} people\n");
@@ -48,6 +53,8 @@ pub async fn run() {
     command(&bot, &format!("import {files} files"), &["import", "notes", "--user", &person(0)]).await;
     command(&bot, &format!("export {files} notes"), &["export", "out", "--user", &person(0)]).await;
     bot.db.run(sql!("VACUUM ANALYZE")).await.ok();
+    command(&bot, "search for a common word", &["search", &corpus::word(2), "--user", &person(1)]).await;
+    command(&bot, "report", &["report"]).await;
     let week = posts / 20;
     *slack.history.lock() = Some(Box::new(move |query| history(query, week, people)));
     job(&bot, &format!("digest of {week} posts"), "weekly-digest").await;
@@ -146,7 +153,7 @@ async fn command(bot: &Contender, name: &str, args: &[&str]) {
     let mut peak = 0.0;
     while let Some(now) = megabytes(child.id(), "VmHWM") {
         peak = now;
-        tokio::time::sleep(Duration::from_millis(20)).await;
+        tokio::time::sleep(Duration::from_millis(5)).await;
     }
     assert!(child.wait().unwrap().success());
     row(name, &[started.elapsed().as_secs_f64(), peak]);

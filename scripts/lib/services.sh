@@ -39,7 +39,7 @@ start_redis() {
 
 # start_services on|off: installs and starts both. Tests turn fsync off; a benchmark needs it on.
 start_services() {
-  need cc curl perl postgres redis-server
+  need cc make curl perl postgres redis-server
   start_postgres "$1"
   start_redis
 }

@@ -39,6 +39,8 @@ pub async fn start(ctx: Ctx, health: Arc<Health>) -> Result<impl Future<Output =
             }
             if beat.is_ok() {
                 health.heard_from_database();
+                let pod = ctx.clone();
+                tokio::spawn(tokio::time::timeout(BEAT_TIMEOUT, async move { pod.db.keep_alive().await }));
             } else {
                 metrics::gauge!("tilbot_database_up").set(0);
                 ctx.db.reconnect().await.unwrap_or_else(|error| tracing::warn!(%error, "could not reconnect"));

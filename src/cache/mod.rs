@@ -89,12 +89,15 @@ impl Cache {
             };
             // A write, so that a demoted master fails it. It restores our mark after a flush, so pods still agree.
             let (key, known) = (self.key(format_args!("id")), *self.id.lock());
-            let (id,) = redis.pipeline(redis::pipe().set_nx(&key, known.0).ignore().get(&key)).await?;
+            let mut commands = redis::pipe();
+            // Drops need SMISMEMBER, so a server older than 6.2 fails too.
+            commands.smismember(self.key(format_args!("nothing")), "").ignore();
+            let (id,) = redis.pipeline(commands.set_nx(&key, known.0).ignore().get(&key)).await?;
             *self.id.lock() = CacheId(id);
             *self.connection.write() = Some(redis.connection);
             Ok(CacheId(id))
         };
-        let found = probe.await.inspect_err(|error| self.note_outage(error));
+        let found = probe.await.inspect_err(|error| self.give_up(error));
         if found.is_ok() && self.away.swap(false, Ordering::Relaxed) {
             tracing::info!("Redis is back");
         }
@@ -111,7 +114,9 @@ impl Cache {
         Ok(Some(Peek { id: id.map(CacheId), is_replica: replication.is_ok_and(|info| info.contains("role:slave")) }))
     }
 
-    fn note_outage(&self, error: &RedisError) {
+    /// Makes callers fall back at once, until the next probe has dialled the address again.
+    fn give_up(&self, error: &RedisError) {
+        self.connection.write().take();
         if !self.away.swap(true, Ordering::Relaxed) {
             tracing::warn!(%error, "Redis is away; using SQL until it is back");
         }
@@ -132,13 +137,11 @@ impl Redis<'_> {
     }
 
     /// The redis crate's connection manager keeps a connection that timed out or whose server became a replica.
-    /// Dropping ours makes callers fall back at once, until the next probe has dialled the address again.
     fn give_up_after(&self, error: &RedisError) {
         let demoted =
             error.kind() == ErrorKind::Server(ServerErrorKind::ReadOnly) || error.to_string().contains("ReadOnly");
-        let broken = demoted || error.is_io_error() || error.is_unrecoverable_error();
-        if broken && self.cache.connection.write().take().is_some() {
-            self.cache.note_outage(error);
+        if demoted || error.is_io_error() || error.is_unrecoverable_error() {
+            self.cache.give_up(error);
         }
     }
 }

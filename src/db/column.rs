@@ -57,9 +57,26 @@ macro_rules! column {
         impl $crate::db::Column for $type {
             fn read_nullable(row: &sea_orm::QueryResult, at: impl sea_orm::ColIdx) -> anyhow::Result<Option<Self>> {
                 let load: fn($stored) -> anyhow::Result<Self> = $load;
-                row.try_get_by::<Option<$stored>, _>(at)?.map(load).transpose()
+                // Asked for an `Option`, sea-orm would also give `None` for a column that is not there.
+                match <$stored as sea_orm::TryGetable>::try_get_by(row, at) {
+                    Ok(stored) => load(stored).map(Some),
+                    Err(sea_orm::TryGetError::Null(_)) => Ok(None),
+                    Err(sea_orm::TryGetError::DbErr(error)) => Err(error.into()),
+                }
             }
         }
+    };
+}
+
+/// A row's id, stored as a `BIGINT`.
+#[macro_export]
+macro_rules! id {
+    ($(#[$meta:meta])* $vis:vis struct $name:ident($inner:vis i64);) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize, derive_more::Display, derive_more::FromStr)]
+        $vis struct $name($inner i64);
+        $crate::column!($name wraps i64);
     };
 }
 

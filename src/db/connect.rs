@@ -14,6 +14,7 @@ use super::{Conn, Db, Pool, Target};
 use crate::error::{Error, Result};
 
 const POSTGRES_CONNECTIONS: u32 = 16;
+pub(super) const STATEMENTS_KEPT_PREPARED: usize = 400;
 const SQLITE_CONNECTIONS: u32 = 6;
 pub(super) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
 const SQLITE_LOCK_WAIT: Duration = Duration::from_secs(10);
@@ -42,7 +43,9 @@ async fn postgres(options: &mut ConnectOptions) -> Result<DatabaseConnection> {
     // Opening a connection, and preparing a statement on it, cost round trips that someone would wait for.
     options.idle_timeout(None).max_lifetime(None);
     // PgBouncer refuses this start-up parameter, which sqlx sends by default.
-    options.map_sqlx_postgres_opts(|postgres| postgres.extra_float_digits(None).statement_cache_capacity(400));
+    options.map_sqlx_postgres_opts(|postgres| {
+        postgres.extra_float_digits(None).statement_cache_capacity(STATEMENTS_KEPT_PREPARED)
+    });
     Ok(SqlxPostgresConnector::connect(options.clone()).await?)
 }
 

@@ -19,6 +19,7 @@ impl Db {
         let tx = self
             .pool
             .get()
+            .orm
             .begin_with_options(TransactionOptions { sqlite_transaction_mode, ..Default::default() })
             .await?;
         if self.is_postgres() {

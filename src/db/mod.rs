@@ -3,19 +3,22 @@
 mod clock;
 mod column;
 mod connect;
+mod group;
 mod migrate;
 mod pool;
 pub mod search;
+mod shelf;
 mod sql;
 
-use std::{ops::Deref, sync::Arc, time::Duration};
+use std::{fmt::Display, ops::Deref, sync::Arc, time::Duration};
 
 pub use column::{Bind, Column, Json, Row, id_from};
 use futures::{FutureExt, future::BoxFuture};
+pub use group::Group;
 use pool::Pool;
 use sea_orm::{
-    ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, QueryResult, SqliteTransactionMode, Statement,
-    TransactionOptions, TransactionTrait,
+    ConnectionTrait, DatabaseTransaction, DbBackend, QueryResult, SqliteTransactionMode, Statement, TransactionOptions,
+    TransactionTrait,
 };
 pub use sql::Sql;
 
@@ -52,7 +55,7 @@ impl Db {
         // SQLite ignores FOR UPDATE; an immediate transaction takes its one write lock instead.
         let sqlite_transaction_mode = Some(SqliteTransactionMode::Immediate);
         let options = TransactionOptions { sqlite_transaction_mode, ..Default::default() };
-        let tx = round_trip(self.pool.get().begin_with_options(options).boxed()).await?;
+        let tx = round_trip(self.pool.get().orm.begin_with_options(options).boxed()).await?;
         if self.is_postgres() {
             round_trip(tx.execute_unprepared(TRANSACTION_GUARDS)).await?;
         }
@@ -79,6 +82,8 @@ impl Db {
                 let steps = NAMES
                     .into_iter()
                     .zip(consequences)
+                    // PostgreSQL promises no order, but goes from last to first. This way it agrees with SQLite.
+                    .rev()
                     .map(|(name, step)| sql!("$1 AS ($2)", sql!(name), step.guarded_by("EXISTS (SELECT 1 FROM head)")));
                 let all = sql!("WITH head AS ($1 RETURNING 1), $2 SELECT 1 FROM head", change, Sql::join(steps, ", "));
                 let rows = self.fetch(self.render(all)).await?;
@@ -95,7 +100,7 @@ impl Db {
     }
 
     pub async fn close(&self) -> Result<()> {
-        round_trip(self.pool.get().close_by_ref().boxed()).await
+        round_trip(self.pool.get().close().boxed()).await
     }
 }
 
@@ -142,7 +147,7 @@ impl Conn {
 
     fn engine(&self) -> DbBackend {
         match &self.0 {
-            Target::Pool(pool) => pool.engine(),
+            Target::Pool(pool) => pool.engine,
             Target::Transaction(tx) => ConnectionTrait::get_database_backend(tx),
         }
     }
@@ -152,23 +157,21 @@ impl Conn {
     }
 
     async fn fetch(&self, statement: Statement) -> Result<Vec<QueryResult>> {
-        round_trip(match &self.0 {
-            Target::Pool(pool) => async { pool.get().query_all_raw(statement).await }.boxed(),
-            Target::Transaction(tx) => tx.query_all_raw(statement),
-        })
-        .await
+        match &self.0 {
+            Target::Pool(pool) => round_trip(pool.get().fetch(statement).boxed()).await,
+            Target::Transaction(tx) => round_trip(tx.query_all_raw(statement)).await,
+        }
     }
 
     async fn execute(&self, statement: Statement) -> Result<u64> {
-        let done = round_trip(match &self.0 {
-            Target::Pool(pool) => async { pool.get().execute_raw(statement).await }.boxed(),
-            Target::Transaction(tx) => tx.execute_raw(statement),
-        });
-        Ok(done.await?.rows_affected())
+        match &self.0 {
+            Target::Pool(pool) => round_trip(pool.get().execute(statement).boxed()).await,
+            Target::Transaction(tx) => Ok(round_trip(tx.execute_raw(statement)).await?.rows_affected()),
+        }
     }
 }
 
-async fn round_trip<T>(call: BoxFuture<'_, Result<T, DbErr>>) -> Result<T> {
+async fn round_trip<T>(call: BoxFuture<'_, Result<T, impl Display>>) -> Result<T> {
     tracing::trace!("SQL round trip");
     let answer = tokio::time::timeout(STATEMENT_TIMEOUT, call).await;
     // Only the top message: the chain below it repeats the same words.

@@ -2,6 +2,8 @@
 //!
 //! Terms hold letters, digits and the marks `^!=~@_+#`, and so nothing that either query syntax reads inside quotes.
 
+use std::collections::HashSet;
+
 use super::Sql;
 use crate::sql;
 
@@ -25,6 +27,16 @@ const TSQUERY: Syntax = Syntax { quote: '\'', start: ":*", and: " & ", or: " | "
 const FTS5: Syntax = Syntax { quote: '"', start: "*", and: " AND ", or: " OR " };
 
 impl Match {
+    /// What the index would say of a text with these terms.
+    pub fn is_met_by(&self, terms: &HashSet<&str>) -> bool {
+        match self {
+            Self::Term(term) => terms.contains(&**term),
+            Self::StartOfTerm(start) => terms.iter().any(|term| term.starts_with(start)),
+            Self::All(parts) => parts.iter().all(|part| part.is_met_by(terms)),
+            Self::Any(parts) => parts.iter().any(|part| part.is_met_by(terms)),
+        }
+    }
+
     fn spell(&self, syntax: &Syntax) -> String {
         let Syntax { quote, start, and, or } = syntax;
         let list = |parts: &[Self], between: &str| {
@@ -44,10 +56,15 @@ pub fn stored_terms(text: Sql) -> Sql {
     Sql::by_engine(sql!("CAST($1 AS TSVECTOR)", text), text)
 }
 
-/// Makes bulk writers take turns, until their transaction ends. GIN leaves the merging of its pending list to whichever
+/// Makes the index's writers take turns, until their transaction ends. GIN leaves the merging of its pending list to whichever
 /// writer comes next, and several at once fill the list faster than one can merge it.
 pub fn take_turn() -> Sql {
     Sql::by_engine(sql!("SELECT pg_advisory_xact_lock(hashtext('tilbot search index'))"), sql!("SELECT 1"))
+}
+
+/// Merges what GIN keeps in its pending list, all of which every search would read.
+pub fn tidy() -> Sql {
+    Sql::by_engine(sql!("SELECT gin_clean_pending_list('search_entries_by_terms')"), sql!("SELECT 1"))
 }
 
 /// Selects the ids of `most` entries: the newest of the first tier, then of the next, and so on.

@@ -22,6 +22,12 @@ macro_rules! sql {
     ($text:expr $(, $arg:expr)* $(,)?) => { $crate::db::Sql::new($text, std::sync::Arc::<[$crate::db::Sql]>::from([$($crate::db::Bind::bind(&$arg)),*])) };
 }
 
+/// A row of a [`Sql::table`].
+#[macro_export]
+macro_rules! cells {
+    ($($cell:expr),+ $(,)?) => { [$($crate::db::Bind::bind(&$cell)),+] };
+}
+
 /// Fragments are shared rather than copied, so nesting them is cheap.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -32,8 +38,13 @@ enum Node {
     Value(Value),
     Text(&'static str, Arc<[Sql]>),
     Joined(&'static str, Arc<[Sql]>),
-    ByEngine { postgres: Arc<Sql>, sqlite: Arc<Sql> },
+    ByEngine {
+        postgres: Arc<Sql>,
+        sqlite: Arc<Sql>,
+    },
     Guarded(&'static str, Arc<Sql>),
+    /// The items of the JSON array `value`, as columns of these types.
+    Cells(Arc<[&'static str]>),
 }
 
 impl Sql {
@@ -62,6 +73,28 @@ impl Sql {
     /// SQLite binds at most 32,766 values a statement, so pass a few hundred rows at a time, and at least one.
     pub fn rows(rows: impl IntoIterator<Item = Sql>) -> Self {
         Self::new("VALUES $1", [Self::join(rows, ", ")])
+    }
+
+    /// Like [`Sql::rows`] in brackets, for rows of plain values. They are bound as one, so any number of them share
+    /// a prepared statement. Pass at least one.
+    pub fn table<const WIDTH: usize>(rows: impl IntoIterator<Item = [Sql; WIDTH]>) -> Self {
+        let mut kinds = ["TEXT"; WIDTH];
+        let mut to_json = |(index, cell): (usize, Sql)| {
+            let (kind, json) = match cell.0 {
+                Node::Value(Value::BigInt(number)) => ("BIGINT", number.into()),
+                Node::Value(Value::Bool(flag)) => ("BOOLEAN", flag.into()),
+                Node::Value(Value::String(text)) => ("TEXT", text.into()),
+                _ => panic!("a table holds numbers, flags and texts"),
+            };
+            kinds[index] = kind;
+            json
+        };
+        let rows: Vec<Vec<serde_json::Value>> =
+            rows.into_iter().map(|row| row.into_iter().enumerate().map(&mut to_json).collect()).collect();
+        let json = super::Json(rows).bind();
+        let postgres = Self::new("jsonb_array_elements(CAST($1 AS JSONB))", [json.clone()]);
+        let rows = Self::by_engine(postgres, Self::new("json_each($1)", [json]));
+        Self::new("(SELECT $1 FROM $2)", [Self(Node::Cells(kinds.into())), rows])
     }
 
     /// A table of any number of texts, as one bound value. Its columns are `value`, and `key`, which counts from 0.
@@ -115,6 +148,13 @@ impl Rendering {
                 let outer = std::mem::replace(&mut self.changed, changed);
                 self.push(statement);
                 self.changed = outer;
+            }
+            Node::Cells(kinds) => {
+                for (index, kind) in kinds.iter().enumerate() {
+                    let comma = if index == 0 { "" } else { ", " };
+                    write!(self.text, "{comma}CAST(value ->> {index} AS {kind}) AS column{}", index + 1)
+                        .expect("writing to a string");
+                }
             }
             Node::ByEngine { postgres, sqlite } => self.push(if self.is_postgres() { postgres } else { sqlite }),
         }

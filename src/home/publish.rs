@@ -12,7 +12,9 @@ use std::{
 
 use parking_lot::Mutex;
 use slack_morphism::prelude::*;
+use tokio::{sync::Semaphore, task::JoinHandle, time::Instant};
 use tokio_util::task::task_tracker::TaskTrackerToken;
+use tracing::Instrument;
 
 use super::{
     Tab,
@@ -27,6 +29,7 @@ use crate::{
 
 const MOST_FAILURES: u32 = 4;
 const REST: Duration = Duration::from_secs(1);
+const UNHURRIED_AT_ONCE: usize = 2;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
@@ -34,8 +37,18 @@ pub(super) struct Publisher {
     pub tabs: OnceLock<Vec<Tab>>,
     /// The people being published for, each with what has been asked since that began.
     busy: Mutex<HashMap<SlackUserId, Option<Wish>>>,
-    /// The people who just had an unhurried refresh, with a token if they are due another: a stopping pod waits for it.
-    resting: Mutex<HashMap<SlackUserId, Option<TaskTrackerToken>>>,
+}
+
+struct Unhurried {
+    /// The people who just had a refresh or are due one. A stopping pod waits for the token of those who are due.
+    due: Mutex<HashMap<SlackUserId, Option<TaskTrackerToken>>>,
+    turns: Semaphore,
+}
+
+impl Default for Unhurried {
+    fn default() -> Self {
+        Self { due: Mutex::default(), turns: Semaphore::new(UNHURRIED_AT_ONCE) }
+    }
 }
 
 #[derive(Default)]
@@ -50,51 +63,52 @@ pub fn refresh(ctx: &Ctx, user: &SlackUserId) {
     request(ctx, user, Wish { data_changed: true, known: None });
 }
 
-/// Like [`refresh`], for a change made away from Home, where nobody is watching: a run of them is shown once a second.
+/// Like [`refresh`], for a change made away from Home, where nobody is watching: a run of them is shown once a second,
+/// and a crowd's take turns, so that they do not slow the writes that people are waiting for.
 pub fn refresh_unhurried(ctx: &Ctx, user: &SlackUserId) {
-    let publisher = ctx.part::<Publisher>();
-    if publisher.resting.lock().insert(user.clone(), Some(ctx.work.token())).is_some() {
+    let unhurried = ctx.part::<Unhurried>();
+    if unhurried.due.lock().insert(user.clone(), Some(ctx.work.token())).is_some() {
         return;
     }
     let (ctx, user) = (ctx.clone(), user.clone());
-    let take_turn = move |ctx: &Ctx| {
-        let mut resting = publisher.resting.lock();
-        let due = resting.remove(&user).flatten();
-        if due.is_some() {
-            resting.insert(user.clone(), None);
-            refresh(ctx, &user);
-        }
-        due.is_some()
-    };
-    take_turn(&ctx);
-    tokio::spawn(async move {
+    let take_turns = async move {
         loop {
-            ctx.stopping.run_until_cancelled(tokio::time::sleep(REST)).await;
-            if !take_turn(&ctx) {
-                break;
+            let turn = ctx.stopping.run_until_cancelled(unhurried.turns.acquire()).await;
+            let token = unhurried.due.lock().insert(user.clone(), None);
+            let rested = Instant::now() + REST;
+            if let Some(publishing) = request(&ctx, &user, Wish { data_changed: true, known: None }) {
+                tokio::time::timeout_at(rested, publishing).await.ok();
+            }
+            drop((turn, token));
+            ctx.stopping.run_until_cancelled(tokio::time::sleep_until(rested)).await;
+            let mut due = unhurried.due.lock();
+            if due[&user].is_none() {
+                due.remove(&user);
+                return;
             }
         }
-    });
+    };
+    tokio::spawn(take_turns.in_current_span());
 }
 
 pub(super) fn draw(ctx: &Ctx, user: &SlackUserId, known: Option<HomeState>) {
     request(ctx, user, Wish { data_changed: false, known });
 }
 
-fn request(ctx: &Ctx, user: &SlackUserId, wish: Wish) {
+/// Returns the task that publishes, unless one is already under way.
+fn request(ctx: &Ctx, user: &SlackUserId, wish: Wish) -> Option<JoinHandle<()>> {
     let publisher = ctx.part::<Publisher>();
     // A command draws nothing: Home is drawn afresh whenever it is opened.
-    if publisher.tabs.get().is_none() {
-        return;
-    }
+    publisher.tabs.get()?;
     match publisher.busy.lock().entry(user.clone()) {
         Entry::Occupied(mut busy) => {
             let data_changed = wish.data_changed || busy.get().as_ref().is_some_and(|earlier| earlier.data_changed);
             busy.insert(Some(Wish { data_changed, ..wish }));
+            None
         }
         Entry::Vacant(idle) => {
             idle.insert(None);
-            ctx.spawn("publish Home", keep_current(ctx.clone(), user.clone(), wish));
+            Some(ctx.spawn("publish Home", keep_current(ctx.clone(), user.clone(), wish)))
         }
     }
 }

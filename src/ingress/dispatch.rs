@@ -8,7 +8,7 @@ use slack_morphism::prelude::*;
 use tokio::{sync::oneshot, time::Instant};
 use tracing::Instrument;
 
-use super::{Ack, Caller, Click, Command, Event, Request, Router, Submission, router::Route};
+use super::{Ack, Caller, Click, ClickedMessage, Command, Event, Request, Router, Submission, router::Route};
 use crate::{
     error::{Error, Result},
     i18n::Locale,
@@ -49,7 +49,7 @@ pub async fn dispatch(ctx: &Ctx, router: &Arc<Router>, request: Request) -> Answ
     metrics::gauge!("tilbot_slack_last_request_timestamp_seconds").set(ctx.now().timestamp() as f64);
     let (answer, answered) = oneshot::channel();
     let span = tracing::info_span!("request", request_id = format!("{:016x}", rand::random::<u64>()), kind);
-    ctx.work.spawn(handle(ctx.clone(), router.clone(), request, answer).instrument(span));
+    ctx.work.spawn(Box::pin(handle(ctx.clone(), router.clone(), request, answer)).instrument(span));
     let answer = match tokio::time::timeout(ACK_WITHIN, answered).await {
         Ok(Ok(answer)) => answer,
         _ => if_slow.map_or(Answer::NoAck, |(user, slow)| slow.answer(locale_of(ctx, &user))),
@@ -216,6 +216,12 @@ pub async fn tell(ctx: &Ctx, user: &SlackUserId, locale: Locale, click: &Click, 
     };
     // Replacing an ordinary message would change it for everyone.
     let replace = in_place && click.message.as_ref().is_some_and(|message| message.ephemeral);
+    // A response URL's private answer shows in the channel, out of sight of someone in a thread.
+    if let Some(root) = click.message.as_ref().filter(|_| !replace).and_then(ClickedMessage::thread)
+        && ctx.slack.whisper(user, root, content.clone()).await.is_ok()
+    {
+        return Ok(());
+    }
     let shown = match &click.response_url {
         Some(url) => ctx.slack.respond(url, &content, replace).await,
         None => show(notice(locale, content.clone()), in_place).await,

@@ -1,6 +1,6 @@
 //! `POST /slack/events`: events, commands and interactions, each signed by Slack.
 
-use std::{borrow::Cow, sync::Arc};
+use std::sync::Arc;
 
 use axum::{
     Json,
@@ -57,13 +57,13 @@ fn parse(body: &str) -> Option<Request> {
     if body.trim_start().starts_with('{') {
         return Request::from_event(body).ok();
     }
-    let field = |wanted: &str| -> Option<Cow<'_, str>> {
-        url::form_urlencoded::parse(body.as_bytes()).find(|(name, _)| name == wanted).map(|(_, value)| value)
-    };
-    match field("payload") {
-        Some(payload) => Request::from_interaction(&payload).ok(),
-        None if field("ssl_check").is_some() => Some(Request::Other),
-        None => serde_urlencoded::from_str(body).ok().map(Request::from_command),
+    let mut fields = url::form_urlencoded::parse(body.as_bytes());
+    match fields.next()? {
+        (name, payload) if name == "payload" => Request::from_interaction(&payload).ok(),
+        first => match serde_urlencoded::from_str(body) {
+            Ok(command) => Some(Request::from_command(command)),
+            Err(_) => fields.chain([first]).any(|(name, _)| name == "ssl_check").then_some(Request::Other),
+        },
     }
 }
 

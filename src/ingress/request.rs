@@ -8,7 +8,7 @@ use super::{Event, Form};
 use crate::{
     error::Result,
     refusal,
-    slack::{Content, Message},
+    slack::{Content, Message, Posted},
 };
 
 pub enum Request {
@@ -128,5 +128,13 @@ pub enum Ack {
 impl Ack {
     pub fn words(text: impl AsRef<str>) -> Self {
         Self::Tell(Content::words(text.as_ref()))
+    }
+}
+
+impl ClickedMessage {
+    /// The first message of the thread that this is a reply in.
+    pub(super) fn thread(&self) -> Option<Posted> {
+        let root = self.thread_ts.clone().filter(|root| *root != self.ts)?;
+        Some(Posted { channel: self.channel.clone(), ts: root })
     }
 }

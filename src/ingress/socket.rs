@@ -7,7 +7,7 @@ use tokio::{sync::oneshot, task::JoinSet, time::Instant};
 use tokio_util::sync::CancellationToken;
 
 use super::{Router, socket_link::Link};
-use crate::workspace::Ctx;
+use crate::{slack::SlackError, workspace::Ctx};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(15);
@@ -46,6 +46,9 @@ pub async fn serve(
                 Ok(link) => link,
                 Err(error) => {
                     tracing::warn!(%error, "could not open a socket to Slack");
+                    if let Some(SlackError::RateLimited(wait)) = error.cause() {
+                        tokio::time::sleep(*wait).await;
+                    }
                     continue;
                 }
             };

@@ -27,9 +27,9 @@ use crate::{column, db::Sql, error::Result, slack::Posted, sql, workspace::Ctx};
 
 pub const KEPT_FOR: TimeDelta = TimeDelta::days(90);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, derive_more::Display, derive_more::FromStr)]
-pub struct MessageId(pub i64);
-column!(MessageId wraps i64);
+crate::id! {
+    pub struct MessageId(pub i64);
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]

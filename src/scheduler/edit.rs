@@ -189,9 +189,10 @@ pub async fn remove(ctx: &Ctx, actor: &Actor, name: &ScheduleName) -> Result<()>
 
 /// Moves next times after the workspace's zone or days off have changed, in the transaction that changes them.
 pub async fn realign(tx: &Tx, settings: &Settings) -> Result<()> {
-    let affected =
-        sql!("kind <> 'chore' AND (zone IS NULL OR on_days_off <> 'run') AND coalesce(next_at > :now, TRUE) :lock");
-    let (schedules, now) = (Schedule::select(tx, affected).await?, tx.now().await?);
+    // Those that are due are locked too: a claim under way would give them a next time by the old settings.
+    let affected = sql!("kind <> 'chore' AND (zone IS NULL OR on_days_off <> 'run') :lock");
+    let (mut schedules, now) = (Schedule::select(tx, affected).await?, tx.now().await?);
+    schedules.retain(|schedule| schedule.next_at.is_none_or(|next_at| next_at > now));
     let last_fired = sql!(
         "SELECT id, (SELECT max(scheduled_for) FROM runs WHERE schedule = schedules.id AND request = '')
          FROM schedules WHERE on_days_off = $1",

@@ -20,9 +20,9 @@ pub(super) const LEASE: TimeDelta = TimeDelta::seconds(20);
 /// A run this late may be the repeat of one that a restored or failed-over database has forgotten.
 const SUSPICIOUSLY_LATE: TimeDelta = TimeDelta::seconds(5);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, derive_more::Display, derive_more::FromStr)]
-pub struct RunId(i64);
-column!(RunId wraps i64);
+crate::id! {
+    pub struct RunId(i64);
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]

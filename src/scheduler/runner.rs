@@ -79,16 +79,18 @@ async fn turn(ctx: &Ctx, jobs: &Jobs, slots: &Arc<Semaphore>) -> Result<Option<D
 /// A run waits for the earlier ones of its schedule. One whose job this pod lacks is left to a newer pod.
 async fn start_runs(ctx: &Ctx, jobs: &Jobs, room: usize) -> Result<Vec<Run>> {
     let of_schedule = |column| sql!("(SELECT $1 FROM schedules WHERE schedules.id = runs.schedule)", sql!(column));
+    // As a subquery, PostgreSQL could run the choice again for each row, and so pass the limit.
     let started = sql!(
-        "UPDATE runs SET status = 'running', attempt = attempt + 1, due_at = :now + $1, region = $2, started_at = :now,
-             failures = failures + CASE status WHEN 'running' THEN 1 ELSE 0 END
-         WHERE id IN (
+        "WITH chosen AS MATERIALIZED (
              SELECT id FROM runs WHERE status IN ('pending', 'running') AND due_at <= :now AND $5 IN $3
                  AND NOT EXISTS (
                      SELECT 1 FROM runs other
                      WHERE other.schedule = runs.schedule AND other.status IN ('pending', 'running') AND other.id <> runs.id
                          AND (other.status = 'running' OR (other.id < runs.id AND runs.status = 'pending')))
              ORDER BY id LIMIT $4 :lock_or_skip)
+         UPDATE runs SET status = 'running', attempt = attempt + 1, due_at = :now + $1, region = $2, started_at = :now,
+             failures = failures + CASE status WHEN 'running' THEN 1 ELSE 0 END
+         WHERE id IN (SELECT id FROM chosen)
          RETURNING id, scheduled_for, request, claimed_at, started_at, attempt, failures, $5 AS job, $6 AS schedule,
              $7 AS payload, $8 AS catch_up, $9 AS is_chore, request = '' AND EXISTS (
                  SELECT 1 FROM runs later WHERE later.schedule = runs.schedule AND later.id > runs.id

@@ -13,9 +13,9 @@ use crate::{
     workspace::Settings,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::Display, derive_more::FromStr)]
-pub struct ScheduleId(i64);
-column!(ScheduleId wraps i64);
+crate::id! {
+    pub struct ScheduleId(i64);
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, derive_more::Display, derive_more::From)]
 #[from(String, &str)]

@@ -23,9 +23,9 @@ impl Content {
         Self { text: escape(&shorten(summary, 300)), blocks }
     }
 
-    /// Plain text and nothing else.
+    /// Plain text and nothing else. As a rich text block, since an update may replace one only with another.
     pub fn words(text: &str) -> Self {
-        Self::new(text, vec![words(text)])
+        Self::new(text, vec![rich([Span::Plain(&shorten(text, 3000))])])
     }
 }
 

@@ -121,6 +121,12 @@ impl Slack {
         self.post("chat.postMessage", request).await
     }
 
+    /// Shows `content` to one person, in a thread.
+    pub async fn whisper(&self, user: &SlackUserId, root: Posted, content: Content) -> SlackResult<()> {
+        let request = SlackApiChatPostEphemeralRequest::new(root.channel, user.clone(), content.into());
+        self.act("chat.postEphemeral", &request.with_thread_ts(root.ts)).await
+    }
+
     pub async fn update_message(&self, at: &Posted, content: Content) -> SlackResult<()> {
         self.act("chat.update", &SlackApiChatUpdateRequest::new(at.channel.clone(), content.into(), at.ts.clone()))
             .await
@@ -136,7 +142,13 @@ impl Slack {
 
     pub async fn publish_home(&self, user: &SlackUserId, blocks: Vec<SlackBlock>) -> SlackResult<()> {
         let view = SlackView::Home(SlackHomeView::new(blocks));
-        self.act("views.publish", &SlackApiViewsPublishRequest::new(user.clone(), view)).await
+        // The blocks are a thousand small allocations, which are cheapest to free before any wait.
+        let request = self.connector().post(
+            "views.publish",
+            self.token()?,
+            &SlackApiViewsPublishRequest::new(user.clone(), view),
+        );
+        self.observe("views.publish", request.await)
     }
 
     /// The trigger works once, within three seconds of the click.
@@ -153,7 +165,8 @@ impl Slack {
         self.act("views.update", &request).await
     }
 
-    /// A channel's history comes newest first and without replies; a thread comes oldest first, with its root.
+    /// A channel's history comes newest first and without replies, but with `oldest` alone the oldest page is the first.
+    /// A thread comes oldest first, with its root.
     pub async fn messages(&self, stretch: &Stretch, cursor: Option<String>) -> SlackResult<Page<Message>> {
         fn text(ts: Option<&SlackTs>) -> Option<&str> {
             ts.map(|ts| ts.0.as_str())
@@ -211,8 +224,11 @@ impl Slack {
     }
 
     pub(super) fn session(&self) -> SlackResult<SlackClientSession<'_, Connector>> {
-        let token = self.token.as_ref().ok_or_else(|| SlackError::AppRefused("SLACK_BOT_TOKEN is not set".into()))?;
-        Ok(self.client.open_session(token))
+        Ok(self.client.open_session(self.token()?))
+    }
+
+    fn token(&self) -> SlackResult<&SlackApiToken> {
+        self.token.as_ref().ok_or_else(|| SlackError::AppRefused("SLACK_BOT_TOKEN is not set".into()))
     }
 
     pub(super) async fn get<T>(&self, method: &'static str, params: &[(&str, Option<&str>)]) -> SlackResult<T>

@@ -4,9 +4,12 @@ use std::time::Duration;
 
 use futures::{FutureExt, future::BoxFuture};
 use reqwest::{Client, RequestBuilder, Response, StatusCode, header, redirect};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{
+    Deserialize, Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 use slack_morphism::{
-    ClientResult, SlackClientApiCallContext, SlackClientHttpConnector, SlackClientId, SlackClientSecret,
+    ClientResult, SlackApiToken, SlackClientApiCallContext, SlackClientHttpConnector, SlackClientId, SlackClientSecret,
     errors::{
         SlackClientApiError, SlackClientError, SlackClientHttpError, SlackClientHttpProtocolError,
         SlackClientProtocolError, SlackClientSystemError, SlackRateLimitError,
@@ -44,6 +47,30 @@ impl Connector {
             http = http.no_proxy().tls_certs_only([]);
         }
         Ok(Self { http: http.build()?, api: api.clone() })
+    }
+
+    /// Unlike a session's calls, this is done with `body` when it returns.
+    pub fn post(
+        &self,
+        method: &str,
+        token: &SlackApiToken,
+        body: &impl Serialize,
+    ) -> BoxFuture<'static, ClientResult<()>> {
+        let request =
+            self.with_json(self.url_of(method), body).map(|request| request.bearer_auth(&token.token_value.0));
+        async { call::<IgnoredAny>(request?).await.map(drop) }.boxed()
+    }
+
+    fn url_of(&self, method: &str) -> Url {
+        let mut url = self.api.clone();
+        url.set_path(&format!("{}/{method}", self.api.path().trim_end_matches('/')));
+        url
+    }
+
+    fn with_json(&self, url: Url, body: &impl Serialize) -> ClientResult<RequestBuilder> {
+        let mut json = Vec::with_capacity(USUAL_VIEW_BYTES);
+        serde_json::to_writer(&mut json, body).map_err(unreadable)?;
+        Ok(self.http.post(url).header(header::CONTENT_TYPE, "application/json; charset=utf-8").body(json))
     }
 }
 
@@ -106,9 +133,7 @@ fn authorized(request: RequestBuilder, context: &SlackClientApiCallContext<'_>) 
 
 impl SlackClientHttpConnector for Connector {
     fn create_method_uri_path(&self, method: &str) -> ClientResult<Url> {
-        let mut url = self.api.clone();
-        url.set_path(&format!("{}/{method}", self.api.path().trim_end_matches('/')));
-        Ok(url)
+        Ok(self.url_of(method))
     }
 
     fn http_get_uri<'a, RS>(
@@ -132,12 +157,8 @@ impl SlackClientHttpConnector for Connector {
         RQ: Serialize + Send + Sync,
         RS: DeserializeOwned + Send + 'a,
     {
-        let mut json = Vec::with_capacity(USUAL_VIEW_BYTES);
-        if let Err(error) = serde_json::to_writer(&mut json, body) {
-            return std::future::ready(Err(unreadable(error))).boxed();
-        }
-        let request = self.http.post(url).header(header::CONTENT_TYPE, "application/json; charset=utf-8").body(json);
-        call(authorized(request, &context)).boxed()
+        let request = self.with_json(url, body).map(|request| authorized(request, &context));
+        async { call(request?).await }.boxed()
     }
 
     fn http_post_uri_binary<'a, 'p, RS>(

@@ -34,16 +34,19 @@ impl SlackError {
 
     pub(super) fn from_code(code: String) -> Self {
         match code.as_str() {
-            "internal_error" | "fatal_error" => Self::Unknown(code),
+            "internal_error" | "fatal_error" | "update_failed" | "file_update_failed" => Self::Unknown(code),
             "ratelimited" | "rate_limited" => Self::RateLimited(DEFAULT_RETRY_AFTER),
-            "service_unavailable" | "request_timeout" | "team_added_to_org" | "org_login_required" => {
-                Self::Unavailable(code)
-            }
+            "service_unavailable"
+            | "request_timeout"
+            | "team_added_to_org"
+            | "org_login_required"
+            | "external_channel_migrating" => Self::Unavailable(code),
             "invalid_auth"
             | "not_authed"
             | "token_revoked"
             | "token_expired"
             | "account_inactive"
+            | "accesslimited"
             | "missing_scope"
             | "not_allowed_token_type"
             | "messages_tab_disabled"

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use slack_morphism::{SlackBotId, SlackChannelId, SlackFileId, SlackTeamId, SlackTs, SlackUserId};
 
-use super::markup::Markdown;
+use super::markup::{Forwards, Markdown};
 use crate::clock::Time;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -20,6 +20,9 @@ pub struct Message {
     pub text: String,
     #[serde(default)]
     pub blocks: Vec<Value>,
+    /// Previews of links, but also forwarded messages and pasted tables.
+    #[serde(default)]
+    pub attachments: Vec<Value>,
     #[serde(default)]
     pub files: Vec<File>,
     #[serde(default)]
@@ -74,7 +77,20 @@ impl Message {
     }
 
     pub fn markdown(&self) -> Markdown {
-        Markdown::from_message(&self.text, &self.blocks)
+        self.with_attachments(Forwards::Quoted)
+    }
+
+    /// For other people's eyes: what it forwards may be from a private conversation, so only the link is kept.
+    pub fn public_markdown(&self) -> Markdown {
+        self.with_attachments(Forwards::Linked)
+    }
+
+    fn with_attachments(&self, forwards: Forwards) -> Markdown {
+        let typed = Markdown::from_message(&self.text, &self.blocks);
+        match Markdown::from_attachments(&self.blocks, &self.attachments, forwards) {
+            attached if attached.is_empty() => typed,
+            attached => Markdown::join([typed, attached]),
+        }
     }
 }
 

@@ -43,7 +43,10 @@ impl Slack {
         let token = self.token.as_ref().map_or("", |token| &token.token_value.0);
         let request = self.connector().http.get(self.trusted(url)?).bearer_auth(token).timeout(FILE_TIMEOUT);
         let mut response = match send(request).await {
-            Err(SlackClientError::HttpError(http)) if matches!(http.status_code.as_u16(), 403 | 404 | 410) => {
+            // A redirect leads to Slack's sign-in page.
+            Err(SlackClientError::HttpError(http))
+                if matches!(http.status_code.as_u16(), 300..=399 | 401 | 403 | 404 | 410) =>
+            {
                 return Err(SlackError::Rejected("file_not_found".into()));
             }
             answer => self.observe("download", answer)?,

@@ -14,6 +14,7 @@ pub use identity::Identity;
 use parking_lot::RwLock;
 pub use people::{Person, Role};
 pub use settings::Settings;
+use tokio::task::JoinHandle;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tracing::Instrument;
 
@@ -107,13 +108,15 @@ impl Ctx {
     }
 
     /// Runs `task` in the background and logs its failure. A stopping pod waits for it.
-    pub fn spawn(&self, what: &'static str, task: impl Future<Output = Result<()>> + Send + 'static) {
+    pub fn spawn(&self, what: &'static str, task: impl Future<Output = Result<()>> + Send + 'static) -> JoinHandle<()> {
+        // Or each wrapper on the way to the runtime would copy it.
+        let task = Box::pin(task);
         let logged = async move {
             if let Err(error) = task.await {
                 tracing::warn!(%error, "could not {what}");
             }
         };
-        self.work.spawn(logged.in_current_span());
+        self.work.spawn(logged.in_current_span())
     }
 }
 

@@ -144,17 +144,22 @@ pub async fn known(ctx: &Ctx, ids: &[SlackUserId]) -> Result<HashMap<SlackUserId
     Ok(people)
 }
 
+/// The names of those whom SQL knows.
+pub async fn known_names(ctx: &Ctx, ids: &[SlackUserId]) -> Result<Names> {
+    Ok(known(ctx, ids).await?.into_iter().map(|(id, person)| (id, person.name)).collect())
+}
+
 /// Names for the mentions in a note, quickly: someone whom Slack does not name in time is left out.
 pub async fn names(ctx: &Ctx, ids: &[SlackUserId]) -> Result<Names> {
-    let people = known(ctx, ids).await?;
+    let names = known_names(ctx, ids).await?;
     let unknown: Vec<SlackUserId> =
-        ids.iter().filter(|id| !people.contains_key(id)).take(MOST_LOOKUPS).cloned().collect();
+        ids.iter().filter(|id| !names.contains_key(id)).take(MOST_LOOKUPS).cloned().collect();
     let look_up =
         |id: SlackUserId| async move { name_of(ctx, &ctx.slack.user(&id).await?).await.map(|name| (id, name)) };
     let lookups = stream::iter(unknown).map(look_up).buffer_unordered(MOST_LOOKUPS);
     let found: Vec<Result<(SlackUserId, String)>> =
         lookups.take_until(tokio::time::sleep(LOOKUP_TIMEOUT)).collect().await;
-    Ok(people.into_iter().map(|(id, person)| (id, person.name)).chain(found.into_iter().flatten()).collect())
+    Ok(names.into_iter().chain(found.into_iter().flatten()).collect())
 }
 
 /// For someone who is only mentioned. That stores them, unless they were erased.

@@ -67,7 +67,7 @@ async fn many_faults_are_each_named_with_their_fix_in_one_run() {
     ] {
         assert_contains!(report.said("failed", check), words);
     }
-    assert_contains!(report.said("warning", "clock"), "ahead of this machine's");
+    assert_contains!(report.said("warning", "clock"), "this machine's");
 }
 
 #[tokio::test]

@@ -140,3 +140,35 @@ async fn a_burst_of_replies_does_not_publish_home_for_each() {
 
     assert_eq!(mina.home_publishes(), before);
 }
+
+#[tokio::test]
+async fn a_forwarded_message_and_a_pasted_table_become_the_note() {
+    let world = World::new().await;
+    let mina = world.member("mina");
+    let original = world.member("joon").say(&world.channel("random"), "Use `jq -r` for <raw> text").await;
+
+    let root = mina.dm(Draft::new("").forwarding(&original)).await;
+    mina.reply(&root, Draft::new("Compared:").table(&[&["Tool", "*ms*"], &["jq", "12"]])).await;
+    mina.on(&mina.sees_dm("This is now a draft").await).click("Done").await;
+
+    let body: String = world.ctx.db.value(sql!("SELECT body FROM notes")).await.unwrap();
+    assert!(body.starts_with("> Use `jq -r` for"), "{body}");
+    assert_contains!(body, original.permalink());
+    assert_contains!(
+        tilbot::slack::markup::Markdown::new(body).plain_text(&Default::default()),
+        "Tool | *ms*\njq | 12"
+    );
+}
+
+#[tokio::test]
+async fn the_answer_to_a_button_in_a_thread_shows_in_that_thread() {
+    let world = World::new().await;
+    let mina = world.member("mina");
+    let root = mina.dm("Half an idea").await;
+    let card = mina.sees_dm("This is now a draft").await;
+    world.slack.on("conversations.replies").inject(Fault::Fail(Failure::Error("service_unavailable")));
+
+    mina.on(&card).click("Done").await;
+
+    assert_eq!(mina.sees_ephemeral("").await.json()["thread_ts"], root.json()["ts"]);
+}

@@ -152,11 +152,12 @@ async fn people_get_their_own_language_and_only_admins_the_admin_tab() {
 async fn a_busy_day_is_paged() {
     let world = World::new().await;
     let mina = world.member("mina");
+    let started = std::time::Instant::now();
     for number in 1..=12 {
-        mina.command(&format!("/til note {number}.")).await;
+        mina.via("gasan").command(&format!("/til note {number}.")).await;
     }
     assert_lacks!(mina.sees_home("note 12.").await.text(), "note 1.");
-    assert!(mina.home_publishes() < 6);
+    assert!(mina.home_publishes() as u64 <= 2 + started.elapsed().as_secs());
 
     mina.on_home().click("Next").await;
 

@@ -228,3 +228,46 @@ async fn a_note_whose_copy_is_deleted_in_slack_is_private_again_event_or_not() {
         assert_eq!(shared().await, 0);
     }
 }
+
+#[tokio::test]
+async fn reading_many_pages_of_history_again_loses_no_post_and_unshares_nothing() {
+    let world = World::new().await;
+    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    world.slack.configure(|config| config.page_size = 2);
+    let shared = share_a_note(&world, &mina, "Shared before the rest").await;
+    for number in 0..7 {
+        mina.say(&dev, format!("Post number {number}")).await;
+    }
+
+    world.advance(TimeDelta::days(1)).await;
+
+    assert_eq!(shown(&world).await.len(), 8);
+    assert_eq!(dev.bot_messages()[0].text(), shared.text());
+}
+
+#[tokio::test]
+async fn a_crowd_of_posts_and_their_edits_arriving_at_once_all_end_as_edited() {
+    let world = World::new().await;
+    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let post_and_edit = async |number: usize| {
+        let posted = mina.say(&dev, format!("First {number}")).await;
+        mina.edit(&posted, format!("Second {number}")).await;
+    };
+    world.slack.set_events(Events::Hold);
+    futures::future::join_all((0..20).map(post_and_edit)).await;
+    world.slack.release_events_at_once().await;
+
+    assert_eq!(shown(&world).await.iter().filter(|text| text.starts_with("Second")).count(), 20);
+}
+
+#[tokio::test]
+async fn a_post_keeps_its_table_and_only_the_link_of_what_it_forwards() {
+    let world = World::new().await;
+    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let secret = mina.say(&world.channel("leads").make_private(), "The launch slips").await;
+
+    mina.say(&dev, Draft::new("").table(&[&["Engine", "ms"], &["SQLite", "3"]])).await;
+    mina.say(&dev, Draft::new("").forwarding(&secret)).await;
+
+    assert_eq!(shown(&world).await, ["Engine | ms SQLite | 3", secret.permalink()]);
+}

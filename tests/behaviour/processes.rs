@@ -60,7 +60,8 @@ async fn with_no_urls_a_pod_keeps_its_notes_in_the_users_data_folder() {
     pod.terminate().await;
     let _pod = world.spawn_with("local", &env).await;
 
-    assert_contains!(mina.open_home().await.text(), "survives a restart");
+    mina.command("/til search survives").await;
+    assert_contains!(mina.sees_ephemeral("1 match").await.text(), "survives a restart");
 }
 
 #[tokio::test]

@@ -2,7 +2,7 @@
 
 use tilbot::{
     features::{
-        search::{Query, find},
+        search::{Query, find, index},
         til::{NoteId, Writing, store},
     },
     slack::markup::Markdown,
@@ -16,10 +16,16 @@ use crate::{
 };
 
 pub async fn titles(world: &World, person: &Member, words: &str) -> Vec<String> {
-    let ctx = &world.pods[0].ctx;
+    let ctx = world.pods.first().map_or(&world.ctx, |pod| &pod.ctx);
     let person = people::find(ctx, &person.id().to_string().into()).await.unwrap();
     let hits = find(ctx, &person, &Query::parse(words).unwrap(), 10).await.unwrap();
     hits.into_iter().map(|hit| hit.found.title).collect()
+}
+
+/// How many texts the index holds once it is current.
+pub async fn indexed(world: &World) -> i64 {
+    index::catch_up(&world.ctx).await.unwrap();
+    world.count(sql!("SELECT count(*) FROM search_entries")).await
 }
 
 async fn import(world: &World, author: &Member, texts: impl IntoIterator<Item = impl Into<String>>) {
@@ -35,8 +41,8 @@ async fn import(world: &World, author: &Member, texts: impl IntoIterator<Item = 
 }
 
 #[tokio::test]
-async fn korean_mixed_text_and_identifiers_are_found_in_any_order_and_case() {
-    let world = World::new().await;
+async fn korean_mixed_text_and_identifiers_are_found_in_any_order_and_case_before_and_after_indexing() {
+    let world = World::without_pods().await;
     let mina = world.member("mina");
     let notes = [
         "# 하나\n문서의 번역을 맡았다",
@@ -59,10 +65,37 @@ async fn korean_mixed_text_and_identifiers_are_found_in_any_order_and_case() {
         ("query postgres", "names"),
         ("'\"\\번역:* & | !(;", "하나"),
     ];
-    for (words, title) in expected {
-        assert_eq!(titles(&world, &mina, words).await, [title], "{words}");
+    for backlog in [6, 0] {
+        for (words, title) in expected {
+            assert_eq!(titles(&world, &mina, words).await, [title], "{words}");
+        }
+        assert_eq!(titles(&world, &mina, "번역 redis").await, [""; 0]);
+        assert_eq!(titles(&world, &world.member("joon"), "번역").await, [""; 0]);
+        assert_eq!(world.count(sql!("SELECT count(*) FROM search_backlog")).await, backlog);
+        assert_eq!(indexed(&world).await, 6);
     }
-    assert_eq!(titles(&world, &mina, "번역 redis").await, [""; 0]);
+}
+
+#[tokio::test]
+async fn texts_that_change_while_several_pods_index_them_end_with_their_last_words() {
+    let world = World::new().await;
+    let mina = world.member("mina");
+    import(&world, &mina, (0..40).map(|number| format!("Note {number}"))).await;
+
+    for round in 0..12 {
+        let rewrite = async {
+            tokio::time::sleep(std::time::Duration::from_millis(round)).await;
+            world.ctx.db.run(sql!("UPDATE notes SET body = $1", format!("round{round}x"))).await.map(drop)
+        };
+        tokio::try_join!(index::catch_up(&world.pods[0].ctx), rewrite, index::catch_up(&world.ctx)).unwrap();
+    }
+
+    eventually("the pods have caught up", async || {
+        (world.count(sql!("SELECT count(*) FROM search_backlog")).await == 0).then_some(())
+    })
+    .await;
+    let current = sql!("SELECT count(*) FROM search_entries WHERE CAST(terms AS TEXT) LIKE '%round11x%'");
+    assert_eq!((world.count(current).await, indexed(&world).await), (40, 40));
 }
 
 #[tokio::test]
@@ -92,6 +125,7 @@ async fn a_word_at_the_end_of_more_long_notes_than_can_be_read_finds_them_all() 
     let mina = world.member("mina");
     let padding = "padding ".repeat(25_000);
     import(&world, &mina, ["Read", "Skimmed"].map(|title| format!("# {title}\n{padding}needle"))).await;
+    assert_eq!(indexed(&world).await, 2);
 
     mina.command("/til search needle").await;
     let reply = mina.sees_ephemeral("2 matches").await.text();
@@ -187,7 +221,7 @@ async fn finishing_editing_and_deleting_a_note_reach_search_at_once() {
     mina.on_home().click("Delete").await;
     mina.sees_modal("Semaphores").await;
     mina.submit().await;
-    assert_eq!(world.count(sql!("SELECT count(*) FROM search_entries")).await, 0);
+    assert_eq!(indexed(&world).await, 0);
 }
 
 #[tokio::test]
@@ -207,7 +241,7 @@ async fn a_posts_edit_and_deletion_reach_search_at_once_or_within_a_day_without_
     joon.delete(&lost).await;
     world.advance(TimeDelta::days(1)).await;
     assert_eq!(titles(&world, &mina, "beta").await, ["beta two"]);
-    assert_eq!(world.count(sql!("SELECT count(*) FROM search_entries")).await, 1);
+    assert_eq!(indexed(&world).await, 1);
 }
 
 #[tokio::test]

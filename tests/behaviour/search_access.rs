@@ -1,6 +1,11 @@
 //! Who finds what.
 
-use crate::{archive::archive, assert_contains, search::titles, support::*};
+use crate::{
+    archive::archive,
+    assert_contains,
+    search::{indexed, titles},
+    support::*,
+};
 
 const NOTHING: [&str; 0] = [];
 
@@ -94,7 +99,7 @@ async fn a_bookmark_from_a_private_conversation_is_found_by_its_owner_alone() {
     assert_eq!(titles(&world, &admin, "launch").await, NOTHING);
     archive(&world, &mina).await;
     mina.on_home().click("Remove").await;
-    assert_eq!(world.count(sql!("SELECT count(*) FROM search_entries")).await, 0);
+    assert_eq!(indexed(&world).await, 0);
 }
 
 #[tokio::test]
@@ -111,9 +116,10 @@ async fn an_admin_removes_a_result_and_erasure_leaves_no_terms() {
     for reader in [&admin, &joon] {
         reader.shortcut("archive:bookmark", &aside).await;
     }
-    assert_eq!(world.count(sql!("SELECT count(*) FROM search_entries")).await, 4);
+    assert_eq!(indexed(&world).await, 4);
     world.cli(&["erase", "--user", &joon.id().to_string(), "--yes"]).await.ok();
     assert_eq!(world.count(sql!("SELECT count(*) FROM search_entries")).await, 0);
+    assert_eq!(indexed(&world).await, 0);
 }
 
 #[tokio::test]

@@ -36,9 +36,11 @@ async fn held_command(world: &World) -> (tilbot::sim::Gate, tokio::task::JoinHan
 async fn a_slow_envelope_holds_up_no_other() {
     let world = World::without_pods().await;
     let _pod = socket_pod(&world).await;
+    let mina = world.member("mina");
+    mina.command("/til help").await;
     let (gate, slow) = held_command(&world).await;
 
-    assert!(world.member("mina").command("/til Quick").await.is_ok());
+    assert!(mina.command("/til Quick").await.is_ok());
     assert!(!slow.is_finished());
     gate.release().await;
 

@@ -1,23 +1,20 @@
 //! What a bookmark is.
 
-use serde::{Deserialize, Serialize};
 use slack_morphism::{SlackTs, SlackUserId};
 
 use crate::{
-    column,
-    db::{self, Json},
+    db,
     error::Result,
     features::{posts::Place, til::Writing},
-    record,
-    slack::{self, markup::Markdown},
+    record, slack,
     workspace::{Ctx, people},
 };
 
 pub const MAX_REMARK_CHARS: usize = 500;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, derive_more::Display, derive_more::FromStr)]
-pub struct BookmarkId(pub(super) i64);
-column!(BookmarkId wraps i64);
+crate::id! {
+    pub struct BookmarkId(pub(super) i64);
+}
 
 impl BookmarkId {
     pub(super) fn of(owner: &SlackUserId, place: &Place) -> Self {
@@ -30,9 +27,6 @@ record! {
         pub id: BookmarkId,
         pub owner: SlackUserId,
         pub remark: String,
-        pub title: String,
-        pub tags: Json<Vec<String>>,
-        pub body: Markdown,
     }
 }
 

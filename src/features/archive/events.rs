@@ -67,6 +67,8 @@ pub async fn read_message(ctx: Ctx, run: Run) -> Result<Done> {
     let stretch = Stretch { oldest: Some(ts.clone()), latest: Some(ts.clone()), ..Stretch::of_thread(&channel, &ts) };
     let messages = match outbox::read_paced(&ctx, &stretch).await {
         Err(error) if matches!(error.cause(), Some(SlackError::Rejected(_))) => Vec::new(),
+        // A group DM, which the app does not ask to read.
+        Err(error) if error.cause() == Some(&SlackError::AppRefused("missing_scope".into())) => Vec::new(),
         messages => messages?,
     };
     if let Some(message) = messages.iter().find(|message| message.ts == ts) {
@@ -83,14 +85,13 @@ async fn follow_original(ctx: &Ctx, place: &Place, message: Option<&slack::Messa
         None => None,
     };
     for bookmark in bookmarks {
-        match &copy {
-            Some(copy) if !store::keep_copy(ctx, bookmark.id, &bookmark.owner, &bookmark.remark, copy).await? => {
-                continue;
-            }
-            Some(_) => {}
-            None => store::drop_copy(ctx, &bookmark).await?,
+        let changed = match &copy {
+            Some(copy) => store::keep_copy(ctx, bookmark.id, copy).await?,
+            None => store::drop_copy(ctx, bookmark.id).await?,
+        };
+        if changed {
+            home::refresh(ctx, &bookmark.owner);
         }
-        home::refresh(ctx, &bookmark.owner);
     }
     Ok(())
 }

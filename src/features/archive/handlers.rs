@@ -31,7 +31,7 @@ pub async fn bookmark_message(ctx: Ctx, person: Person, shortcut: Shortcut) -> R
         tokio::try_join!(store::target(&ctx.db, &person.id, &place), MessageCopy::of(&ctx, &shortcut.message))?;
     store::add(&ctx, &person.id, (&place, &target), Decided::Now, None).await?;
     if target.post.is_none() {
-        store::keep_copy(&ctx, target.id, &person.id, &target.remark, &copy).await?;
+        store::keep_copy(&ctx, target.id, &copy).await?;
     }
     Ok(saved(&ctx, &person, target.id))
 }
@@ -73,7 +73,7 @@ pub async fn save_remark(ctx: Ctx, person: Person, submission: Submission) -> Re
         return Err(refusal!("bookmark-remark-too-long", most = MAX_REMARK_CHARS));
     }
     let bookmark = store::own(&ctx.db, &person.id, submission.modal.parse()?).await?;
-    store::set_remark(&ctx, bookmark, remark).await?;
+    store::set_remark(&ctx, bookmark.id, remark).await?;
     home::refresh(&ctx, &person.id);
     Ok(Ack::Done)
 }

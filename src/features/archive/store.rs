@@ -8,15 +8,9 @@ use crate::{
     clock::Time,
     db::{Conn, Json, Sql},
     error::Result,
-    features::{
-        posts::{self, Place, PostId},
-        search::index,
-        til::Writing,
-    },
-    record, refusal,
-    slack::markup::Markdown,
-    sql,
-    workspace::{Ctx, people},
+    features::posts::{self, Place, PostId},
+    record, refusal, sql,
+    workspace::Ctx,
 };
 
 /// Far longer than Slack sends an event again.
@@ -51,14 +45,12 @@ record! {
     pub(super) struct Target {
         pub id: BookmarkId,
         pub post: Option<PostId>,
-        pub remark: String,
     }
 }
 
 pub(super) async fn target(db: &Conn, owner: &SlackUserId, place: &Place) -> Result<Target> {
     db.one(sql!(
         "SELECT coalesce((SELECT id FROM bookmarks WHERE $1 AND owner = $2), $3) AS id,
-             coalesce((SELECT remark FROM bookmarks WHERE $1 AND owner = $2), '') AS remark,
              (SELECT id FROM posts WHERE $1 AND $4 LIMIT 1) AS post",
         at(place),
         owner,
@@ -74,7 +66,7 @@ fn at(place: &Place) -> Sql {
 
 async fn select(db: &Conn, condition: Sql) -> Result<Vec<Bookmark>> {
     let kept = sql!("removed_at IS NULL AND $1", condition);
-    db.all(sql!("SELECT id, owner, remark, title, tags, body FROM bookmarks WHERE $1", kept)).await
+    db.all(sql!("SELECT id, owner, remark FROM bookmarks WHERE $1", kept)).await
 }
 
 /// Someone else's bookmark is refused in the same words as one that does not exist.
@@ -114,13 +106,7 @@ pub(super) async fn add(
 }
 
 /// Unless it holds a newer one, or the original is gone.
-pub(super) async fn keep_copy(
-    ctx: &Ctx,
-    id: BookmarkId,
-    owner: &SlackUserId,
-    remark: &str,
-    copy: &MessageCopy,
-) -> Result<bool> {
+pub(super) async fn keep_copy(ctx: &Ctx, id: BookmarkId, copy: &MessageCopy) -> Result<bool> {
     let writing = &copy.writing;
     let update = sql!(
         "UPDATE bookmarks SET (author, thread_ts, title, excerpt, tags, body) = ($3), version = $2
@@ -137,29 +123,22 @@ pub(super) async fn keep_copy(
             writing.body
         )
     );
-    ctx.db.atomically(update, [index::bookmark(id, owner, writing, remark)]).await
+    ctx.db.atomically(update, []).await
 }
 
-pub(super) async fn drop_copy(ctx: &Ctx, bookmark: &Bookmark) -> Result<()> {
-    ctx.db.run(without_copy(sql!("id = $1", bookmark.id))).await?;
-    // The remark left the index with the copy.
-    if !bookmark.remark.is_empty() {
-        let nothing = Writing::new(Markdown::default(), Vec::new(), Default::default());
-        ctx.db.run(index::bookmark(bookmark.id, &bookmark.owner, &nothing, &bookmark.remark)).await?;
-    }
-    Ok(())
+pub(super) async fn drop_copy(ctx: &Ctx, id: BookmarkId) -> Result<bool> {
+    ctx.db.atomically(without_copy(sql!("id = $1", id)), []).await
 }
 
 fn without_copy(condition: Sql) -> Sql {
     sql!("UPDATE bookmarks SET gone = TRUE, $1 WHERE $2", sql!(NO_COPY), condition)
 }
 
-pub(super) async fn set_remark(ctx: &Ctx, bookmark: Bookmark, remark: &str) -> Result<()> {
-    let Bookmark { id, owner, title, tags, body, .. } = bookmark;
-    let names = people::names(ctx, &body.mentions()).await?;
-    let copy = Writing { title, tags: tags.0, ..Writing::new(body, Vec::new(), names) };
-    let update = sql!("UPDATE bookmarks SET remark = $2 WHERE id = $1 AND removed_at IS NULL", id, remark);
-    ctx.db.atomically(update, [index::bookmark(id, &owner, &copy, remark)]).await.map(drop)
+pub(super) async fn set_remark(ctx: &Ctx, id: BookmarkId, remark: &str) -> Result<()> {
+    ctx.db
+        .run(sql!("UPDATE bookmarks SET remark = $2 WHERE id = $1 AND removed_at IS NULL", id, remark))
+        .await
+        .map(drop)
 }
 
 fn emptied() -> Sql {

@@ -6,7 +6,6 @@ use slack_morphism::SlackChannelId;
 use super::{Edition, edition::Entry};
 use crate::{
     clock::Time,
-    column,
     db::{Conn, Sql, Tx},
     error::{Error, Result},
     features::posts,
@@ -21,9 +20,9 @@ const SUBJECT: &str = "digest";
 pub(super) const UNDELIVERED: &str = "NOT EXISTS (SELECT 1 FROM outbox
      WHERE outbox.key = digest_entries.message AND outbox.state IN ('queued', 'sending', 'unsure', 'sent'))";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, derive_more::Display, derive_more::FromStr)]
-pub struct DigestId(i64);
-column!(DigestId wraps i64);
+crate::id! {
+    pub struct DigestId(i64);
+}
 
 impl DigestId {
     pub(super) fn subject(self) -> Subject {

@@ -47,7 +47,7 @@ pub fn page(locale: Locale, entries: &[Entry]) -> Content {
 
 fn listing(locale: Locale, entries: &[Entry]) -> Vec<SlackBlock> {
     if entries.is_empty() {
-        return vec![blocks::context(&t!(locale, "digest-withdrawn"))];
+        return vec![blocks::rich([Span::Italic(&t!(locale, "digest-withdrawn"))])];
     }
     let mut view = Vec::new();
     for group in entries.chunk_by(|a, b| a.post.channel == b.post.channel) {

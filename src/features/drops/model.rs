@@ -1,7 +1,7 @@
 //! A drop, and where it stands.
 
 use chrono::NaiveDate;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use slack_morphism::SlackChannelId;
 
 use crate::{clock::Time, column, record};
@@ -9,11 +9,9 @@ use crate::{clock::Time, column, record};
 /// More than a drop can have codes.
 pub(super) const SLOTS_PER_DROP: i64 = 1_000_000;
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, derive_more::Display, derive_more::FromStr,
-)]
-pub struct DropId(i64);
-column!(DropId wraps i64);
+crate::id! {
+    pub struct DropId(i64);
+}
 
 impl DropId {
     pub fn random() -> Self {

@@ -11,7 +11,7 @@ use crate::{
     outbox::{Budget, paced},
     refusal,
     scheduler::{Done, Run},
-    slack::{Channel, SlackError, SlackResult},
+    slack::{Channel, SlackResult},
     sql,
     workspace::{Ctx, Settings, channels::require_tech},
 };
@@ -68,7 +68,7 @@ async fn check(ctx: &Ctx, id: &SlackChannelId) -> Result<Option<Channel>> {
 /// A deleted channel is not found, and neither is a private one without the bot.
 async fn look(ctx: &Ctx, id: &SlackChannelId) -> SlackResult<Option<Channel>> {
     match ctx.slack.channel(id).await {
-        Err(SlackError::Rejected(_)) => Ok(None),
+        Err(error) if error.is_any(&["channel_not_found", "channel_is_limited_access"]) => Ok(None),
         answer => answer.map(Some),
     }
 }

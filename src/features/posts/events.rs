@@ -7,7 +7,7 @@ use slack_morphism::SlackChannelId;
 use super::{
     Place, after_withdrawal, channels,
     post::{Arrival, Origin, State},
-    store::{self, Heard},
+    store,
 };
 use crate::{
     error::Result,
@@ -41,7 +41,7 @@ pub async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
 
 async fn take(ctx: &Ctx, channel: &SlackChannelId, message: &slack::Message) -> Result<()> {
     match Origin::of(ctx, message) {
-        Some(origin) => store::write(ctx, &Arrival::new(channel, message, origin), Heard::Event).await,
+        Some(origin) => store::write_one(ctx, Arrival::new(channel, message, origin)).await,
         None if message.subtype.as_deref() == Some("channel_convert_to_private") => {
             channels::check_now(ctx, channel).await
         }

@@ -1,6 +1,6 @@
 //! What a post is.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
 use super::chatter;
@@ -19,22 +19,9 @@ use crate::{
     workspace::Ctx,
 };
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    derive_more::Display,
-    derive_more::FromStr,
-)]
-pub struct PostId(i64);
-column!(PostId wraps i64);
+crate::id! {
+    pub struct PostId(i64);
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -62,13 +49,17 @@ impl Place {
 
     /// An expression for the [`PostId`] that the message has, or would get.
     pub fn id(&self) -> Sql {
-        let fresh = PostId(db::id_from(format_args!("{} {}", self.channel, self.ts)));
         sql!(
             "coalesce((SELECT id FROM posts WHERE channel = $1 AND ts = $2 LIMIT 1), $3)",
             self.channel,
             self.ts,
-            fresh
+            self.first_id()
         )
+    }
+
+    /// The id of a message that is first heard of here.
+    pub(super) fn first_id(&self) -> PostId {
+        PostId(db::id_from(format_args!("{} {}", self.channel, self.ts)))
     }
 
     pub(super) fn time(&self) -> Time {
@@ -132,7 +123,8 @@ impl Arrival {
     /// Asks nobody anything, so mentions are left to be named later.
     pub fn new(channel: &SlackChannelId, message: &slack::Message, origin: Origin) -> Self {
         let shared = matches!(origin, Origin::Shared(_));
-        let (body, files) = if shared { Default::default() } else { (message.markdown(), message.files.clone()) };
+        let (body, files) =
+            if shared { Default::default() } else { (message.public_markdown(), message.files.clone()) };
         let mentioned = Markdown::mentions(&body);
         Self {
             place: Place::new(channel, &message.ts),

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use chrono::TimeDelta;
-use futures::{StreamExt, TryStreamExt, stream};
 use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
 use super::{
@@ -32,7 +31,6 @@ use crate::{
 const REREAD_AFTER: TimeDelta = TimeDelta::hours(12);
 const PAGES_A_REFRESH: i64 = 10;
 const NAMED_AT_ONCE: i64 = 200;
-const WRITES_AT_ONCE: usize = 3;
 
 record! {
     struct Stored {
@@ -54,7 +52,9 @@ struct Reading {
 }
 
 impl Reading {
-    fn new(channel: &SlackChannelId, oldest: SlackTs, latest: Option<SlackTs>) -> Self {
+    fn new(ctx: &Ctx, channel: &SlackChannelId, oldest: SlackTs, latest: Option<SlackTs>) -> Self {
+        // Given `oldest` alone, Slack starts there and pages towards the newest.
+        let latest = latest.or_else(|| Some(ts_at(ctx.now() + TimeDelta::days(1))));
         let stretch = Stretch { oldest: Some(oldest), latest, ..Stretch::of_channel(channel) };
         Self { stretch, cursor: None, reached: None }
     }
@@ -67,10 +67,9 @@ impl Reading {
         let oldest_seen = page.items.iter().map(|message| &message.ts).min_by_key(|ts| &ts.0).cloned();
         let covered_from = if self.cursor.is_some() { &oldest_seen } else { &self.stretch.oldest };
         if let Some(from) = covered_from {
-            let up_to = match (&self.reached, &self.stretch.latest) {
-                (Some(reached), _) => sql!("ts < $1", reached),
-                (None, Some(latest)) => sql!("ts <= $1", latest),
-                (None, None) => sql!("TRUE"),
+            let up_to = match &self.reached {
+                Some(reached) => sql!("ts < $1", reached),
+                None => sql!("ts <= $1", self.stretch.latest),
             };
             reconcile(ctx, &self.stretch.channel, sql!("ts >= $1 AND $2", from, up_to), &page.items, began).await?;
         }
@@ -103,7 +102,7 @@ async fn reconcile(
             recounted.push(message);
         }
     }
-    write_all(ctx, arrivals, began).await?;
+    store::write(ctx, arrivals, Heard::Reading(began)).await?;
     if !recounted.is_empty() {
         ctx.db.run(store::recount(channel, &recounted, began)).await?;
     }
@@ -113,15 +112,10 @@ async fn reconcile(
     Ok(())
 }
 
-async fn write_all(ctx: &Ctx, arrivals: Vec<Arrival>, began: Time) -> Result<()> {
-    let write = |arrival| async move { store::write(ctx, &arrival, Heard::Reading(began)).await };
-    stream::iter(arrivals).map(write).buffer_unordered(WRITES_AT_ONCE).try_collect().await
-}
-
 /// Checks the channel with Slack, and reads again everything in it from `since` on.
 pub async fn since(ctx: &Ctx, channel: &SlackChannelId, since: Time) -> Result<()> {
     channels::open(ctx, channel).await?;
-    let mut reading = Reading::new(channel, ts_at(since), None);
+    let mut reading = Reading::new(ctx, channel, ts_at(since), None);
     while reading.step(ctx).await? {}
     Ok(())
 }
@@ -158,7 +152,7 @@ async fn read_whole(ctx: &Ctx, run: &Run, channel: &SlackChannelId) -> Result<()
     channels::open(ctx, channel).await?;
     let span = sql!("SELECT since, read_back_to FROM tech_channels WHERE channel = $1", channel);
     let (since, reached): (Time, Option<SlackTs>) = ctx.db.one(span).await?;
-    let mut reading = Reading::new(channel, ts_at(since), reached);
+    let mut reading = Reading::new(ctx, channel, ts_at(since), reached);
     let note = |columns| [sql!("UPDATE tech_channels SET $2 WHERE channel = $1 AND :changed", channel, columns)];
     while reading.step(ctx).await? {
         run.commit(ctx, note(sql!("read_back_to = coalesce($1, read_back_to)", reading.reached))).await?;
@@ -175,7 +169,7 @@ pub(super) async fn refresh(ctx: Ctx, run: Run) -> Result<Done> {
         PAGES_A_REFRESH
     );
     for (channel, oldest, latest) in ctx.db.all::<(SlackChannelId, SlackTs, SlackTs)>(stale).await? {
-        if let Err(error) = Reading::new(&channel, oldest, Some(latest)).step(&ctx).await {
+        if let Err(error) = Reading::new(&ctx, &channel, oldest, Some(latest)).step(&ctx).await {
             tracing::warn!(%channel, %error, "could not count reactions; the next full reading will");
             ctx.db
                 .run(sql!("UPDATE posts SET stale_at = NULL WHERE channel = $1 AND stale_at IS NOT NULL", channel))
@@ -222,7 +216,7 @@ pub async fn name_mentions(ctx: &Ctx) -> Result<()> {
             named: true,
         });
         // No reading began before the epoch, so this brings back nothing that went missing meanwhile.
-        write_all(ctx, named.collect(), Time::UNIX_EPOCH).await?;
+        store::write(ctx, named.collect(), Heard::Reading(Time::UNIX_EPOCH)).await?;
     }
 }
 
@@ -230,7 +224,7 @@ pub async fn name_mentions(ctx: &Ctx) -> Result<()> {
 pub async fn names(ctx: &Ctx, mut ids: Vec<SlackUserId>) -> Result<Names> {
     ids.sort_by(|a, b| a.0.cmp(&b.0));
     ids.dedup();
-    let mut names: Names = people::known(ctx, &ids).await?.into_iter().map(|(id, person)| (id, person.name)).collect();
+    let mut names = people::known_names(ctx, &ids).await?;
     ids.retain(|id| ctx.slack.has_token() && !names.contains_key(id));
     for id in ids {
         match paced(ctx, Budget::People, || ctx.slack.user(&id)).await {

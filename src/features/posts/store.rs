@@ -9,10 +9,11 @@ use super::{
     post::{Arrival, Origin, State},
 };
 use crate::{
+    cells,
     clock::Time,
-    db::{Conn, Json, Sql},
+    db::{Conn, Group, Json, Sql},
     error::Result,
-    features::{search::index, til::NoteId},
+    features::til::Writing,
     slack, sql,
     workspace::Ctx,
 };
@@ -69,49 +70,69 @@ pub(super) enum Heard {
     Reading(Time),
 }
 
-/// Stores a message in one round trip, unless something newer is there, its author was erased or its channel is closed.
-pub(super) async fn write(ctx: &Ctx, arrival: &Arrival, heard: Heard) -> Result<()> {
-    let Arrival { place, writing, .. } = arrival;
-    let id = place.id();
-    let (author, note): (Sql, Option<NoteId>) = match &arrival.origin {
-        Origin::Typed(author) => (sql!("$1", author), None),
-        Origin::Shared(note) => (sql!("(SELECT author FROM notes WHERE id = $1)", note), Some(*note)),
+/// Stores the message of an event, together with any others that are waiting.
+pub(super) async fn write_one(ctx: &Ctx, arrival: Arrival) -> Result<()> {
+    ctx.part::<Group<Arrival>>().join(arrival, |arrivals| write(ctx, arrivals, Heard::Event)).await
+}
+
+/// Stores messages in one round trip: each unless something newer is there, its author was erased or its channel is
+/// closed.
+pub(super) async fn write(ctx: &Ctx, mut arrivals: Vec<Arrival>, heard: Heard) -> Result<()> {
+    if arrivals.is_empty() {
+        return Ok(());
+    }
+    // A statement may write a row only once. And in one order, two of them cannot deadlock.
+    arrivals.sort_by(|a, b| {
+        (&a.place.channel.0, &a.place.ts.0, &b.version.0).cmp(&(&b.place.channel.0, &b.place.ts.0, &a.version.0))
+    });
+    arrivals.dedup_by(|a, b| a.place == b.place);
+    let row = |Arrival { place, version, origin, writing, counts, named }: Arrival| {
+        let (author, note) = match origin {
+            Origin::Typed(author) => (Some(author), None),
+            Origin::Shared(note) => (None, Some(note)),
+        };
+        let Writing { title, excerpt, tags, body, .. } = writing;
+        let (id, time) = (place.first_id(), place.time());
+        cells![
+            id,
+            place.channel,
+            place.ts,
+            time,
+            author,
+            note,
+            version,
+            counts,
+            named,
+            title,
+            excerpt,
+            Json(tags),
+            body
+        ]
     };
     let same_version_wins = match heard {
         Heard::Event => sql!("FALSE"),
         Heard::Reading(began) => sql!("(posts.state = 'live' OR posts.stored_at < $1)", began),
     };
     let upsert = sql!(
-        "INSERT INTO posts (id, channel, ts, posted_at, author, state, stored_at, version, note, counts, named, title,
-             excerpt, tags, body)
-         SELECT $1, $2, $3, $4, $5, 'live', :now, $6
-         WHERE $5 IS NOT NULL AND NOT EXISTS (SELECT 1 FROM erasures WHERE person = $5 AND at >= $4)
-             AND NOT EXISTS (SELECT 1 FROM tech_channels WHERE channel = $2 AND (closed_at IS NOT NULL OR since > $4))
+        "WITH given (id, channel, ts, posted_at, author, note, version, counts, named, title, excerpt, tags, body) AS $1
+         INSERT INTO posts (id, channel, ts, posted_at, author, note, version, counts, named, title, excerpt, tags, body,
+             state, stored_at)
+         SELECT coalesce((SELECT id FROM posts WHERE channel = given.channel AND ts = given.ts LIMIT 1), id), channel, ts,
+             posted_at, $2, note, version, counts, named, title, excerpt, tags, body, 'live', :now
+         FROM given
+         WHERE $2 IS NOT NULL AND coalesce((SELECT at < posted_at FROM erasures WHERE person = $2), TRUE)
+             AND coalesce((SELECT closed_at IS NULL AND since <= posted_at FROM tech_channels
+                 WHERE channel = given.channel), TRUE)
          ON CONFLICT (id) DO UPDATE SET state = 'live', stored_at = excluded.stored_at, version = excluded.version,
              author = excluded.author, note = excluded.note, counts = excluded.counts, named = excluded.named,
              title = excluded.title, excerpt = excluded.excerpt, tags = excluded.tags, body = excluded.body
          WHERE posts.state IN ('live', 'missing')
-             AND (excluded.version > posts.version OR (excluded.version = posts.version AND $7))",
-        id,
-        place.channel,
-        place.ts,
-        place.time(),
-        author,
-        sql!(
-            "$1, $2, $3, $4, $5, $6, $7, $8",
-            arrival.version,
-            note,
-            arrival.counts,
-            arrival.named,
-            writing.title,
-            writing.excerpt,
-            Json(&writing.tags),
-            writing.body
-        ),
+             AND (excluded.version > posts.version OR (excluded.version = posts.version AND $3))",
+        Sql::table(arrivals.into_iter().map(row)),
+        sql!("coalesce(given.author, (SELECT author FROM notes WHERE id = given.note))"),
         same_version_wins
     );
-    // A shared TIL is found as its note.
-    ctx.db.atomically(upsert, note.is_none().then(|| index::post(&id, writing))).await.map(drop)
+    ctx.db.run(upsert).await.map(drop)
 }
 
 /// Leaves an empty row in a message's place, even before the message itself has arrived. Guarded by `:changed`.

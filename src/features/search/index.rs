@@ -1,58 +1,148 @@
-//! Putting texts into the index, in the statement that stores them. Triggers take them out again.
+//! Keeping the index current, off the path of a request.
+//!
+//! Triggers take a changed text out of the index and put it in `search_backlog`, in the commit that changes it. Pods
+//! work the backlog off, and a search reads whatever is still there, so no change is ever missed or late.
+
+use std::{collections::HashSet, time::Duration};
 
 use slack_morphism::SlackUserId;
+use tokio::time::Instant;
 
-use super::{find::searchable, terms};
+use super::terms::{self, searchable};
 use crate::{
-    db::{Bind, Sql, search::stored_terms},
-    features::{
-        archive::BookmarkId,
-        til::{NoteId, Writing},
+    cells,
+    db::{Json, Sql, search},
+    error::Result,
+    features::{archive::BookmarkId, posts::PostId, til::NoteId},
+    record,
+    slack::{
+        File,
+        markup::{Markdown, Names},
     },
     sql,
+    workspace::{Ctx, people},
 };
 
-/// A text's terms, and who may find it. Making one reads the whole text.
-pub struct Terms(String);
+const TEXTS_AT_ONCE: i64 = 250;
+const BYTES_AT_ONCE: i64 = 2 * 1024 * 1024;
+const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
+/// A pod with requests in hand rests this many times as long as a batch took.
+const REST_FACTOR: u32 = 4;
 
-impl Terms {
-    pub fn of_note(author: &SlackUserId, writing: &Writing) -> Self {
-        let text = searchable("", &writing.body, &writing.files, &writing.names);
-        Self::of(terms::owned_by(&author.0), writing, &text)
+record! {
+    /// A row of the backlog, with what its item says now. One that says nothing has no audience.
+    struct Change {
+        id: i64,
+        note: Option<NoteId>,
+        post: Option<PostId>,
+        bookmark: Option<BookmarkId>,
+        owner: Option<SlackUserId>,
+        shared: bool,
+        title: String,
+        tags: Json<Vec<String>>,
+        remark: String,
+        files: Json<Vec<File>>,
+        body: Markdown,
     }
+}
 
-    pub fn shared_if(self, shared: bool) -> Self {
-        if shared { Self(format!("{} {}", terms::SHARED, self.0)) } else { self }
+pub(super) async fn keep_current(ctx: Ctx) {
+    while ctx.stopping.run_until_cancelled(tokio::time::sleep(BETWEEN_LOOKS)).await.is_some() {
+        if let Some(Err(error)) = ctx.stopping.run_until_cancelled(work_at_leisure(&ctx)).await {
+            tracing::warn!(%error, "could not update the search index");
+        }
     }
+}
 
-    fn of(audience: String, writing: &Writing, text: &str) -> Self {
-        Self(audience + &terms::of(&writing.title, &writing.tags, text))
+async fn work_at_leisure(ctx: &Ctx) -> Result<()> {
+    let (mut started, mut wrote) = (Instant::now(), false);
+    while work_off(ctx, i64::MAX).await? {
+        if !ctx.work.is_empty() {
+            tokio::time::sleep(BETWEEN_LOOKS.min(started.elapsed() * REST_FACTOR)).await;
+        }
+        (started, wrote) = (Instant::now(), true);
     }
+    if wrote {
+        ctx.db.run(search::tidy()).await?;
+    }
+    Ok(())
 }
 
-/// For one note or a few hundred, but not none. Like the others here, it is guarded by `:changed`.
-pub fn notes(notes: impl IntoIterator<Item = (NoteId, Terms)>) -> Sql {
-    put("note", notes)
+/// Indexes everything that is in the backlog now.
+pub async fn catch_up(ctx: &Ctx) -> Result<()> {
+    let newest: Option<i64> = ctx.db.value(sql!("SELECT max(id) FROM search_backlog")).await?;
+    while work_off(ctx, newest.unwrap_or_default()).await? {}
+    Ok(())
 }
 
-/// `id` is an expression.
-pub fn post(id: &Sql, writing: &Writing) -> Sql {
-    let text = searchable("", &writing.body, &[], &writing.names);
-    put("post", [(id, Terms::of(terms::SHARED.into(), writing, &text))])
+/// Indexes the oldest changes up to `last`, and tells whether there were any.
+async fn work_off(ctx: &Ctx, last: i64) -> Result<bool> {
+    let changes: Vec<Change> = ctx.db.all(oldest_changes(last)).await?;
+    if changes.is_empty() {
+        return Ok(false);
+    }
+    let mentioned: Vec<SlackUserId> = changes.iter().flat_map(|change| change.body.mentions()).collect();
+    let names = people::known_names(ctx, &mentioned).await?;
+    let read = move || changes.into_iter().map(|change| (change.terms(&names), change)).collect();
+    let mut read: Vec<(Option<String>, Change)> = tokio::task::spawn_blocking(read).await?;
+
+    let tx = ctx.db.begin().await?;
+    tx.run(search::take_turn()).await?;
+    // A row that another pod has taken meanwhile may have been read there with a newer text.
+    let ids = Sql::list(read.iter().map(|(_, change)| change.id));
+    let ours: Vec<i64> = tx.values(sql!("DELETE FROM search_backlog WHERE id IN $1 RETURNING id", ids)).await?;
+    let mut seen = HashSet::new();
+    read.retain(|(_, change)| ours.contains(&change.id) && seen.insert((change.note, change.post, change.bookmark)));
+    if !read.is_empty() {
+        tx.run(forget(read.iter().map(|(_, change)| change))).await?;
+        tx.run(sql!(
+            "INSERT INTO search_entries (note, post, bookmark, terms)
+             SELECT column1, column2, column3, $2 FROM $1 AS given WHERE column4 IS NOT NULL",
+            Sql::table(read.iter().map(|(terms, change)| cells![change.note, change.post, change.bookmark, terms])),
+            search::stored_terms(sql!("column4"))
+        ))
+        .await?;
+    }
+    tx.commit().await?;
+    Ok(true)
 }
 
-pub fn bookmark(id: BookmarkId, owner: &SlackUserId, copy: &Writing, remark: &str) -> Sql {
-    let text = searchable(remark, &copy.body, &[], &copy.names);
-    put("bookmark", [(id, Terms::of(terms::owned_by(&owner.0), copy, &text))])
-}
-
-fn put(column: &'static str, entries: impl IntoIterator<Item = (impl Bind, Terms)>) -> Sql {
+/// A text that changed while a pod was reading it has the older terms.
+fn forget<'a>(changes: impl Iterator<Item = &'a Change>) -> Sql {
     sql!(
-        "INSERT INTO search_entries ($1, terms) SELECT column1, $3 FROM ($2) AS given WHERE :changed
-         ON CONFLICT ($1) WHERE $1 IS NOT NULL DO UPDATE SET terms = excluded.terms
-         WHERE search_entries.terms <> excluded.terms",
-        sql!(column),
-        Sql::rows(entries.into_iter().map(|(id, terms)| sql!("($1, $2)", id, terms.0))),
-        stored_terms(sql!("column2"))
+        "DELETE FROM search_entries WHERE id IN (SELECT coalesce(
+             (SELECT id FROM search_entries WHERE note = column1), (SELECT id FROM search_entries WHERE post = column2),
+             (SELECT id FROM search_entries WHERE bookmark = column3)) FROM $1 AS given)",
+        Sql::table(changes.map(|change| cells![change.note, change.post, change.bookmark]))
     )
+}
+
+fn oldest_changes(last: i64) -> Sql {
+    sql!(
+        "SELECT * FROM (
+             SELECT *, sum(octet_length(body)) OVER (ORDER BY id) - octet_length(body) AS bytes_before FROM (
+                 SELECT change.id, change.note, change.post, change.bookmark, coalesce(notes.author, kept.owner) AS owner,
+                     notes.share_channel IS NOT NULL OR posts.id IS NOT NULL AS shared,
+                     coalesce(notes.title, posts.title, kept.title, '') AS title,
+                     coalesce(notes.tags, posts.tags, kept.tags, '[]') AS tags, coalesce(kept.remark, '') AS remark,
+                     coalesce(notes.files, '[]') AS files, coalesce(notes.body, posts.body, kept.body, '') AS body
+                 FROM (SELECT * FROM search_backlog WHERE id <= $1 ORDER BY id LIMIT $2) AS change
+                     LEFT JOIN notes ON notes.id = change.note AND notes.state = 'done'
+                     LEFT JOIN posts ON posts.id = change.post AND posts.state = 'live' AND posts.note IS NULL
+                     LEFT JOIN bookmarks kept ON kept.id = change.bookmark AND kept.removed_at IS NULL
+             ) AS texts
+         ) AS measured WHERE bytes_before < $3 ORDER BY id",
+        last,
+        TEXTS_AT_ONCE,
+        BYTES_AT_ONCE
+    )
+}
+
+impl Change {
+    fn terms(&self, names: &Names) -> Option<String> {
+        let owner = self.owner.as_ref().map(|owner| terms::owned_by(&owner.0));
+        let audience: Vec<&str> = self.shared.then_some(terms::SHARED).into_iter().chain(owner.as_deref()).collect();
+        let words = terms::of(&self.title, &self.tags.0, &searchable(&self.remark, &self.body, &self.files.0, names));
+        (!audience.is_empty() && !words.is_empty()).then(|| audience.join(" ") + &words)
+    }
 }

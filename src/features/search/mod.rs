@@ -30,6 +30,7 @@ pub mod action {
 }
 
 pub fn register(registry: &mut Registry) {
+    registry.task(index::keep_current);
     let router = &mut registry.router;
     router.command("search", Guest, handlers::command);
     router.command("검색", Guest, handlers::command);

@@ -4,6 +4,10 @@
 use std::{borrow::Cow, collections::HashMap};
 
 use super::words::{self, Script, Word};
+use crate::slack::{
+    File,
+    markup::{Markdown, Names},
+};
 
 /// Marks that start a term of each kind. A bare term is a word that stands anywhere.
 pub const IN_TITLE: &str = "^";
@@ -26,6 +30,14 @@ pub const SHARED: &str = AUDIENCE;
 
 pub fn owned_by(owner: &str) -> String {
     AUDIENCE.chars().chain(owner.chars().filter(char::is_ascii_alphanumeric).take(40)).collect()
+}
+
+/// All that is searched besides the title and tags.
+pub fn searchable(remark: &str, body: &Markdown, files: &[File], names: &Names) -> String {
+    let mut text = body.plain_text(names);
+    text.extend(files.iter().map(|file| &*file.name).chain([remark]).flat_map(|line| ["\n", line]));
+    text.truncate(text.trim_end().len());
+    text
 }
 
 /// The terms of a text, each after a space.

@@ -1,23 +1,12 @@
-use std::collections::HashSet;
-
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::{Query, rank::rank, terms};
-use crate::{db::search::Match, features::til::MAX_NOTE_BYTES};
-
-fn has(terms: &HashSet<&str>, wanted: &Match) -> bool {
-    match wanted {
-        Match::Term(term) => terms.contains(&**term),
-        Match::StartOfTerm(start) => terms.iter().any(|term| term.starts_with(start)),
-        Match::All(parts) => parts.iter().all(|part| has(terms, part)),
-        Match::Any(parts) => parts.iter().any(|part| has(terms, part)),
-    }
-}
+use crate::features::til::MAX_NOTE_BYTES;
 
 /// Whether the index offers the text, and the ranking keeps it.
 fn finds(words: &str, text: &str) -> bool {
     let (query, terms) = (Query::parse(words).unwrap(), format!("@{}", terms::of("", &[], text)));
-    let offered = query.tiers(vec!["@".into()]).iter().any(|tier| has(&terms.split(' ').collect(), tier));
+    let offered = query.tiers(vec!["@".into()]).iter().any(|tier| tier.is_met_by(&terms.split(' ').collect()));
     offered && rank(&query, "", &[], text, true).is_some()
 }
 

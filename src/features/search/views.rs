@@ -33,7 +33,7 @@ pub(super) fn results(person: &Person, words: &str, hits: &[Hit], limit: usize) 
     [blocks::rich([Span::Italic(&heading)])].into_iter().chain(rows).collect()
 }
 
-fn summary(person: &Person, Hit { found, excerpt, author_name, .. }: &Hit) -> SlackBlock {
+fn summary(person: &Person, Hit { found, excerpt, .. }: &Hit) -> SlackBlock {
     let locale = person.locale;
     let mut text = vec![Span::Plain(if found.bookmark.is_some() { "🔖 " } else { "" })];
     // A title that was cut from a long first line would say the excerpt's words again.
@@ -44,7 +44,7 @@ fn summary(person: &Person, Hit { found, excerpt, author_name, .. }: &Hit) -> Sl
     text.extend(
         excerpt.0.iter().map(|(piece, is_match)| if *is_match { Span::Bold(piece) } else { Span::Plain(piece) }),
     );
-    let author = author_name.as_ref().map(|name| format!("@{name} · ")).unwrap_or_default();
+    let author = found.author_name.as_ref().map(|name| format!("@{name} · ")).unwrap_or_default();
     let (details, private) =
         (format!("\n{author}{}", locale.date(person.zone.date(found.at))), t!(locale, "note-private"));
     text.push(Span::Italic(&details));

@@ -4,23 +4,80 @@ use std::collections::BTreeSet;
 
 use chrono::{Datelike, Days, NaiveDate, Weekday};
 
-pub const WEEKS_SHOWN: u64 = 5;
+use crate::{
+    clock::Time,
+    db::Sql,
+    error::Result,
+    sql,
+    workspace::{Ctx, Person},
+};
+
+const WEEKS_SHOWN: u64 = 5;
+/// How many notes are read at first. A literal keeps PostgreSQL from planning each time.
+const FIRST_READ: (usize, &str) = (200, "200");
+/// Each further reading is this many times as long.
+const GROWTH: usize = 8;
 
 pub struct Activity<'a> {
     /// In the person's own zone.
-    pub today: NaiveDate,
-    pub written: BTreeSet<NaiveDate>,
-    pub days_off: &'a BTreeSet<NaiveDate>,
+    today: NaiveDate,
+    written: BTreeSet<NaiveDate>,
+    days_off: &'a BTreeSet<NaiveDate>,
 }
 
 /// The Monday on which the grid begins.
-pub fn first_day_shown(today: NaiveDate) -> NaiveDate {
+fn first_day_shown(today: NaiveDate) -> NaiveDate {
     today.week(Weekday::Mon).first_day() - Days::new(7 * (WEEKS_SHOWN - 1))
 }
 
-impl Activity<'_> {
+/// Selects one text, for [`Activity::read`]. It is mostly all that the grid and the streak need.
+pub fn recent_times(person: &Person, today: NaiveDate) -> Sql {
+    times(person, sql!("finished_at >= $1", person.zone.start_of(first_day_shown(today))), sql!(FIRST_READ.1))
+}
+
+/// When the person finished their newest notes, with spaces between.
+fn times(person: &Person, stretch: Sql, most: Sql) -> Sql {
+    sql!(
+        "SELECT coalesce(string_agg(CAST(finished_at AS TEXT), ' '), '') FROM (
+             SELECT finished_at FROM notes WHERE author = $1 AND state = 'done' AND $2 ORDER BY finished_at DESC LIMIT $3
+         ) AS newest",
+        person.id,
+        stretch,
+        most
+    )
+}
+
+impl<'a> Activity<'a> {
+    /// Reads on from `recent` until both the grid and the streak are whole.
+    pub async fn read(
+        ctx: &Ctx,
+        person: &Person,
+        today: NaiveDate,
+        days_off: &'a BTreeSet<NaiveDate>,
+        recent: &str,
+    ) -> Result<Self> {
+        let mut activity = Self { today, written: BTreeSet::new(), days_off };
+        let (shown_from, mut most) = (first_day_shown(today), FIRST_READ.0);
+        let mut known_from = activity.add(person, recent, most).unwrap_or(shown_from);
+        while known_from > shown_from.min(activity.last_gap()) {
+            most *= GROWTH;
+            let earlier =
+                times(person, sql!("finished_at < $1", person.zone.start_of(known_from)), sql!("$1", most as i64));
+            known_from = activity.add(person, &ctx.db.value::<String>(earlier).await?, most).unwrap_or(NaiveDate::MIN);
+        }
+        Ok(activity)
+    }
+
+    /// Returns the earliest day if the limit of `most` was reached, and so there may be more before it.
+    fn add(&mut self, person: &Person, times: &str, most: usize) -> Option<NaiveDate> {
+        let times = times.split(' ').filter_map(|millis| Time::from_timestamp_millis(millis.parse().ok()?));
+        let days: Vec<NaiveDate> = times.map(|time| person.zone.date(time)).collect();
+        self.written.extend(&days);
+        self.written.first().copied().filter(|_| days.len() == most)
+    }
+
     /// The latest working day before today without a note. Today is not over, so it breaks nothing.
-    pub fn last_gap(&self) -> NaiveDate {
+    fn last_gap(&self) -> NaiveDate {
         let is_gap = |day: &NaiveDate| !self.written.contains(day) && !self.is_rest(*day);
         std::iter::successors(self.today.pred_opt(), NaiveDate::pred_opt).find(is_gap).unwrap_or(NaiveDate::MIN)
     }

@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 
-use serde::{Deserialize, Serialize};
 use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
 use crate::{
@@ -22,22 +21,9 @@ use crate::{
 pub const MAX_NOTE_BYTES: usize = 256 * 1024;
 const EXCERPT_CHARS: usize = 220;
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    derive_more::Display,
-    derive_more::FromStr,
-)]
-pub struct NoteId(i64);
-column!(NoteId wraps i64);
+crate::id! {
+    pub struct NoteId(i64);
+}
 
 impl NoteId {
     /// The same author and origin always give the same id, so nothing is saved twice.

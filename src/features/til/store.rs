@@ -5,10 +5,10 @@ use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
 use super::{Note, NoteId, State, Writing};
 use crate::{
+    cells,
     clock::Time,
-    db::{Conn, Json, Sql},
+    db::{Conn, Group, Json, Sql},
     error::Result,
-    features::search::index::{self, Terms},
     outbox::{self, Key},
     refusal, sql,
     workspace::Ctx,
@@ -60,16 +60,26 @@ fn text_columns(writing: &Writing) -> Sql {
     sql!("$1, $2, $3, $4, $5", writing.title, writing.excerpt, Json(&writing.tags), Json(&writing.files), writing.body)
 }
 
-/// Returns false when a note with this id is already there.
-pub(super) async fn add(ctx: &Ctx, id: NoteId, author: &SlackUserId, writing: &Writing) -> Result<bool> {
-    let insert = sql!(
-        "INSERT INTO notes (id, author, state, created_at, finished_at, title, excerpt, tags, files, body)
-         VALUES ($1, $2, 'done', :now, :now, $3) ON CONFLICT DO NOTHING",
-        id,
-        author,
-        text_columns(writing)
-    );
-    ctx.db.atomically(insert, [index::notes([(id, Terms::of_note(author, writing))])]).await
+struct Added {
+    id: NoteId,
+    cells: [Sql; 7],
+}
+
+/// Does nothing when a note with this id is already there.
+pub(super) async fn add(ctx: &Ctx, id: NoteId, author: &SlackUserId, writing: &Writing) -> Result<()> {
+    let Writing { title, excerpt, tags, files, body, .. } = writing;
+    let cells = cells![id, author, title, excerpt, Json(tags), Json(files), body];
+    let insert = async |mut notes: Vec<Added>| {
+        // In one order, so that two pods with the same notes cannot deadlock.
+        notes.sort_by_key(|note| note.id);
+        let insert = sql!(
+            "INSERT INTO notes (id, author, title, excerpt, tags, files, body, state, created_at, finished_at)
+             SELECT *, 'done', :now, :now FROM $1 AS given WHERE TRUE ON CONFLICT DO NOTHING",
+            Sql::table(notes.into_iter().map(|note| note.cells))
+        );
+        ctx.db.run(insert).await.map(drop)
+    };
+    ctx.part::<Group<Added>>().join(Added { id, cells }, insert).await
 }
 
 pub struct Imported {
@@ -98,24 +108,10 @@ pub async fn import(ctx: &Ctx, author: &SlackUserId, notes: &[Imported]) -> Resu
         "INSERT INTO notes AS old (id, author, state, created_at, finished_at, updated_at, title, excerpt, tags, files, body) $1
          ON CONFLICT (id) DO UPDATE SET state = 'done', dropped_at = NULL, revision = old.revision + 1,
              title = excluded.title, excerpt = excluded.excerpt, tags = excluded.tags, body = excluded.body
-         WHERE old.state = 'deleted' RETURNING id",
+         WHERE old.state = 'deleted'",
         Sql::rows(rows)
     );
-    let (owner, texts): (_, Vec<_>) =
-        (author.clone(), notes.iter().map(|note| (note.id, note.writing.clone())).collect());
-    let read = move || texts.iter().map(|(id, writing)| (*id, Terms::of_note(&owner, writing))).collect();
-    let mut terms: Vec<(NoteId, Terms)> = tokio::task::spawn_blocking(read).await?;
-
-    // A note that was already there may have been edited since, and keeps the terms that it has.
-    let tx = ctx.db.begin().await?;
-    tx.run(crate::db::search::take_turn()).await?;
-    let added: Vec<NoteId> = tx.values(insert).await?;
-    terms.retain(|(id, _)| added.contains(id));
-    if !terms.is_empty() {
-        tx.run(index::notes(terms)).await?;
-    }
-    tx.commit().await?;
-    Ok(added.len())
+    Ok(ctx.db.run(insert).await? as usize)
 }
 
 /// Guarded by `:changed`.
@@ -151,12 +147,10 @@ pub(super) async fn finish(ctx: &Ctx, draft: &Note, writing: &Writing, also: Opt
         draft.id,
         text_columns(writing)
     );
-    let indexed = index::notes([(draft.id, Terms::of_note(&draft.author, writing))]);
-    outbox::commit(ctx, finish, also.into_iter().chain([forget_parts(draft.id), indexed])).await
+    outbox::commit(ctx, finish, also.into_iter().chain([forget_parts(draft.id)])).await
 }
 
-pub(super) async fn rewrite(ctx: &Ctx, note: &Note, writing: &Writing, mut also: Vec<Sql>) -> Result<()> {
-    also.push(index::notes([(note.id, Terms::of_note(&note.author, writing).shared_if(note.share.is_some()))]));
+pub(super) async fn rewrite(ctx: &Ctx, note: &Note, writing: &Writing, also: Vec<Sql>) -> Result<()> {
     let columns = sql!("(title, excerpt, tags, files, body) = ($1), updated_at = :now", text_columns(writing));
     change(ctx, note, columns, also).await
 }

@@ -1,7 +1,5 @@
 //! The Today tab: the activity grid, drafts, today's notes and the trash, read in one query.
 
-use std::collections::BTreeSet;
-
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use slack_morphism::prelude::*;
@@ -59,11 +57,8 @@ pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBl
     lines.sort_by_key(|line| std::cmp::Reverse((line.at, line.id)));
     let list = |name: &str| -> Vec<&Line> { lines.iter().filter(|line| line.list == name).collect() };
 
-    let mut activity = Activity { today, written: days(&person, list("day")), days_off: &settings.days_off };
-    if activity.last_gap() < activity::first_day_shown(today) {
-        let all: Vec<Line> = ctx.db.all(days_since(&ctx, &person, Time::UNIX_EPOCH)).await?;
-        activity.written = days(&person, all.iter().collect());
-    }
+    let recent = list("recent").pop().map(|line| &*line.excerpt);
+    let activity = Activity::read(&ctx, &person, today, &settings.days_off, recent.unwrap_or_default()).await?;
     let write = blocks::primary(blocks::button(&t!(locale, "today-write"), action::WRITE, ""));
     let mut view = vec![
         blocks::section_with(&t!(locale, "today-streak", days = activity.streak()), write),
@@ -122,12 +117,12 @@ fn query(ctx: &Ctx, person: &Person, today: NaiveDate, pages: Pages) -> Sql {
          ) AS drafts
          UNION ALL SELECT * FROM (
              SELECT 'trash' AS list, id, title, $4 AS excerpt, tags, dropped_at, dm, thread_ts, dropped_at + $6
-             FROM notes WHERE author = $1 AND state = 'trashed' AND dropped_at >= :now - $6
+             FROM notes WHERE author = $1 AND state = 'trashed' AND dropped_at >= $9
              ORDER BY dropped_at DESC, id DESC $7
          ) AS trash
          UNION ALL SELECT 'reminders off', 0, '', '', NULL, 0, NULL, NULL, NULL FROM preferences WHERE person = $1 AND NOT reminders
          UNION ALL SELECT 'fame off', 0, '', '', NULL, 0, NULL, NULL, NULL FROM preferences WHERE person = $1 AND NOT hall_of_fame
-         UNION ALL $8",
+         UNION ALL SELECT 'recent', 0, '', ($8), NULL, 0, NULL, NULL, NULL",
         person.id,
         person.zone.start_of(today),
         page(pages.notes),
@@ -135,30 +130,9 @@ fn query(ctx: &Ctx, person: &Person, today: NaiveDate, pages: Pages) -> Sql {
         page(pages.drafts),
         store::TRASH_KEPT_FOR,
         page(pages.trash),
-        days_since(ctx, person, person.zone.start_of(activity::first_day_shown(today)))
+        activity::recent_times(person, today),
+ ctx.now() - store::TRASH_KEPT_FOR
     )
-}
-
-/// Groups by today's offset. Across a change of offset a group can straddle midnight, so both its ends are read.
-fn days_since(ctx: &Ctx, person: &Person, since: Time) -> Sql {
-    let offset = i64::from(person.zone.local(ctx.now()).offset().local_minus_utc()) * 1000;
-    sql!(
-        "SELECT 'day' AS list, min(id) AS id, '' AS title, '' AS excerpt, NULL AS tags, min(finished_at) AS at,
-             NULL AS channel, NULL AS thread_ts, max(finished_at) AS until
-         FROM notes WHERE author = $1 AND state = 'done' AND finished_at >= $2 GROUP BY (finished_at + $3) / 86400000",
-        person.id,
-        since,
-        offset
-    )
-}
-
-fn days(person: &Person, groups: Vec<&Line>) -> BTreeSet<NaiveDate> {
-    groups
-        .into_iter()
-        .flat_map(|group| [Some(group.at), group.until])
-        .flatten()
-        .map(|time| person.zone.date(time))
-        .collect()
 }
 
 impl Line {

@@ -13,7 +13,10 @@ use crate::{
     clock::Time,
     db::Sql,
     error::Result,
-    features::til::{NoteId, Writing, store},
+    features::{
+        search,
+        til::{NoteId, Writing, store},
+    },
     slack::markup::Markdown,
     sql,
     workspace::{Ctx, Person, people},
@@ -68,6 +71,8 @@ impl<'a, Entries: Iterator<Item = Entry> + Send + 'static> Import<'a, Entries> {
         }
         let read = files.len();
         let added = self.store(files).await?;
+        // Or the next search would have all of it to index.
+        search::index::catch_up(self.ctx).await?;
         self.tally.added += added;
         self.tally.already_there += read - added;
         Ok(true)
@@ -79,7 +84,7 @@ impl<'a, Entries: Iterator<Item = Entry> + Send + 'static> Import<'a, Entries> {
         let mut ids = HashSet::new();
         files.retain(|file| !exported.contains(&file.id) && ids.insert(id_for(author, file)));
         let mentioned: Vec<SlackUserId> = files.iter().flat_map(|file| Markdown::new(&file.body).mentions()).collect();
-        let names = people::known(ctx, &mentioned).await?.into_iter().map(|(id, person)| (id, person.name)).collect();
+        let names = people::known_names(ctx, &mentioned).await?;
         let (owner, undated, now) = (author.clone(), self.undated, ctx.now());
         let prepare = move || {
             let note = |file: NoteFile| store::Imported {

@@ -91,6 +91,10 @@ pub(super) fn update(state: &mut State, args: &Value) -> Answer {
     if state[at.slot].archived {
         return Err("is_inactive".into());
     }
+    let is_rich = |body: &Value| body.list("blocks").iter().any(|block| block.kind() == "rich_text");
+    if is_rich(&state.find(at)?.body) && body.has("blocks") && !is_rich(&body) {
+        return Err(Denial::mistake("block_mismatch", "rich text can be replaced only with rich text"));
+    }
     // Text without blocks removes the blocks that were there.
     if !body.has("blocks") {
         body["blocks"] = json!([]);

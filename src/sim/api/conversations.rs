@@ -46,6 +46,14 @@ fn messages<'a>(state: &State, args: &Value, slot: Slot, posts: impl Iterator<It
 pub(super) fn history(state: &mut State, args: &Value) -> Answer {
     let slot = readable(state, args)?;
     let window = window(args)?;
+    // With `oldest` alone the pages go forward in time, though each is still newest first.
+    if *window.start() > Ts(1) && !args.has("latest") {
+        let from = paging::cursor(args)?.map_or(*window.start(), Ts);
+        let posts = state[slot].posts.range(from..).map(|(_, post)| post).filter(|post| post.is_top_level());
+        let mut answer = messages(state, args, slot, posts);
+        answer["messages"].as_array_mut().into_iter().for_each(|page| page.reverse());
+        return Ok(answer);
+    }
     let from = paging::cursor(args)?.map_or(*window.end(), Ts).min(*window.end());
     let posts = state[slot].posts.range(..=from).rev().map(|(_, post)| post);
     let posts = posts.take_while(|post| window.contains(&post.ts)).filter(|post| post.is_top_level());

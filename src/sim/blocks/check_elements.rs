@@ -77,7 +77,7 @@ fn confirm(dialog: &Value) -> Checked {
 
 fn choices(element: &Value, max: usize, label: fn(&Value, &str, usize) -> Checked) -> Checked {
     let option = |option: &Value| {
-        label(option, "text", 75).and(string(option, "value", 75))?;
+        label(option, "text", 75).and(string(option, "value", 150))?;
         optional(label, option, "description", 75)
     };
     if element.has("option_groups") {

@@ -56,9 +56,19 @@ impl LocalSlack {
         self.release(<[Event]>::reverse).await
     }
 
-    async fn release(&self, arrange: fn(&mut [Event])) -> Vec<Ack> {
+    /// Without waiting for one answer before the next event.
+    pub async fn release_events_at_once(&self) -> Vec<Ack> {
+        let launched = self.take_held().into_iter().map(|event| self.launch(event));
+        futures::future::join_all(launched).await.into_iter().flatten().collect()
+    }
+
+    fn take_held(&self) -> Vec<Event> {
         self.set_events(Events::Deliver);
-        let mut held = std::mem::take(&mut self.lock().delivery.events.held);
+        std::mem::take(&mut self.lock().delivery.events.held)
+    }
+
+    async fn release(&self, arrange: fn(&mut [Event])) -> Vec<Ack> {
+        let mut held = self.take_held();
         arrange(&mut held);
         let mut acks = Vec::new();
         for event in held {

@@ -4,7 +4,7 @@ use chrono::DateTime;
 use serde_json::Value;
 
 use super::{
-    Draft, Member,
+    Member,
     clicking::{fit, option_labelled},
     interact::Entry,
 };
@@ -49,11 +49,6 @@ impl Member {
             Ok(Entry::Values(values.collect::<Result<_, _>>()?))
         })
         .await
-    }
-
-    /// Fills a rich text input with exactly this `rich_text` block.
-    pub async fn fill_rich_text(&self, label: &str, block: Value) -> Ack {
-        self.use_element(label, labelled(label), |_, _, _| Ok(Entry::Typed(Draft::rich_text(block.clone())))).await
     }
 
     pub async fn attach(&self, label: &str, files: &[Upload]) -> Ack {

@@ -20,7 +20,6 @@ const DOMAIN: &str = "local";
 pub(in crate::sim) enum Entry {
     /// Texts, ids or option values. A button takes none.
     Values(Vec<String>),
-    Typed(Draft),
     Files(Vec<Upload>),
 }
 
@@ -131,7 +130,6 @@ impl Member {
         let element = control.element;
         let items = match entry {
             Entry::Files(files) => self.submit_files(state, element, files)?,
-            Entry::Typed(draft) => vec![draft.block(state)],
             Entry::Values(values) => {
                 let given = values.iter().filter(|value| !value.is_empty());
                 given.map(|value| item(state, element, value)).collect::<Result<_, _>>()?

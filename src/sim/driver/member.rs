@@ -148,10 +148,6 @@ impl Member {
     }
 
     /// Waits until Home passes a test.
-    pub async fn sees_home_where(&self, test: impl Fn(&View) -> bool) -> View {
-        self.sees(Surface::Home, "what was expected", test).await
-    }
-
     pub async fn sees_tab(&self, label: &str) -> View {
         self.sees(Surface::Home, &format!("the tab {label:?}"), |view| view.selected_tab().contains(label)).await
     }

@@ -23,6 +23,7 @@ pub struct Draft {
     text: String,
     rich_text: Option<Value>,
     files: Vec<Upload>,
+    attachments: Vec<Value>,
     time: Option<DateTime<Utc>>,
     broadcast: bool,
 }
@@ -39,6 +40,21 @@ impl Draft {
 
     pub fn file(mut self, file: Upload) -> Self {
         self.files.push(file);
+        self
+    }
+
+    /// Forwards a message with it.
+    pub fn forwarding(mut self, message: &Message) -> Self {
+        let forward = json!({"is_share": true, "is_msg_unfurl": true, "from_url": message.permalink()});
+        self.attachments.push(forward.with(json!({"text": message.json()["text"]})));
+        self
+    }
+
+    /// Pastes cells from a spreadsheet into it.
+    pub fn table(mut self, rows: &[&[&str]]) -> Self {
+        let cells = |row: &&[&str]| row.iter().map(|text| json!({"type": "raw_text", "text": text})).collect();
+        let table = json!({"type": "table", "rows": rows.iter().map(cells).collect::<Vec<Value>>()});
+        self.attachments.push(json!({"fallback": "[no preview available]", "blocks": [table]}));
         self
     }
 
@@ -59,7 +75,8 @@ impl Draft {
     fn body(&self, state: &State) -> Value {
         let block = self.block(state);
         let text = typed::mrkdwn(&block);
-        json!({"text": text}).with(json!({"blocks": (!text.is_empty()).then_some([block])}))
+        let attachments = Some(&self.attachments).filter(|attachments| !attachments.is_empty());
+        json!({"text": text}).with(json!({"blocks": (!text.is_empty()).then_some([block]), "attachments": attachments}))
     }
 }
 

@@ -12,6 +12,7 @@ mod escaping;
 mod html;
 mod mention;
 mod pages;
+mod read_attachments;
 mod read_markdown;
 mod read_mrkdwn;
 mod read_rich_text;
@@ -34,6 +35,7 @@ use slack_morphism::blocks::SlackRichTextBlock;
 pub use document::MAX_LIST_DEPTH;
 use document::{Block, Role, Shape, Span};
 use mention::Target;
+pub use read_attachments::Forwards;
 pub use text::{escape, link, shorten, utf16_len};
 
 /// Display names. A person who is missing here appears by id.
@@ -82,6 +84,11 @@ impl Markdown {
         }
         mention::copy_labels(&read_mrkdwn::read(text), &mut rich);
         Self::from_blocks(rich)
+    }
+
+    /// Reads what a message holds besides its text.
+    pub fn from_attachments(blocks: &[Value], attachments: &[Value], forwards: Forwards) -> Self {
+        Self::from_blocks(read_attachments::read(blocks, attachments, forwards))
     }
 
     /// Reads the value of a `rich_text_input`.
@@ -179,6 +186,10 @@ impl Markdown {
 
     /// The `#tags` outside code and links: lower-cased, without the `#`, once each, in order.
     pub fn tags(&self) -> Vec<String> {
+        // An entity can spell a `#`.
+        if !self.0.contains(['#', '&']) {
+            return Vec::new();
+        }
         tags::find(&autolink::apply(read_markdown::read(&self.0).blocks))
     }
 

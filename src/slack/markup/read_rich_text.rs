@@ -39,7 +39,7 @@ fn string<'a>(element: &'a Value, key: &str) -> &'a str {
     element[key].as_str().unwrap_or_default()
 }
 
-fn spans(element: &Value) -> Vec<Span> {
+pub fn spans(element: &Value) -> Vec<Span> {
     let mut spans = Vec::new();
     let mut pending = vec![element];
     while let Some(element) = pending.pop() {

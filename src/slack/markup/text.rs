@@ -22,6 +22,9 @@ pub fn utf16_len(text: &str) -> usize {
 
 /// Cuts text to at most `max_utf16_units`, the ellipsis included.
 pub fn shorten(text: &str, max_utf16_units: usize) -> Cow<'_, str> {
+    if text.len() <= max_utf16_units {
+        return Cow::Borrowed(text);
+    }
     let (mut units, mut kept) = (0, 0);
     for (index, character) in text.char_indices() {
         units += character.len_utf16();

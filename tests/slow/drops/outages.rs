@@ -48,6 +48,7 @@ async fn seats_that_redis_holds_for_nobody_and_a_redis_that_is_full_or_gone_cost
     assert_eq!(api.outcome(&drop, "b").await, "won");
     assert_eq!(rig.redis.command(&["SMISMEMBER", &seats, "a", "b", "ghost-1"]).await, "1\n1\n0");
     rig.redis.command(&["CONFIG", "SET", "maxmemory", "1"]).await;
+    eventually("the pod has noticed", async || rig.pods[0].log().contains("Redis is away").then_some(())).await;
     assert_eq!(api.outcome(&drop, "c").await, "won");
     rig.redis.crash().await;
     assert_eq!(api.outcome(&drop, "d").await, "won");
@@ -83,12 +84,14 @@ async fn losers_cost_no_query_each() {
     rig.pods[0] = rig.spawn(0, "info,tilbot::db=trace").await;
     let queries = |rig: &Rig| rig.pods[0].log().matches("SQL round trip").count();
     let mut crowd = Crowd::new(&rig.create(50).await, vec![rig.api(0)]);
-    let before = queries(&rig);
+    let (before, started) = (queries(&rig), std::time::Instant::now());
 
     crowd.arrive(3000, Duration::ZERO);
     let heard = crowd.finish().await;
 
     let made = queries(&rig) - before;
     assert_eq!(check(&heard, &rig.rows().await, 50), HashSet::new());
-    assert!((1..heard.len() / 20).contains(&made), "{made} queries for {} claims", heard.len());
+    // A pod also makes some by the clock.
+    let most = heard.len() / 20 + 16 * started.elapsed().as_secs() as usize;
+    assert!((1..most).contains(&made), "{made} queries for {} claims", heard.len());
 }

@@ -18,7 +18,7 @@ pub const WAVE: usize = 26;
 pub const WAVE_LASTS: Duration = Duration::from_millis(200);
 const HEARTBEAT: Duration = Duration::from_millis(1100);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, strum::VariantArray)]
 enum Fault {
     FlushRedis,
     RestartRedis,
@@ -38,17 +38,7 @@ async fn under_every_fault_those_told_won_are_exactly_the_rows_in_sql() {
     // A claim is then under way for long enough that faults hit it.
     rig.to_postgres.iter().for_each(|proxy| proxy.set_round_trip(Duration::from_millis(10)));
     let mut crowd = Crowd::new(&rig.create(COUPONS).await, vec![rig.api(0), rig.api(1)]);
-    let kinds = [
-        FlushRedis,
-        RestartRedis,
-        EvictOneKey,
-        FailOverToStaleReplica,
-        KillPod,
-        FreezePod,
-        RestartPostgres,
-        CrashPostgres,
-    ];
-    let mut faults = kinds.repeat(2);
+    let mut faults = <Fault as strum::VariantArray>::VARIANTS.repeat(2);
     faults.shuffle(&mut random);
 
     for fault in &faults {

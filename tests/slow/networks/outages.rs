@@ -46,17 +46,17 @@ async fn without_postgres_a_pod_is_alive_and_unready_and_gives_up_its_socket_unt
 }
 
 #[tokio::test]
-async fn a_second_after_its_idle_connections_were_cut_a_pod_fails_no_request() {
+async fn a_heartbeat_after_its_idle_connections_were_cut_a_pod_fails_no_request() {
     let world = World::on(Store::postgres().await).await;
     let link = Proxy::before(&world.store.database_url).await;
     link.set_round_trip(Duration::from_millis(10));
-    let _pod = world.spawn_with("gasan", &env_with(&world, "gasan", &[("DATABASE_URL", &link.url)])).await;
+    let pod = world.spawn_with("gasan", &env_with(&world, "gasan", &[("DATABASE_URL", &link.url)])).await;
     let mina = world.member("mina");
     crowd_is_saved(&world, &mina, "Before").await;
     world.slack.quiet(Duration::from_millis(400)).await;
 
     link.cut();
-    tokio::time::sleep(Duration::from_millis(1500)).await;
+    eventually("the pod has noticed", async || pod.log().contains("the database is back").then_some(())).await;
 
     crowd_is_saved(&world, &mina, "After").await;
 }

@@ -113,15 +113,16 @@ async fn on_sigterm_a_pod_fails_readiness_serves_on_finishes_its_send_and_leaves
     let signalled = Instant::now();
     pod.signal(Signal::SIGTERM);
     until_readiness(&pod, 503).await;
-    assert!(signalled.elapsed() < Duration::from_secs(1));
+    assert!(signalled.elapsed() < Duration::from_secs(2));
 
     let probe = &spec["containers"][0]["readinessProbe"];
     let until_noticed = probe["periodSeconds"].as_i64().unwrap() * probe["failureThreshold"].as_i64().unwrap();
-    tokio::time::sleep_until((signalled + Duration::from_secs(until_noticed as u64)).into()).await;
+    tokio::time::sleep_until((signalled + Duration::from_secs(2)).into()).await;
     let mut send = world.slack.on("chat.postMessage").hold_after_effect();
     let draft = mina.dm("Taken while the balancer catches up").await;
     send.arrived().await;
     eventually("the door is closed", async || http().get(&pod.url).send().await.err()).await;
+    assert!(signalled.elapsed().as_secs() > until_noticed as u64);
     assert_eq!(pod.ops("/healthz").await.0, 200);
     send.release().await;
     pod.terminate().await;

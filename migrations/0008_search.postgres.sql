@@ -1,9 +1,9 @@
 -- The terms of one note, post or bookmark. Who may see it is decided by its own table at every search.
 CREATE TABLE search_entries (
     id :serial,
-    note BIGINT REFERENCES notes ON DELETE CASCADE,
-    post BIGINT REFERENCES posts ON DELETE CASCADE,
-    bookmark BIGINT REFERENCES bookmarks ON DELETE CASCADE,
+    note BIGINT,
+    post BIGINT,
+    bookmark BIGINT,
     terms TSVECTOR NOT NULL,
     -- A common word visits most rows, for their ids alone, so rows must be narrow. PostgreSQL moves values out of a
     -- row only once it passes 2 kB; this takes it there, and is itself compressed to a few bytes.
@@ -26,6 +26,12 @@ END $$;
 
 -- What has changed and is not in the index yet. An item stands here once for each change.
 CREATE TABLE search_backlog (id :serial, note BIGINT, post BIGINT, bookmark BIGINT);
+
+-- A function, so that a search's plan does not rest on the statistics of a table that is mostly empty.
+CREATE FUNCTION search_unindexed() RETURNS TABLE (id BIGINT, note BIGINT, post BIGINT, bookmark BIGINT)
+LANGUAGE plpgsql STABLE ROWS 5 AS $$ BEGIN
+    RETURN QUERY SELECT max(b.id), b.note, b.post, b.bookmark FROM search_backlog b GROUP BY b.note, b.post, b.bookmark;
+END $$;
 
 CREATE FUNCTION search_new_notes() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
     INSERT INTO search_backlog (note) SELECT id FROM added WHERE state = 'done';
@@ -60,3 +66,16 @@ CREATE TRIGGER search_change AFTER UPDATE OF state, named, title, tags, body ON 
 CREATE TRIGGER search_change AFTER UPDATE OF remark, title, tags, body ON bookmarks FOR EACH ROW
     WHEN ((OLD.remark, OLD.title, OLD.tags, OLD.body) <> (NEW.remark, NEW.title, NEW.tags, NEW.body))
     EXECUTE FUNCTION search_change('bookmark');
+
+-- In place of foreign keys, at which a batch of terms would fail if one of its texts had just been deleted.
+CREATE FUNCTION search_gone() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    EXECUTE format('DELETE FROM search_entries WHERE %I IN (SELECT id FROM gone)', TG_ARGV[0]);
+    EXECUTE format('INSERT INTO search_backlog (%I) SELECT id FROM gone', TG_ARGV[0]);
+    RETURN NULL;
+END $$;
+CREATE TRIGGER search_gone AFTER DELETE ON notes REFERENCING OLD TABLE AS gone
+    FOR EACH STATEMENT EXECUTE FUNCTION search_gone('note');
+CREATE TRIGGER search_gone AFTER DELETE ON posts REFERENCING OLD TABLE AS gone
+    FOR EACH STATEMENT EXECUTE FUNCTION search_gone('post');
+CREATE TRIGGER search_gone AFTER DELETE ON bookmarks REFERENCING OLD TABLE AS gone
+    FOR EACH STATEMENT EXECUTE FUNCTION search_gone('bookmark');

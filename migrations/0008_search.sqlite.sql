@@ -1,9 +1,9 @@
 -- The terms of one note, post or bookmark. Who may see it is decided by its own table at every search.
 CREATE TABLE search_entries (
     id INTEGER PRIMARY KEY,
-    note BIGINT REFERENCES notes ON DELETE CASCADE,
-    post BIGINT REFERENCES posts ON DELETE CASCADE,
-    bookmark BIGINT REFERENCES bookmarks ON DELETE CASCADE,
+    note BIGINT,
+    post BIGINT,
+    bookmark BIGINT,
     terms TEXT NOT NULL
 );
 CREATE UNIQUE INDEX search_entries_by_note ON search_entries (note) WHERE note IS NOT NULL;
@@ -53,4 +53,18 @@ CREATE TRIGGER search_change_bookmark AFTER UPDATE OF remark, title, tags, body 
 WHEN (OLD.remark, OLD.title, OLD.tags, OLD.body) <> (NEW.remark, NEW.title, NEW.tags, NEW.body) BEGIN
     DELETE FROM search_entries WHERE bookmark = NEW.id;
     INSERT INTO search_backlog (bookmark) VALUES (NEW.id);
+END;
+
+-- In place of foreign keys, at which a batch of terms would fail if one of its texts had just been deleted.
+CREATE TRIGGER search_gone_note AFTER DELETE ON notes BEGIN
+    DELETE FROM search_entries WHERE note = OLD.id;
+    INSERT INTO search_backlog (note) VALUES (OLD.id);
+END;
+CREATE TRIGGER search_gone_post AFTER DELETE ON posts BEGIN
+    DELETE FROM search_entries WHERE post = OLD.id;
+    INSERT INTO search_backlog (post) VALUES (OLD.id);
+END;
+CREATE TRIGGER search_gone_bookmark AFTER DELETE ON bookmarks BEGIN
+    DELETE FROM search_entries WHERE bookmark = OLD.id;
+    INSERT INTO search_backlog (bookmark) VALUES (OLD.id);
 END;

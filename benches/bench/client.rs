@@ -73,5 +73,5 @@ pub async fn drive(
         took
     };
     let workers = futures::future::join_all((0..connections).map(worker));
-    tokio::time::timeout(Duration::from_secs(900), workers).await.expect("the load ends in time").concat()
+    tokio::time::timeout(Duration::from_secs(3600), workers).await.expect("the load ends in time").concat()
 }

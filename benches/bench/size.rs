@@ -7,6 +7,7 @@ use std::{
 };
 
 use chrono::TimeDelta;
+use sea_orm::{ConnectionTrait, Database};
 use serde_json::{Value, json};
 use tilbot::{slack::ts_at, sql};
 
@@ -33,12 +34,7 @@ pub async fn run() {
     let (people, files, posts) = (items / ITEMS_A_PERSON, items / 10, items / 10);
     let slack = StandIn::start().await;
     let bot = Contender::tilbot(&slack).await;
-    let ctx = bot.ctx().await;
-    for who in 0..people {
-        corpus::import(&ctx, who, ITEMS_A_PERSON * 8 / 10).await;
-    }
-    say(&bot, posts, people).await;
-    bot.until_indexed().await;
+    fill(&bot, people, posts).await;
     let folder = bot.folder.path().join("notes");
     std::fs::create_dir(&folder).unwrap();
     for seed in 0..files {
@@ -52,7 +48,6 @@ pub async fn run() {
     header(&["Work", "Seconds", "Peak MB"]);
     command(&bot, &format!("import {files} files"), &["import", "notes", "--user", &person(0)]).await;
     command(&bot, &format!("export {files} notes"), &["export", "out", "--user", &person(0)]).await;
-    bot.db.run(sql!("VACUUM ANALYZE")).await.ok();
     command(&bot, "search for a common word", &["search", &corpus::word(2), "--user", &person(1)]).await;
     command(&bot, "report", &["report"]).await;
     let week = posts / 20;
@@ -94,6 +89,23 @@ pub async fn run() {
             });
             report(&format!("Search for {name}{whose}"), &took.await);
         }
+    }
+}
+
+/// PostgreSQL's index of terms is built in one go afterwards, which is much quicker.
+async fn fill(bot: &Contender, people: usize, posts: usize) {
+    let (ctx, untimed) = (bot.ctx().await, Database::connect(&bot.env["DATABASE_URL"]).await.unwrap());
+    let mut index = None;
+    if bot.db.is_postgres() {
+        index = bot.db.value(sql!("SELECT pg_get_indexdef('search_entries_by_terms'::regclass)")).await.unwrap();
+        untimed.execute_unprepared("DROP INDEX search_entries_by_terms").await.unwrap();
+    }
+    drive(&bot.url, 3, people, async |_, who| corpus::import(&ctx, who, ITEMS_A_PERSON * 8 / 10).await).await;
+    say(bot, posts, people).await;
+    bot.until_indexed().await;
+    if let Some::<String>(index) = index {
+        untimed.execute_unprepared(&format!("SET maintenance_work_mem = '2GB'; {index}")).await.unwrap();
+        untimed.execute_unprepared("VACUUM ANALYZE").await.unwrap();
     }
 }
 

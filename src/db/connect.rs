@@ -46,6 +46,12 @@ async fn postgres(options: &mut ConnectOptions) -> Result<DatabaseConnection> {
     options.map_sqlx_postgres_opts(|postgres| {
         postgres.extra_float_digits(None).statement_cache_capacity(STATEMENTS_KEPT_PREPARED)
     });
+    // A guess of many rows would have PostgreSQL spend a tenth of a second compiling a statement that takes a thousandth.
+    options.map_sqlx_postgres_pool_opts(|pool| {
+        pool.after_connect(|connection, _| {
+            Box::pin(async { sqlx::raw_sql("SET jit = off").execute(connection).await.map(drop) })
+        })
+    });
     Ok(SqlxPostgresConnector::connect(options.clone()).await?)
 }
 

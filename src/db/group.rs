@@ -8,6 +8,8 @@ use crate::error::{Error, Result};
 /// Two, so that one slow commit holds nobody up.
 const COMMITS_AT_ONCE: usize = 2;
 const LARGEST_GROUP: usize = 64;
+/// Only a database that has stalled lets this many gather.
+const MOST_WAITING: usize = 2048;
 
 pub struct Group<T> {
     waiting: Mutex<Vec<(T, oneshot::Sender<Result<()>>)>>,
@@ -26,17 +28,20 @@ impl<T> Group<T> {
     where
         F: Future<Output = Result<()>>,
     {
+        if self.waiting.lock().len() >= MOST_WAITING {
+            return Err(Error::fault("too many writes are waiting for the database"));
+        }
         let (tell, mut told) = oneshot::channel();
         self.waiting.lock().push((item, tell));
         let outcome = loop {
-            let _turn = tokio::select! {
+            let turn = tokio::select! {
                 biased;
                 outcome = &mut told => break outcome,
                 turn = self.turns.acquire() => turn,
             };
             let (items, tells) = self.take();
             if items.is_empty() {
-                drop(_turn);
+                drop(turn);
                 break told.await;
             }
             let failure = commit(items).await.err().map(|error| error.to_string());
@@ -56,6 +61,8 @@ impl<T> Group<T> {
 
 #[cfg(test)]
 mod tests {
+    use futures::FutureExt;
+
     use super::*;
 
     #[tokio::test]
@@ -76,5 +83,14 @@ mod tests {
             let company = commits.iter().find(|items| items.contains(&item)).unwrap();
             assert_eq!(outcome.is_err(), company.contains(&100));
         }
+    }
+
+    #[test]
+    fn a_write_is_refused_at_once_when_too_many_are_waiting() {
+        let (group, stall) = (Group::default(), |_| std::future::pending());
+        let mut writes: Vec<_> = (0..COMMITS_AT_ONCE + MOST_WAITING).map(|_| group.join((), stall).boxed()).collect();
+
+        assert!(writes.iter_mut().all(|write| write.now_or_never().is_none()));
+        assert!(group.join((), stall).now_or_never().unwrap().is_err());
     }
 }

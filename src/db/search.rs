@@ -67,6 +67,12 @@ pub fn tidy() -> Sql {
     Sql::by_engine(sql!("SELECT gin_clean_pending_list('search_entries_by_terms')"), sql!("SELECT 1"))
 }
 
+/// A table of what is in the backlog, once each, with the columns `id`, `note`, `post` and `bookmark`.
+pub fn unindexed() -> Sql {
+    let sqlite = "(SELECT max(id) AS id, note, post, bookmark FROM search_backlog GROUP BY note, post, bookmark)";
+    Sql::by_engine(sql!("search_unindexed()"), sql!(sqlite))
+}
+
 /// Selects the ids of `most` entries: the newest of the first tier, then of the next, and so on.
 /// `allowed` is a condition on `entry`, which has the columns `note`, `post` and `bookmark`.
 pub fn first_entries(tiers: &[Match], allowed: &Sql, most: i64) -> Sql {

@@ -182,10 +182,9 @@ async fn view(ctx: &Ctx, tabs: &[Tab], person: Person, place: &Place) -> Vec<Sla
         let button = blocks::button(&t!(locale, tab.label), tab.action, "");
         if tab.action == chosen.action { blocks::primary(button) } else { button }
     });
-    let mut view = vec![blocks::actions(bar), blocks::divider()];
-    view.extend((chosen.draw)(ctx.clone(), person, state).await.unwrap_or_else(|error| {
+    let content = (chosen.draw)(ctx.clone(), person, state).await.unwrap_or_else(|error| {
         tracing::warn!(%error, tab = chosen.action, "could not draw a tab");
         vec![blocks::words(&error.explain(locale))]
-    }));
-    view
+    });
+    [blocks::actions(bar), blocks::divider()].into_iter().chain(content).collect()
 }

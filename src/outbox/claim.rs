@@ -128,7 +128,7 @@ pub(super) async fn next_batch(ctx: &Ctx, room: usize) -> Result<Batch> {
         let granted = if wanted == 0 { 0 } else { pace::take(ctx, budget, wanted).await? };
         chosen.extend(waiting.into_iter().take(granted).map(|head| (head.id, head)));
     }
-    let claims = if chosen.is_empty() { Vec::new() } else { lease(ctx, &chosen).await? };
+    let claims = if chosen.is_empty() { Vec::new() } else { lease_heads(ctx, &chosen).await? };
     Ok(Batch { more: claims.len() < heads.len(), claims })
 }
 
@@ -145,19 +145,24 @@ async fn due_heads(ctx: &Ctx) -> Result<Vec<Head>> {
         sql!("(thread_ts IS NOT NULL OR (target IS NOT NULL AND op <> 'sweep'))")
     );
     let heads = sql!(
-        "SELECT outbox.id, op, state, threaded, $2 AS pointless,
-             op = 'post' AND state = 'queued' AND EXISTS (
-                 SELECT 1 FROM outbox earlier
-                 WHERE earlier.conversation = outbox.conversation AND earlier.sent_at > :now - $1 AND earlier.op = 'post'
-             ) AS too_soon
+        "SELECT outbox.id, op, state, threaded, $2 AS pointless, $1 AS too_soon
          FROM ($3) AS ranked JOIN outbox ON outbox.id = ranked.id
          WHERE place <= $4 ORDER BY ranked.priority, due_at, outbox.id",
-        pace::gap_between_posts(ctx),
+        too_soon(ctx),
         pointless(),
         ranked,
         HEADS_AT_ONCE
     );
     ctx.db.all(heads).await
+}
+
+fn too_soon(ctx: &Ctx) -> Sql {
+    sql!(
+        "(op = 'post' AND state = 'queued' AND EXISTS (
+             SELECT 1 FROM outbox earlier
+             WHERE earlier.conversation = outbox.conversation AND earlier.sent_at > :now - $1 AND earlier.op = 'post'))",
+        pace::gap_between_posts(ctx)
+    )
 }
 
 /// Past its purpose, taken back, replaced by a later one of its kind, or the deletion of what never went out.
@@ -186,33 +191,60 @@ async fn drop_pointless(ctx: &Ctx) -> Result<()> {
     ctx.db.run(dropped).await.map(drop)
 }
 
-async fn lease(ctx: &Ctx, chosen: &HashMap<MessageId, &Head>) -> Result<Vec<Claim>> {
+async fn lease_heads(ctx: &Ctx, chosen: &HashMap<MessageId, &Head>) -> Result<Vec<Claim>> {
     let ids = |queued: bool| {
         Sql::list(chosen.values().filter(|head| (head.state == State::Queued) == queued).map(|head| head.id))
     };
-    let deadline = Instant::now() + SEND_DEADLINE;
-    let leased = sql!(
-        "UPDATE outbox SET state = 'sending', attempt = attempt + 1, due_at = $3, look_since = coalesce(look_since, :now)
-         WHERE id IN (
-             SELECT id FROM outbox WHERE due_at <= :now
-                 AND ((id IN $1 AND state = 'queued' AND NOT $5) OR (id IN $2 AND state IN ('sending', 'unsure')))
-                 AND NOT EXISTS (SELECT 1 FROM pace WHERE budget IN $6 AND blocked_until > :now)
-             :lock_or_skip)
-         RETURNING $4",
+    let still_as_seen = sql!(
+        "(id IN $1 AND state = 'queued' AND NOT $3) OR (id IN $2 AND state IN ('sending', 'unsure'))",
         ids(true),
         ids(false),
+        pointless()
+    );
+    let budgets = chosen.values().map(|head| head.budget()).collect();
+    lease(ctx, still_as_seen, budgets, |row| (chosen[&row.id].is_looking(), chosen[&row.id].budget())).await
+}
+
+/// Claims a post that was just queued, and for which the caller has budget, unless it has anything to wait for.
+pub(super) async fn at_once(ctx: &Ctx, key: &Key) -> Result<Option<Claim>> {
+    let first_in_lane = sql!(
+        "key = $1 AND op = 'post' AND state = 'queued' AND NOT $2 AND NOT $3 AND NOT EXISTS (
+             SELECT 1 FROM outbox ahead
+             WHERE ahead.lane = outbox.lane AND ahead.state IN ('queued', 'sending', 'unsure') AND ahead.id < outbox.id)",
+        key,
+        pointless(),
+        too_soon(ctx)
+    );
+    Ok(lease(ctx, first_in_lane, [Budget::Post].into(), |_| (false, Budget::Post)).await?.pop())
+}
+
+/// `purpose` tells whether a row is to be looked for, and from which budget.
+async fn lease(
+    ctx: &Ctx,
+    condition: Sql,
+    budgets: HashSet<Budget>,
+    purpose: impl Fn(&Row) -> (bool, Budget),
+) -> Result<Vec<Claim>> {
+    let deadline = Instant::now() + SEND_DEADLINE;
+    let leased = sql!(
+        "UPDATE outbox SET state = 'sending', attempt = attempt + 1, due_at = $2, look_since = coalesce(look_since, :now)
+         WHERE id IN (
+             SELECT id FROM outbox WHERE due_at <= :now AND ($1)
+                 AND NOT EXISTS (SELECT 1 FROM pace WHERE budget IN $4 AND blocked_until > :now)
+             :lock_or_skip)
+         RETURNING $3",
+        condition,
         takeover_time(),
         sql!(COLUMNS),
-        pointless(),
         // Another pod may have been told to wait since this one took its share of the budget.
-        Sql::list(chosen.values().map(|head| head.budget()).collect::<HashSet<_>>())
+        Sql::list(budgets)
     );
     let rows: Vec<Row> = ctx.db.all(leased).await?;
     let claim = |row: Row| {
-        let head = chosen[&row.id];
+        let (looking, budget) = purpose(&row);
         let until_expiry = row.expires_at.map(|time| (time - ctx.now()).to_std().unwrap_or_default());
         let deadline = until_expiry.map_or(deadline, |left| deadline.min(Instant::now() + left.min(SEND_DEADLINE)));
-        Claim { looking: head.is_looking(), budget: head.budget(), deadline, row }
+        Claim { looking, budget, deadline, row }
     };
     Ok(rows.into_iter().map(claim).collect())
 }

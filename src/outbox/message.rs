@@ -100,7 +100,7 @@ pub(super) enum Payload {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Message {
-    key: Key,
+    pub(super) key: Key,
     op: Op,
     to: Recipient,
     payload: Payload,

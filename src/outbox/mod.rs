@@ -20,7 +20,7 @@ use futures::future::BoxFuture;
 pub use look::observe;
 pub use message::{Key, Message, Priority, Recipient, Subject, enqueue, enqueue_all, retract, retract_where, reword};
 pub use pace::{Budget, paced, read_paced};
-pub use sender::run;
+pub use sender::{run, send_at_once};
 use tokio::sync::Notify;
 
 use crate::{column, db::Sql, error::Result, slack::Posted, sql, workspace::Ctx};

@@ -4,8 +4,8 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::sync::Semaphore;
 
-use super::{Shared, claim, deliver};
-use crate::workspace::Ctx;
+use super::{Budget, Message, Shared, claim, deliver, enqueue_all, pace};
+use crate::{error::Result, workspace::Ctx};
 
 const MOST_IN_FLIGHT: usize = 64;
 /// How often to ask for budget while messages wait for it.
@@ -34,4 +34,22 @@ pub async fn run(ctx: Ctx) {
             () = ctx.stopping.cancelled() => {}
         }
     }
+}
+
+/// [`send`](super::send) for a post that a person is watching for. It saves the loop's round trips if it can.
+pub async fn send_at_once(ctx: &Ctx, post: Message) -> Result<()> {
+    let (pod, key) = (ctx.clone(), post.key.clone());
+    let (queued, granted) = tokio::join!(enqueue_all(&ctx.db, vec![post]), pace::take(ctx, Budget::Post, 1));
+    queued?;
+    let deliver = async move {
+        let claim = if granted.is_ok_and(|granted| granted > 0) { claim::at_once(&pod, &key).await? } else { None };
+        if let Some(claim) = claim {
+            deliver::step(&pod, claim).await?;
+        }
+        super::wake(&pod);
+        Ok(())
+    };
+    // Like any other send, it is no part of the request.
+    tracing::info_span!(parent: None, "send").in_scope(|| ctx.spawn("send at once", deliver));
+    Ok(())
 }

@@ -164,7 +164,9 @@ pub fn rich<'a>(spans: impl IntoIterator<Item = Span<'a>>) -> SlackBlock {
         (!text.is_empty())
             .then(|| SlackRichTextInlineElement::Text(SlackRichTextText::new(text.into()).opt_style(style)))
     };
-    let elements = spans.into_iter().filter_map(|span| match span {
+    let spans = spans.into_iter();
+    let mut elements = Vec::with_capacity(spans.size_hint().0);
+    elements.extend(spans.filter_map(|span| match span {
         Span::Plain(words) => text(words, None),
         Span::Bold(words) => text(words, Some(SlackRichTextStyle::new().with_bold(true))),
         Span::Italic(words) => text(words, Some(SlackRichTextStyle::new().with_italic(true))),
@@ -173,8 +175,7 @@ pub fn rich<'a>(spans: impl IntoIterator<Item = Span<'a>>) -> SlackBlock {
             Some(SlackRichTextInlineElement::Link(SlackRichTextLink::new(url.into()).opt_text(label)))
         }
         Span::Channel(id) => Some(SlackRichTextInlineElement::Channel(SlackRichTextChannel::new(id.clone()))),
-    });
-    let mut elements: Vec<_> = elements.collect();
+    }));
     // Slack refuses an empty section.
     if elements.is_empty() {
         elements.extend(text(" ", None));

@@ -66,3 +66,21 @@ async fn each_interaction_keeps_to_its_round_trips_and_slack_calls() {
 
     insta::assert_snapshot!(if world.store.is_embedded() { "embedded" } else { "postgres" }, table);
 }
+
+#[tokio::test]
+async fn a_statement_is_prepared_once_however_many_connections_are_idle() {
+    let world = World::without_pods().await;
+    if world.store.is_embedded() {
+        return;
+    }
+    let db = &world.ctx.db;
+    let crowd = async || futures::future::try_join_all((0..8).map(|_| db.run(sql!("SELECT pg_sleep(0.02)")))).await;
+    let mut backends = std::collections::HashSet::new();
+
+    for _ in 0..6 {
+        crowd().await.unwrap();
+        backends.insert(db.value::<i64>(sql!("SELECT CAST(pg_backend_pid() AS BIGINT)")).await.unwrap());
+    }
+
+    assert_eq!(backends.len(), 1);
+}

@@ -1,3 +1,8 @@
+use tilbot::{
+    features::til::{NoteId, Writing, store},
+    slack::markup::Markdown,
+};
+
 use crate::{assert_contains, assert_lacks, support::*};
 
 async fn share(world: &World, author: &Member, text: &str) -> Message {
@@ -210,6 +215,26 @@ async fn the_streak_and_today_go_by_the_persons_own_calendar() {
     assert_contains!(home, "note of the 12th");
     world.at("2027-01-12 17:00").await;
     assert_lacks!(alex.open_home().await.text(), "note of the 12th");
+}
+
+#[tokio::test]
+async fn a_streak_is_counted_whole_past_the_grid_and_past_days_with_many_notes() {
+    let world = World::new().await;
+    let mina = world.member("mina");
+    let author = mina.id().to_string().into();
+    // 250 yesterday, 20 on each of the 98 days before, and one beyond a week without any.
+    let days_ago = [1; 250].into_iter().chain((2..100).flat_map(|day| [day; 20])).chain([107]);
+    let note = |(number, days_ago): (usize, i64)| store::Imported {
+        id: NoteId::of(&author, number),
+        finished_at: world.slack.now() - TimeDelta::days(days_ago),
+        updated_at: None,
+        writing: Writing::new(Markdown::new("x"), Vec::new(), Default::default()),
+    };
+    for notes in days_ago.enumerate().map(note).collect::<Vec<_>>().chunks(500) {
+        store::import(&world.ctx, &author, notes).await.unwrap();
+    }
+
+    assert_contains!(mina.open_home().await.text(), "99 days in a row");
 }
 
 #[tokio::test]

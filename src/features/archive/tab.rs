@@ -53,6 +53,7 @@ pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBl
         let filtered = choice.kind.is_some() || choice.tag.is_some();
         view.push(blocks::context(&t!(locale, if filtered { "archive-none-match" } else { "archive-empty" })));
     }
+    view.reserve(2 * page.lines.len() + 1);
     view.extend(page.lines.into_iter().flat_map(|line| row(&ctx, &person, line)));
     let turn = |label, cursor| {
         home::link(&t!(locale, label), TAB, label, Choice { cursor: Some(cursor), ..choice.clone() }.to_state())

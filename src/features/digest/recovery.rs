@@ -38,7 +38,8 @@ impl Forgotten {
                 Err(error) if matches!(error.cause(), Some(SlackError::Rejected(_))) => return Ok(None),
                 Err(error) => return Err(Error::fault(format!("cannot read the digest channel: {error}"))),
             };
-        let Some(newest) = messages.iter().find_map(|message| Self::read(ctx, &settings, message)) else {
+        let digests = messages.iter().filter_map(|message| Self::read(ctx, &settings, message));
+        let Some(newest) = digests.max_by_key(|digest| digest.posted_at) else {
             return Ok(None);
         };
         let on_record = sql!("SELECT EXISTS (SELECT 1 FROM digests WHERE message = $1)", newest.key);

@@ -104,6 +104,8 @@ async fn reconcile(
     }
     store::write(ctx, arrivals, Heard::Reading(began)).await?;
     if !recounted.is_empty() {
+        // The order in which writes lock their rows.
+        recounted.sort_by_key(|message| &message.ts.0);
         ctx.db.run(store::recount(channel, &recounted, began)).await?;
     }
     for absent in live.into_keys().collect::<Vec<_>>().chunks(512) {

@@ -15,7 +15,7 @@ use crate::{
     clock::Time,
     db::{
         Json, Sql,
-        search::{Match, first_entries},
+        search::{Match, first_entries, unindexed},
     },
     error::Result,
     features::{
@@ -162,13 +162,11 @@ fn candidates(person: &Person, reach: &Reach, tiers: &[Match], most: usize) -> S
     );
     let hits = sql!(
         "SELECT id, note, post, bookmark, TRUE AS in_index FROM search_entries WHERE id IN ($1)
-         UNION ALL SELECT * FROM (
-             SELECT max(id), note, post, bookmark, FALSE FROM search_backlog entry WHERE $2
-             GROUP BY note, post, bookmark LIMIT $3
-         ) AS backlog",
+         UNION ALL SELECT * FROM (SELECT *, FALSE AS in_index FROM $4 AS entry WHERE $2 LIMIT $3) AS backlog",
         first_entries(tiers, &allowed, most as i64),
         allowed,
-        MOST_UNINDEXED as i64 + 1
+        MOST_UNINDEXED as i64 + 1,
+        unindexed()
     );
     let found = sql!(
         "SELECT in_index, hit.id AS entry, notes.id AS note, kept.id AS bookmark,

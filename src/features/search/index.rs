@@ -6,7 +6,7 @@
 use std::{collections::HashSet, time::Duration};
 
 use slack_morphism::SlackUserId;
-use tokio::time::Instant;
+use tokio::{sync::Mutex, time::Instant};
 
 use super::terms::{self, searchable};
 use crate::{
@@ -46,6 +46,10 @@ record! {
     }
 }
 
+/// A pod works on one batch at a time, since all who ask would read the same one.
+#[derive(Default)]
+struct Turn(Mutex<()>);
+
 pub(super) async fn keep_current(ctx: Ctx) {
     while ctx.stopping.run_until_cancelled(tokio::time::sleep(BETWEEN_LOOKS)).await.is_some() {
         if let Some(Err(error)) = ctx.stopping.run_until_cancelled(work_at_leisure(&ctx)).await {
@@ -77,6 +81,8 @@ pub async fn catch_up(ctx: &Ctx) -> Result<()> {
 
 /// Indexes the oldest changes up to `last`, and tells whether there were any.
 async fn work_off(ctx: &Ctx, last: i64) -> Result<bool> {
+    let turn = ctx.part::<Turn>();
+    let _turn = turn.0.lock().await;
     let changes: Vec<Change> = ctx.db.all(oldest_changes(last)).await?;
     if changes.is_empty() {
         return Ok(false);

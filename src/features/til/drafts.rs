@@ -30,7 +30,8 @@ fn author(sent: &Sent) -> Option<&SlackUserId> {
 
 pub async fn open(ctx: &Ctx, person: &Person, trigger: &SlackTriggerId) -> Result<()> {
     let key = Key::new(OPENER, NoteId::of(&person.id, trigger));
-    outbox::send(ctx, [Message::post(key, &person.id, views::opener(person.locale)).about(&cards_of(&person.id))]).await
+    let opener = Message::post(key, &person.id, views::opener(person.locale));
+    outbox::send_at_once(ctx, opener.about(&cards_of(&person.id))).await
 }
 
 /// Having a subject keeps a card's outbox row, so that it can be updated however old the draft is.

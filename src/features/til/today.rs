@@ -60,10 +60,16 @@ pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBl
     let recent = list("recent").pop().map(|line| &*line.excerpt);
     let activity = Activity::read(&ctx, &person, today, &settings.days_off, recent.unwrap_or_default()).await?;
     let write = blocks::primary(blocks::button(&t!(locale, "today-write"), action::WRITE, ""));
-    let mut view = vec![
+    // Blocks are large, so the list is never made to grow or shift.
+    let mut view = Vec::with_capacity(2 * lines.len() + 12);
+    view.extend([
+        search::search_box(locale, ""),
         blocks::section_with(&t!(locale, "today-streak", days = activity.streak()), write),
         blocks::section(&activity.grid()),
-    ];
+    ]);
+    if list("draft").is_empty() && list("note").is_empty() {
+        view.push(blocks::context(&t!(locale, "today-empty")));
+    }
 
     let mut add_list = |heading: String,
                         lines: Vec<&Line>,
@@ -75,7 +81,6 @@ pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBl
             view.extend(lines.into_iter().take(PAGE).flat_map(row).chain(pager));
         }
     };
-    let nothing_yet = list("draft").is_empty() && list("note").is_empty();
     add_list(t!(locale, "today-drafts"), list("draft"), |pages| &mut pages.drafts, &|line| {
         draft_row(&ctx, &person, line)
     });
@@ -83,12 +88,8 @@ pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBl
         views::note_row(&person, &line.listed())
     });
     add_list(t!(locale, "today-trash"), list("trash"), |pages| &mut pages.trash, &|line| trash_row(&person, line));
-    if nothing_yet {
-        view.insert(2, blocks::context(&t!(locale, "today-empty")));
-    }
 
     let reminders_on = list("reminders off").is_empty();
-    view.insert(0, search::search_box(locale, ""));
     view.push(blocks::divider());
     view.push(blocks::section_with(
         &views::reminder_status(locale, reminders_on),

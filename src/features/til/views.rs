@@ -29,7 +29,7 @@ pub fn headline<'a>(title: &'a str, excerpt: &'a str) -> Vec<Span<'a>> {
 pub fn note_row(person: &Person, note: &Listed) -> [SlackBlock; 2] {
     let locale = person.locale;
     let tags: String = note.tags.0.iter().take(MOST_TAGS_SHOWN).flat_map(|tag| [" #", tag]).collect();
-    let details = format!("{}{tags} ·", locale.date(person.zone.date(note.finished_at)));
+    let details = [&locale.date(person.zone.date(note.finished_at)), &tags, " ·"].concat();
     let private = t!(locale, "note-private");
     let audience = note.share_channel.as_ref().map_or(Span::Italic(&private), Span::Channel);
     let text = headline(&note.title, &note.excerpt).into_iter().chain([
@@ -41,13 +41,14 @@ pub fn note_row(person: &Person, note: &Listed) -> [SlackBlock; 2] {
 
     let item = |label, item: MenuItem| blocks::choice(&t!(locale, label), format!("{item} {}", note.id));
     let mut menu = vec![item("note-edit", MenuItem::Edit), item("note-delete", MenuItem::Delete)];
-    let mut buttons: Vec<SlackActionBlockElement> = vec![open_button(locale, note.id).into()];
+    let mut buttons: Vec<SlackActionBlockElement> = Vec::with_capacity(3);
+    buttons.push(open_button(locale, note.id).into());
     match note.share_channel {
         Some(_) => menu.insert(1, item("note-unshare", MenuItem::Unshare)),
         None => buttons.push(share_button(locale, note.id).into()),
     }
     buttons.push(blocks::overflow(action::MENU, menu).into());
-    [blocks::rich(text), blocks::actions(buttons)]
+    [blocks::rich(text), SlackActionsBlock::new(buttons).into()]
 }
 
 fn open_button(locale: Locale, id: NoteId) -> SlackBlockButtonElement {

@@ -53,7 +53,7 @@ async fn metadata_is_read_only_on_request_and_a_dotted_type_loses_it() {
 }
 
 #[tokio::test]
-async fn history_is_paged_newest_first_without_replies_and_keeps_a_tombstone() {
+async fn history_pages_back_or_with_oldest_alone_forward_without_replies_and_keeps_a_tombstone() {
     let slack = LocalSlack::start_with(Config { page_size: 2, ..Config::default() }).await;
     let (dev, mina) = (slack.channel("dev").invite_bot(), slack.member("mina"));
     let first = mina.say(&dev, "one").await;
@@ -66,10 +66,13 @@ async fn history_is_paged_newest_first_without_replies_and_keeps_a_tombstone() {
     };
 
     assert_eq!(history(json!({})).await["has_more"], false);
-    let page = history(json!({"inclusive": true})).await;
+    let forward = history(json!({"inclusive": true})).await;
+    assert_eq!(texts(forward.list("messages")), ["This message was deleted.", "one"]);
+    let back = json!({"inclusive": true, "latest": "9000000000"});
+    let page = history(back.clone()).await;
     assert_eq!(texts(page.list("messages")), ["three", "This message was deleted."]);
     assert_eq!(page["messages"][1]["reply_count"], 1);
-    let next = history(json!({"inclusive": true, "cursor": page["response_metadata"]["next_cursor"]})).await;
+    let next = history(back.with(json!({"cursor": page["response_metadata"]["next_cursor"]}))).await;
     assert_eq!(texts(next.list("messages")), ["one"]);
     let thread = slack.form_call("conversations.replies", json!({"channel": dev.id(), "ts": parent.ts()})).await;
     assert_eq!(texts(thread.list("messages")), ["This message was deleted.", "reply"]);

@@ -11,7 +11,7 @@ use tokio::{sync::Mutex, time::Instant};
 use super::terms::{self, searchable};
 use crate::{
     cells,
-    db::{Json, Sql, search},
+    db::{Json, Sql, Tx, search},
     error::Result,
     features::{archive::BookmarkId, posts::PostId, til::NoteId},
     record,
@@ -94,13 +94,10 @@ async fn work_off(ctx: &Ctx, last: i64) -> Result<bool> {
 
     let tx = ctx.db.begin().await?;
     tx.run(search::take_turn()).await?;
-    // A row that another pod has taken meanwhile may have been read there with a newer text.
-    let ids = Sql::list(read.iter().map(|(_, change)| change.id));
-    let ours: Vec<i64> = tx.values(sql!("DELETE FROM search_backlog WHERE id IN $1 RETURNING id", ids)).await?;
+    let ours = take(&tx, Sql::list(read.iter().map(|(_, change)| change.id))).await?;
     let mut seen = HashSet::new();
     read.retain(|(_, change)| ours.contains(&change.id) && seen.insert((change.note, change.post, change.bookmark)));
     if !read.is_empty() {
-        tx.run(forget(read.iter().map(|(_, change)| change))).await?;
         tx.run(sql!(
             "INSERT INTO search_entries (note, post, bookmark, terms)
              SELECT column1, column2, column3, $2 FROM $1 AS given WHERE column4 IS NOT NULL",
@@ -113,14 +110,23 @@ async fn work_off(ctx: &Ctx, last: i64) -> Result<bool> {
     Ok(true)
 }
 
-/// A text that changed while a pod was reading it has the older terms.
-fn forget<'a>(changes: impl Iterator<Item = &'a Change>) -> Sql {
-    sql!(
-        "DELETE FROM search_entries WHERE id IN (SELECT coalesce(
-             (SELECT id FROM search_entries WHERE note = column1), (SELECT id FROM search_entries WHERE post = column2),
-             (SELECT id FROM search_entries WHERE bookmark = column3)) FROM $1 AS given)",
-        Sql::table(changes.map(|change| cells![change.note, change.post, change.bookmark]))
-    )
+/// Takes rows out of the backlog, and returns those that were still there: another pod may have read a newer text.
+async fn take(tx: &Tx, ids: Sql) -> Result<Vec<i64>> {
+    let entry = sql!(
+        "coalesce((SELECT id FROM search_entries WHERE note = search_backlog.note),
+             (SELECT id FROM search_entries WHERE post = search_backlog.post),
+             (SELECT id FROM search_entries WHERE bookmark = search_backlog.bookmark))"
+    );
+    // A text that changed while a pod was reading it has the older terms. Waiting for whoever else is dropping them
+    // could deadlock, so such a row is left for the next batch.
+    let forget = sql!(
+        "DELETE FROM search_entries WHERE id IN (
+             SELECT id FROM search_entries WHERE id IN (SELECT $2 FROM search_backlog WHERE id IN $1) :lock_or_skip)",
+        ids,
+        entry
+    );
+    tx.run(forget).await?;
+    tx.values(sql!("DELETE FROM search_backlog WHERE id IN $1 AND $2 IS NULL RETURNING id", ids, entry)).await
 }
 
 fn oldest_changes(last: i64) -> Sql {

@@ -1,5 +1,7 @@
 //! Group commit: writes of one kind that arrive together share a statement, and each still waits for its commit.
 
+use std::time::Duration;
+
 use parking_lot::Mutex;
 use tokio::sync::{Semaphore, oneshot};
 
@@ -8,8 +10,8 @@ use crate::error::{Error, Result};
 /// Two, so that one slow commit holds nobody up.
 const COMMITS_AT_ONCE: usize = 2;
 const LARGEST_GROUP: usize = 64;
-/// Only a database that has stalled lets this many gather.
-const MOST_WAITING: usize = 2048;
+/// After this a write goes without a turn, since those who hold the turns may be on connections that have died.
+const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
 pub struct Group<T> {
     waiting: Mutex<Vec<(T, oneshot::Sender<Result<()>>)>>,
@@ -28,16 +30,13 @@ impl<T> Group<T> {
     where
         F: Future<Output = Result<()>>,
     {
-        if self.waiting.lock().len() >= MOST_WAITING {
-            return Err(Error::fault("too many writes are waiting for the database"));
-        }
         let (tell, mut told) = oneshot::channel();
         self.waiting.lock().push((item, tell));
         let outcome = loop {
             let turn = tokio::select! {
                 biased;
                 outcome = &mut told => break outcome,
-                turn = self.turns.acquire() => turn,
+                turn = tokio::time::timeout(LONGEST_WAIT, self.turns.acquire()) => turn,
             };
             let (items, tells) = self.take();
             if items.is_empty() {
@@ -85,12 +84,15 @@ mod tests {
         }
     }
 
-    #[test]
-    fn a_write_is_refused_at_once_when_too_many_are_waiting() {
-        let (group, stall) = (Group::default(), |_| std::future::pending());
-        let mut writes: Vec<_> = (0..COMMITS_AT_ONCE + MOST_WAITING).map(|_| group.join((), stall).boxed()).collect();
+    #[tokio::test]
+    async fn commits_that_never_end_hold_up_no_later_write() {
+        let group = Group::default();
+        let mut stuck: Vec<_> =
+            (0..COMMITS_AT_ONCE).map(|_| group.join((), |_| std::future::pending()).boxed()).collect();
+        assert!(stuck.iter_mut().all(|write| write.now_or_never().is_none()));
 
-        assert!(writes.iter_mut().all(|write| write.now_or_never().is_none()));
-        assert!(group.join((), stall).now_or_never().unwrap().is_err());
+        let later = tokio::time::timeout(Duration::from_secs(5), group.join((), async |_| Ok(()))).await;
+
+        assert!(later.unwrap().is_ok());
     }
 }

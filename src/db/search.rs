@@ -23,6 +23,8 @@ struct Syntax {
     or: &'static str,
 }
 
+const TURN: &str = "hashtext('tilbot search index')";
+
 const TSQUERY: Syntax = Syntax { quote: '\'', start: ":*", and: " & ", or: " | " };
 const FTS5: Syntax = Syntax { quote: '"', start: "*", and: " AND ", or: " OR " };
 
@@ -59,12 +61,15 @@ pub fn stored_terms(text: Sql) -> Sql {
 /// Makes the index's writers take turns, until their transaction ends. GIN leaves the merging of its pending list to whichever
 /// writer comes next, and several at once fill the list faster than one can merge it.
 pub fn take_turn() -> Sql {
-    Sql::by_engine(sql!("SELECT pg_advisory_xact_lock(hashtext('tilbot search index'))"), sql!("SELECT 1"))
+    Sql::by_engine(sql!("SELECT pg_advisory_xact_lock($1)", sql!(TURN)), sql!("SELECT 1"))
 }
 
-/// Merges what GIN keeps in its pending list, all of which every search would read.
+/// Merges what GIN keeps in its pending list, all of which every search would read. Only between writers' turns, since
+/// it would go on for as long as an import keeps adding to the list.
 pub fn tidy() -> Sql {
-    Sql::by_engine(sql!("SELECT gin_clean_pending_list('search_entries_by_terms')"), sql!("SELECT 1"))
+    let postgres =
+        "SELECT CASE WHEN pg_try_advisory_xact_lock($1) THEN gin_clean_pending_list('search_entries_by_terms') END";
+    Sql::by_engine(sql!(postgres, sql!(TURN)), sql!("SELECT 1"))
 }
 
 /// A table of what is in the backlog, once each, with the columns `id`, `note`, `post` and `bookmark`.

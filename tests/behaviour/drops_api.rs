@@ -1,4 +1,7 @@
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    time::Duration,
+};
 
 use futures::future::join_all;
 use tilbot::features::drops::api::DESCRIPTION;
@@ -33,6 +36,32 @@ async fn a_rush_on_two_pods_gives_each_coupon_once_and_never_tells_a_winner_sold
         assert_eq!(pods[0].get(&format!("/drops/{drop}/claims/{user}")).await, again);
     }
     assert!(world.slack.bot_messages().is_empty());
+}
+
+#[tokio::test]
+async fn a_distant_pod_that_sets_a_drop_up_late_does_not_forget_who_has_won() {
+    let mut world = World::without_pods().await;
+    let Some(redis_url) = &world.store.redis_url else { return };
+    let far_redis = Proxy::before(redis_url).await;
+    let mut far_env = world.env("pangyo");
+    far_env.insert("REDIS_URL".into(), far_redis.url.clone());
+    let near = Api::at(&world.start_pod("gasan", &world.env("gasan")).await);
+    let far = Api::at(&world.start_pod("pangyo", &far_env).await);
+    let warm_up = near.create(json!({ "title": "Tea", "quantity": 1 })).await;
+    assert_eq!(far.outcome(&warm_up, "mina").await, "won");
+    let drop = near.create(json!({ "title": "Coffee", "quantity": 5 })).await;
+
+    let round_trip = Duration::from_millis(400);
+    far_redis.set_round_trip(round_trip);
+    let meanwhile = async {
+        // By now the far pod has found no seats in Redis and no winners in SQL.
+        tokio::time::sleep(round_trip + round_trip / 8).await;
+        let status = near.claim(&drop, "mina").await.0;
+        near.claim(&drop, "joon").await;
+        status
+    };
+    let ((far_status, _), near_status) = tokio::join!(far.claim(&drop, "mina"), meanwhile);
+    assert_eq!(BTreeSet::from([far_status, near_status]), [200, 201].into());
 }
 
 #[tokio::test]

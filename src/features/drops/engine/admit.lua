@@ -3,7 +3,7 @@
 -- claimant, the id of their entry, and the entries that were in line before it.
 local seats, line, unfinished = KEYS[1], KEYS[2], KEYS[3]
 local name, now, opens_at, closes_at, quantity = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4]), tonumber(ARGV[5])
-local committed, claimants, rebuild, winners = ARGV[6], ARGV[7], ARGV[8] == '1', ARGV[9]
+local committed, claimants, rebuild, distrusted, winners = ARGV[6], ARGV[7], ARGV[8] == '1', ARGV[9] == '1', ARGV[10]
 local KEPT_SECONDS, LONGEST_LINE = 600, 64
 
 local function split(text)
@@ -21,7 +21,8 @@ local ahead = {}
 for index, entry in ipairs(redis.call('XRANGE', line, '-', '+')) do ahead[index] = {entry[1], entry[2][2]} end
 
 if rebuild then
-  redis.call('UNLINK', seats)
+  -- Otherwise any seats are from another pod's rebuild, and may be newer than these winners.
+  if distrusted then redis.call('UNLINK', seats) end
   -- The empty member keeps the key there when nobody has won, since a missing key never means zero.
   seat({''})
   seat(split(winners))

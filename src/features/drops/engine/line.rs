@@ -52,35 +52,39 @@ pub(super) struct Line {
     stream: String,
     /// Entries to delete with the next call.
     committed: Vec<String>,
-    must_rebuild: bool,
+    distrusted: bool,
 }
 
 impl Line {
     pub fn of(ctx: &Ctx, drop: &CouponDrop) -> Self {
         let key = |part| ctx.cache.key(format_args!("{{drops}}:{}:{}:{part}", drop.id, drop.revision));
-        Self { seats: key("seats"), stream: key("line"), committed: Vec::new(), must_rebuild: false }
+        Self { seats: key("seats"), stream: key("line"), committed: Vec::new(), distrusted: false }
     }
 
     /// `None` when Redis cannot be used. The claimants are all different.
     pub async fn admit(&mut self, ctx: &Ctx, drop: &CouponDrop, claimants: &[&str]) -> Result<Option<Admission>> {
         let claimants = if drop.phase().is_over() { String::new() } else { claimants.join("\n") };
+        let mut rebuild = self.distrusted && !claimants.is_empty();
         loop {
             let Some(mut redis) = ctx.cache.shared() else { return Ok(None) };
-            let rebuild = self.must_rebuild && !claimants.is_empty();
             let winners = if rebuild { store::winners(&ctx.db, drop.id).await? } else { Vec::new() };
             let winners: Vec<String> = winners.into_iter().zip(0..).map(seat_of).collect();
             let mut call = ADMIT.prepare_invoke();
             call.key(&self.seats).key(&self.stream).key(unfinished_key(ctx)).arg(name(drop.id, &drop.door()));
             call.arg(ctx.now().max(drop.now).timestamp_millis()).arg(drop.opens_at.timestamp_millis());
             call.arg(drop.closes_at.map_or(i64::MAX, |time| time.timestamp_millis())).arg(drop.quantity);
-            call.arg(self.committed.join("\n")).arg(&claimants).arg(rebuild).arg(winners.join("\n"));
+            call.arg(self.committed.join("\n"))
+                .arg(&claimants)
+                .arg(rebuild)
+                .arg(self.distrusted)
+                .arg(winners.join("\n"));
             match redis.script(&call).await {
                 Ok(Some((letters, entry, ahead))) => {
                     self.committed.clear();
-                    self.must_rebuild = false;
+                    self.distrusted = false;
                     return Ok(Some(Admission { letters, entry, ahead }));
                 }
-                Ok(None) if !rebuild => self.must_rebuild = true,
+                Ok(None) if !rebuild => rebuild = true,
                 _ => return Ok(None),
             }
         }
@@ -93,7 +97,7 @@ impl Line {
 
     /// Has the seats rebuilt from SQL before anyone else is admitted.
     pub fn distrust(&mut self) {
-        self.must_rebuild = true;
+        self.distrusted = true;
     }
 }
 

@@ -24,8 +24,11 @@ use crate::{
     workspace::{Ctx, Settings},
 };
 
-const STOPS: [(&str, &str); 3] =
-    [("Friday 19:00", "0 19 * * 5"), ("Midnight", "0 0 * * *"), ("Monday 09:00", "0 9 * * 1")];
+const STOPS: [([&str; 2], &str); 3] = [
+    (["Friday 19:00", "금요일 19:00"], "0 19 * * 5"),
+    (["Midnight", "자정"], "0 0 * * *"),
+    (["Monday 09:00", "월요일 09:00"], "0 9 * * 1"),
+];
 
 pub struct Demo {
     pub page: String,

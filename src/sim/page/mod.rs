@@ -51,7 +51,7 @@ type Callback = Box<dyn Fn() -> BoxFuture<'static, ()> + Send + Sync>;
 #[derive(Default)]
 pub struct Page {
     utc_offset: i32,
-    clock_buttons: Vec<(String, Callback)>,
+    clock_buttons: Vec<([&'static str; 2], Callback)>,
     shortcuts: Vec<(String, String)>,
     commands: Vec<(String, String)>,
 }
@@ -62,12 +62,12 @@ impl Page {
         Self { utc_offset: utc_offset_seconds, ..Self::default() }
     }
 
-    /// Adds a button to the clock bar. The bar is disabled until the callback ends.
-    pub fn clock_button<F>(mut self, label: &str, press: impl Fn() -> F + Send + Sync + 'static) -> Self
+    /// Adds a button to the clock bar, labelled in English and in Korean. The bar is disabled until the callback ends.
+    pub fn clock_button<F>(mut self, label: [&'static str; 2], press: impl Fn() -> F + Send + Sync + 'static) -> Self
     where
         F: Future<Output = ()> + Send + 'static,
     {
-        self.clock_buttons.push((label.to_owned(), Box::new(move || press().boxed())));
+        self.clock_buttons.push((label, Box::new(move || press().boxed())));
         self
     }
 

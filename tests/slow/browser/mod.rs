@@ -52,6 +52,7 @@ async fn a_newcomer_lives_through_a_week_in_the_demo_and_nothing_real_is_touched
     page.click("[data-channel=tilbot]", "").await;
     page.click("[data-tab=home]", "").await;
     assert_lacks!(page.sees("#home", "내 보관함").await, "관리");
+    page.sees("#clock-buttons", "자정").await;
 
     assert!(real.slack.calls().is_empty());
     assert_eq!(real.count(sql!("SELECT count(*) FROM people")).await, 0);

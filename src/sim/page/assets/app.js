@@ -5,7 +5,7 @@ import { drawComposer } from "./composer.js";
 import { $, h, show, sync, toast } from "./dom.js";
 import { avatar, drawMessages } from "./messages.js";
 import { act, changes, channel, go, me, place, placeOf, refresh, world } from "./store.js";
-import { TIME, formatTime, language, word } from "./words.js";
+import { TIME, formatTime, inMyLanguage, language, word } from "./words.js";
 
 const POLL_MS = 400;
 const LONGEST_PRESS_MS = 1000;
@@ -50,7 +50,7 @@ function drawBar() {
   const button = (label, index) => h("button", { "data-clock": index, onclick: () => press(index) }, label);
   sync(
     $("#clock-buttons"),
-    world.clock_buttons.map((label, index) => [label, () => button(label, index)]),
+    world.clock_buttons.map(inMyLanguage).map((label, index) => [label, () => button(label, index)]),
   );
   show($("#switcher"), [world.me, world.people], switcher);
 }

@@ -39,7 +39,8 @@ const WORDS = {
 };
 
 export const language = () => (me().locale.startsWith("ko") ? "ko" : "en");
-export const word = (key) => WORDS[key][language() === "ko" ? 1 : 0];
+export const inMyLanguage = ([english, korean]) => (language() === "ko" ? korean : english);
+export const word = (key) => inMyLanguage(WORDS[key]);
 
 /** A time as a `Date` whose UTC fields read as the workspace's wall clock. */
 export const wallClock = (seconds) => new Date((Number(seconds) + world.utc_offset) * 1000);

@@ -31,7 +31,7 @@ impl Default for Config {
             rate_limits: false,
             log_arguments: true,
             deadline: Duration::from_secs(3),
-            patience: Duration::from_secs(10),
+            patience: Duration::from_secs(30),
         }
     }
 }

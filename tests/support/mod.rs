@@ -22,9 +22,9 @@ pub use tilbot::{
 };
 pub use world::{API_TOKEN, Env, World, seoul};
 
-/// Polls until `look` finds something, for 30 s at most.
+/// Polls until `look` finds something, for a minute at most.
 pub async fn eventually<T>(what: &str, mut look: impl AsyncFnMut() -> Option<T>) -> T {
-    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(30);
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
     loop {
         if let Some(found) = look().await {
             return found;

@@ -81,8 +81,6 @@ async fn a_pod_recovers_after_every_one_of_its_connections_to_postgres_went_sile
     until_readiness(&pod, 200).await;
     assert!(healed.elapsed() < Duration::from_secs(7));
     crowd_is_saved(&world, &mina, "After").await;
-    // The outbox's loop first has to give up on its own silent statement.
-    world.slack.configure(|slack| slack.patience = Duration::from_secs(20));
     does_its_work(&world, "joon").await;
 }
 

@@ -15,6 +15,7 @@ use crate::{config::Config, error::Result};
 pub type SlackResult<T> = Result<T, SlackError>;
 
 const PAGE_SIZE: &str = "200";
+const END_OF_TIME: &str = "9999999999.999999";
 
 pub struct Slack {
     pub(super) client: SlackClient<Connector>,
@@ -165,17 +166,18 @@ impl Slack {
         self.act("views.update", &request).await
     }
 
-    /// A channel's history comes newest first and without replies, but with `oldest` alone the oldest page is the first.
-    /// A thread comes oldest first, with its root.
+    /// A channel's history comes newest first and without replies. A thread comes oldest first, with its root.
     pub async fn messages(&self, stretch: &Stretch, cursor: Option<String>) -> SlackResult<Page<Message>> {
         fn text(ts: Option<&SlackTs>) -> Option<&str> {
             ts.map(|ts| ts.0.as_str())
         }
+        // Given `oldest` alone, history starts there and pages towards the newest.
+        let open_end = stretch.thread.is_none().then_some(END_OF_TIME);
         let params = [
             ("channel", Some(stretch.channel.0.as_str())),
             ("ts", text(stretch.thread.as_ref())),
             ("oldest", text(stretch.oldest.as_ref())),
-            ("latest", text(stretch.latest.as_ref())),
+            ("latest", text(stretch.latest.as_ref()).or(open_end)),
             ("inclusive", Some("true")),
             ("include_all_metadata", Some("true")),
             ("limit", Some(PAGE_SIZE)),

@@ -52,9 +52,7 @@ struct Reading {
 }
 
 impl Reading {
-    fn new(ctx: &Ctx, channel: &SlackChannelId, oldest: SlackTs, latest: Option<SlackTs>) -> Self {
-        // Given `oldest` alone, Slack starts there and pages towards the newest.
-        let latest = latest.or_else(|| Some(ts_at(ctx.now() + TimeDelta::days(1))));
+    fn new(channel: &SlackChannelId, oldest: SlackTs, latest: Option<SlackTs>) -> Self {
         let stretch = Stretch { oldest: Some(oldest), latest, ..Stretch::of_channel(channel) };
         Self { stretch, cursor: None, reached: None }
     }
@@ -67,9 +65,10 @@ impl Reading {
         let oldest_seen = page.items.iter().map(|message| &message.ts).min_by_key(|ts| &ts.0).cloned();
         let covered_from = if self.cursor.is_some() { &oldest_seen } else { &self.stretch.oldest };
         if let Some(from) = covered_from {
-            let up_to = match &self.reached {
-                Some(reached) => sql!("ts < $1", reached),
-                None => sql!("ts <= $1", self.stretch.latest),
+            let up_to = match (&self.reached, &self.stretch.latest) {
+                (Some(reached), _) => sql!("ts < $1", reached),
+                (None, Some(latest)) => sql!("ts <= $1", latest),
+                (None, None) => sql!("TRUE"),
             };
             reconcile(ctx, &self.stretch.channel, sql!("ts >= $1 AND $2", from, up_to), &page.items, began).await?;
         }
@@ -117,7 +116,7 @@ async fn reconcile(
 /// Checks the channel with Slack, and reads again everything in it from `since` on.
 pub async fn since(ctx: &Ctx, channel: &SlackChannelId, since: Time) -> Result<()> {
     channels::open(ctx, channel).await?;
-    let mut reading = Reading::new(ctx, channel, ts_at(since), None);
+    let mut reading = Reading::new(channel, ts_at(since), None);
     while reading.step(ctx).await? {}
     Ok(())
 }
@@ -154,7 +153,7 @@ async fn read_whole(ctx: &Ctx, run: &Run, channel: &SlackChannelId) -> Result<()
     channels::open(ctx, channel).await?;
     let span = sql!("SELECT since, read_back_to FROM tech_channels WHERE channel = $1", channel);
     let (since, reached): (Time, Option<SlackTs>) = ctx.db.one(span).await?;
-    let mut reading = Reading::new(ctx, channel, ts_at(since), reached);
+    let mut reading = Reading::new(channel, ts_at(since), reached);
     let note = |columns| [sql!("UPDATE tech_channels SET $2 WHERE channel = $1 AND :changed", channel, columns)];
     while reading.step(ctx).await? {
         run.commit(ctx, note(sql!("read_back_to = coalesce($1, read_back_to)", reading.reached))).await?;
@@ -171,7 +170,7 @@ pub(super) async fn refresh(ctx: Ctx, run: Run) -> Result<Done> {
         PAGES_A_REFRESH
     );
     for (channel, oldest, latest) in ctx.db.all::<(SlackChannelId, SlackTs, SlackTs)>(stale).await? {
-        if let Err(error) = Reading::new(&ctx, &channel, oldest, Some(latest)).step(&ctx).await {
+        if let Err(error) = Reading::new(&channel, oldest, Some(latest)).step(&ctx).await {
             tracing::warn!(%channel, %error, "could not count reactions; the next full reading will");
             ctx.db
                 .run(sql!("UPDATE posts SET stale_at = NULL WHERE channel = $1 AND stale_at IS NOT NULL", channel))

@@ -173,15 +173,15 @@ pub(super) fn mark_stale(place: &Place) -> Sql {
 
 /// Takes the numbers from messages read since `began`. A long note's own pages and files are not replies to it.
 pub(super) fn recount(channel: &SlackChannelId, messages: &[&slack::Message], began: Time) -> Sql {
-    let row = |message: &&slack::Message| sql!("($1, $2, $3)", message.ts, reactions(message), message.reply_count);
+    let row = |message: &&slack::Message| cells![message.ts, reactions(message), message.reply_count];
     sql!(
         "UPDATE posts SET reactions = seen.column2, stale_at = CASE WHEN stale_at > $3 THEN stale_at END,
              replies = :greatest(0, seen.column3 - (
                  SELECT count(*) FROM notes JOIN outbox ON outbox.target = notes.share
                  WHERE notes.id = posts.note AND outbox.op IN ('post', 'upload') AND outbox.state = 'sent'))
-         FROM ($2) AS seen WHERE posts.channel = $1 AND posts.ts = seen.column1 AND posts.state = 'live'",
+         FROM $2 AS seen WHERE posts.channel = $1 AND posts.ts = seen.column1 AND posts.state = 'live'",
         channel,
-        Sql::rows(messages.iter().map(row)),
+        Sql::table(messages.iter().map(row)),
         began
     )
 }

@@ -5,6 +5,7 @@ use slack_morphism::prelude::*;
 
 use super::{NoteId, action, cleanup, store, views};
 use crate::{
+    cells,
     clock::Time,
     db::Sql,
     error::Result,
@@ -72,8 +73,8 @@ pub async fn job(ctx: Ctx, run: Run) -> Result<Done> {
     for named in named.chunks(512) {
         tx.run(sql!(
             "UPDATE notes SET reminder = named.column2, reminded_at = $2, delete_at = $3
-             FROM ($1) AS named WHERE id = named.column1 AND state = 'draft'",
-            Sql::rows(named.iter().map(|(id, key)| sql!("($1, $2)", id, key))),
+             FROM $1 AS named WHERE id = named.column1 AND state = 'draft'",
+            Sql::table(named.iter().map(|(id, key)| cells![id, key])),
             read_at,
             delete_at
         ))

@@ -94,22 +94,18 @@ pub async fn import(ctx: &Ctx, author: &SlackUserId, notes: &[Imported]) -> Resu
     if notes.is_empty() {
         return Ok(0);
     }
-    let rows = notes.iter().map(|note| {
-        sql!(
-            "($1, $2, 'done', $3, $3, $4, $5)",
-            note.id,
-            author,
-            note.finished_at,
-            note.updated_at,
-            text_columns(&note.writing)
-        )
-    });
+    let row = |Imported { id, finished_at, updated_at, writing }: &Imported| {
+        let Writing { title, excerpt, tags, body, .. } = writing;
+        cells![id, finished_at, updated_at, title, excerpt, Json(tags), body]
+    };
     let insert = sql!(
-        "INSERT INTO notes AS old (id, author, state, created_at, finished_at, updated_at, title, excerpt, tags, files, body) $1
+        "INSERT INTO notes AS old (id, finished_at, updated_at, title, excerpt, tags, body, author, state, created_at)
+         SELECT *, $2, 'done', column2 FROM $1 AS given WHERE TRUE
          ON CONFLICT (id) DO UPDATE SET state = 'done', dropped_at = NULL, revision = old.revision + 1,
              title = excluded.title, excerpt = excluded.excerpt, tags = excluded.tags, body = excluded.body
          WHERE old.state = 'deleted'",
-        Sql::rows(rows)
+        Sql::table(notes.iter().map(row)),
+        author
     );
     Ok(ctx.db.run(insert).await? as usize)
 }

@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use super::{
     document::{Block, Shape, Span, Style},
-    read_mrkdwn, read_rich_text,
+    read_mrkdwn,
+    read_rich_text::{self, items, string},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,7 +17,7 @@ pub enum Forwards {
 pub fn read(blocks: &[Value], attachments: &[Value], forwards: Forwards) -> Vec<Block> {
     let mut read: Vec<Block> = tables(blocks).collect();
     for attachment in attachments {
-        let field = |key| attachment[key].as_str().unwrap_or_default();
+        let field = |key| string(attachment, key);
         if attachment["is_share"] == true {
             let quoted = read_mrkdwn::read(if forwards == Forwards::Quoted { field("text") } else { "" });
             read.extend(quoted.into_iter().map(|block| Block { quoted: true, ..block }));
@@ -36,8 +37,4 @@ fn tables(blocks: &[Value]) -> impl Iterator<Item = Block> {
         let rows: Vec<Vec<Span>> = items(&table["rows"]).iter().map(row).collect();
         Block::new(Shape::Paragraph, false, rows.join(&Span::plain("\n")))
     })
-}
-
-fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
 }

@@ -32,10 +32,14 @@ pub fn read(rich_text: &Value) -> Vec<Block> {
 }
 
 fn children(element: &Value) -> &[Value] {
-    element["elements"].as_array().map_or(&[], Vec::as_slice)
+    items(&element["elements"])
 }
 
-fn string<'a>(element: &'a Value, key: &str) -> &'a str {
+pub(super) fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub(super) fn string<'a>(element: &'a Value, key: &str) -> &'a str {
     element[key].as_str().unwrap_or_default()
 }
 

@@ -8,7 +8,7 @@ use std::{
 use chrono::TimeDelta;
 use slack_morphism::{SlackChannelId, SlackFileId, SlackTs};
 
-use super::{Budget, Key, MessageId, Op, Recipient, State, Subject, pace};
+use super::{Budget, Key, Message, MessageId, Op, Priority, Recipient, State, Subject, message, pace};
 use crate::{clock::Time, db::Sql, error::Result, record, sql, workspace::Ctx};
 
 /// A send is abandoned after this long, well before its lease ends.
@@ -75,6 +75,14 @@ pub(super) struct Claim {
     pub deadline: Instant,
 }
 
+impl Claim {
+    fn new(ctx: &Ctx, row: Row, looking: bool, budget: Budget, deadline: Instant) -> Self {
+        let until_expiry = row.expires_at.map(|time| (time - ctx.now()).to_std().unwrap_or_default());
+        let deadline = until_expiry.map_or(deadline, |left| deadline.min(Instant::now() + left.min(SEND_DEADLINE)));
+        Self { row, looking, budget, deadline }
+    }
+}
+
 record! {
     /// The first live row of a lane, once it is due.
     struct Head {
@@ -138,17 +146,18 @@ async fn due_heads(ctx: &Ctx) -> Result<Vec<Head>> {
     let ranked = sql!(
         "SELECT outbox.id, lanes.priority, $1 AS threaded,
              row_number() OVER (PARTITION BY op, state = 'queued', $1 ORDER BY lanes.priority, due_at, outbox.id) AS place
-         FROM (SELECT min(id) AS id, min(priority) AS priority FROM outbox
-               WHERE state IN ('queued', 'sending', 'unsure') GROUP BY lane) AS lanes
+         FROM (SELECT $3 AS id, min(priority) AS priority FROM ($2) AS waiting GROUP BY lane) AS lanes
          JOIN outbox ON outbox.id = lanes.id
          WHERE due_at <= :now AND op IN ('post', 'upload', 'update', 'delete', 'sweep')",
-        sql!("(thread_ts IS NOT NULL OR (target IS NOT NULL AND op <> 'sweep'))")
+        sql!("(thread_ts IS NOT NULL OR (target IS NOT NULL AND op <> 'sweep'))"),
+        worth_ranking(),
+        head_of(sql!("waiting.lane"))
     );
     let heads = sql!(
-        "SELECT outbox.id, op, state, threaded, $2 AS pointless, $1 AS too_soon
+        "SELECT outbox.id, op, state, threaded, $2 AS pointless, op = 'post' AND state = 'queued' AND $1 AS too_soon
          FROM ($3) AS ranked JOIN outbox ON outbox.id = ranked.id
          WHERE place <= $4 ORDER BY ranked.priority, due_at, outbox.id",
-        too_soon(ctx),
+        just_posted_in(ctx, sql!("outbox.conversation")),
         pointless(),
         ranked,
         HEADS_AT_ONCE
@@ -156,11 +165,36 @@ async fn due_heads(ctx: &Ctx) -> Result<Vec<Head>> {
     ctx.db.all(heads).await
 }
 
-fn too_soon(ctx: &Ctx) -> Sql {
+/// The live rows, but of a bulk only the first heads in each state, so that a long backlog makes no round dearer.
+fn worth_ranking() -> Sql {
+    let live = sql!("SELECT lane, priority FROM outbox WHERE state IN ('queued', 'sending', 'unsure')");
+    let first_of_bulk = |state: State| {
+        sql!(
+            "SELECT * FROM ($1 AND priority = $2 AND state = $3 AND due_at <= :now AND id = $4
+                 ORDER BY due_at, id LIMIT $5) AS bulk",
+            live,
+            Priority::Bulk as i64,
+            state,
+            head_of(sql!("outbox.lane")),
+            HEADS_AT_ONCE
+        )
+    };
+    let others = [Priority::Reply, Priority::Scheduled, Priority::Housekeeping].map(|priority| priority as i64);
+    let bulk = [State::Queued, State::Sending, State::Unsure].map(first_of_bulk);
+    sql!("$1 AND priority IN $2 UNION ALL $3", live, Sql::list(others), Sql::join(bulk, " UNION ALL "))
+}
+
+/// The id of a lane's first live row.
+fn head_of(lane: Sql) -> Sql {
+    // A plain `min(id)` could be planned as a walk along the primary key, through everything that was ever sent.
+    sql!("(SELECT min(id + 0) FROM outbox head WHERE lane = $1 AND state IN ('queued', 'sending', 'unsure'))", lane)
+}
+
+fn just_posted_in(ctx: &Ctx, conversation: Sql) -> Sql {
     sql!(
-        "(op = 'post' AND state = 'queued' AND EXISTS (
-             SELECT 1 FROM outbox earlier
-             WHERE earlier.conversation = outbox.conversation AND earlier.sent_at > :now - $1 AND earlier.op = 'post'))",
+        "EXISTS (SELECT 1 FROM outbox earlier
+             WHERE earlier.conversation = $1 AND earlier.sent_at > :now - $2 AND earlier.op = 'post')",
+        conversation,
         pace::gap_between_posts(ctx)
     )
 }
@@ -192,59 +226,37 @@ async fn drop_pointless(ctx: &Ctx) -> Result<()> {
 }
 
 async fn lease_heads(ctx: &Ctx, chosen: &HashMap<MessageId, &Head>) -> Result<Vec<Claim>> {
-    let ids = |queued: bool| {
-        Sql::list(chosen.values().filter(|head| (head.state == State::Queued) == queued).map(|head| head.id))
-    };
-    let still_as_seen = sql!(
-        "(id IN $1 AND state = 'queued' AND NOT $3) OR (id IN $2 AND state IN ('sending', 'unsure'))",
-        ids(true),
-        ids(false),
-        pointless()
-    );
-    let budgets = chosen.values().map(|head| head.budget()).collect();
-    lease(ctx, still_as_seen, budgets, |row| (chosen[&row.id].is_looking(), chosen[&row.id].budget())).await
-}
-
-/// Claims a post that was just queued, and for which the caller has budget, unless it has anything to wait for.
-pub(super) async fn at_once(ctx: &Ctx, key: &Key) -> Result<Option<Claim>> {
-    let first_in_lane = sql!(
-        "key = $1 AND op = 'post' AND state = 'queued' AND NOT $2 AND NOT $3 AND NOT EXISTS (
-             SELECT 1 FROM outbox ahead
-             WHERE ahead.lane = outbox.lane AND ahead.state IN ('queued', 'sending', 'unsure') AND ahead.id < outbox.id)",
-        key,
-        pointless(),
-        too_soon(ctx)
-    );
-    Ok(lease(ctx, first_in_lane, [Budget::Post].into(), |_| (false, Budget::Post)).await?.pop())
-}
-
-/// `purpose` tells whether a row is to be looked for, and from which budget.
-async fn lease(
-    ctx: &Ctx,
-    condition: Sql,
-    budgets: HashSet<Budget>,
-    purpose: impl Fn(&Row) -> (bool, Budget),
-) -> Result<Vec<Claim>> {
+    let in_doubt = chosen.values().filter(|head| head.state != State::Queued).map(|head| head.id);
     let deadline = Instant::now() + SEND_DEADLINE;
     let leased = sql!(
-        "UPDATE outbox SET state = 'sending', attempt = attempt + 1, due_at = $2, look_since = coalesce(look_since, :now)
+        "UPDATE outbox SET state = 'sending', attempt = attempt + 1, due_at = $4, look_since = coalesce(look_since, :now)
          WHERE id IN (
-             SELECT id FROM outbox WHERE due_at <= :now AND ($1)
-                 AND NOT EXISTS (SELECT 1 FROM pace WHERE budget IN $4 AND blocked_until > :now)
+             SELECT id FROM outbox WHERE id IN $1 AND due_at <= :now
+                 AND CASE WHEN id IN $2 THEN state IN ('sending', 'unsure') ELSE state = 'queued' AND NOT $3 END
+                 AND NOT EXISTS (SELECT 1 FROM pace WHERE budget IN $5 AND blocked_until > :now)
              :lock_or_skip)
-         RETURNING $3",
-        condition,
+         RETURNING $6",
+        Sql::list(chosen.keys()),
+        Sql::list(in_doubt),
+        pointless(),
         takeover_time(),
-        sql!(COLUMNS),
         // Another pod may have been told to wait since this one took its share of the budget.
-        Sql::list(budgets)
+        Sql::list(chosen.values().map(|head| head.budget()).collect::<HashSet<_>>()),
+        sql!(COLUMNS)
     );
-    let rows: Vec<Row> = ctx.db.all(leased).await?;
     let claim = |row: Row| {
-        let (looking, budget) = purpose(&row);
-        let until_expiry = row.expires_at.map(|time| (time - ctx.now()).to_std().unwrap_or_default());
-        let deadline = until_expiry.map_or(deadline, |left| deadline.min(Instant::now() + left.min(SEND_DEADLINE)));
-        Claim { looking, budget, deadline, row }
+        let head = chosen[&row.id];
+        Claim::new(ctx, row, head.is_looking(), head.budget(), deadline)
     };
-    Ok(rows.into_iter().map(claim).collect())
+    Ok(ctx.db.all(leased).await?.into_iter().map(claim).collect())
+}
+
+/// Queues a post and claims it in one statement. Does neither if it has anything to wait for, or is already there.
+pub(super) async fn from_the_start(ctx: &Ctx, post: Message) -> Result<Option<Claim>> {
+    let deadline = Instant::now() + SEND_DEADLINE;
+    let nothing_ahead =
+        sql!("$1 IS NULL AND NOT $2", head_of(sql!("$1", post.lane())), just_posted_in(ctx, sql!("$1", post.lane())));
+    let insert = message::enqueue_leased(post, takeover_time(), nothing_ahead);
+    let row = ctx.db.first(sql!("$1 RETURNING $2", insert, sql!(COLUMNS))).await?;
+    Ok(row.map(|row| Claim::new(ctx, row, false, Budget::Post, deadline)))
 }

@@ -192,14 +192,21 @@ impl Message {
         Self { run: Some(run), maybe_sent_since, ..self }
     }
 
-    fn into_row(self) -> Sql {
-        let lane = if self.op == Op::Sweep { self.key.to_string() } else { self.to.to_string() };
-        let state = if self.maybe_sent_since.is_some() { State::Unsure } else { State::Queued };
+    pub(super) fn lane(&self) -> String {
+        if self.op == Op::Sweep { self.key.to_string() } else { self.to.to_string() }
+    }
+
+    fn waiting_row(self) -> Sql {
+        let since = self.maybe_sent_since;
+        self.row(if since.is_some() { State::Unsure } else { State::Queued }, sql!("$1", since))
+    }
+
+    fn row(self, state: State, look_since: Sql) -> Sql {
         sql!(
             "($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)",
             self.key,
             self.op,
-            lane,
+            self.lane(),
             self.to,
             self.channel,
             self.thread,
@@ -211,7 +218,7 @@ impl Message {
             self.run,
             state,
             self.expires_at,
-            self.maybe_sent_since
+            look_since
         )
     }
 }
@@ -219,15 +226,24 @@ impl Message {
 /// The statement that queues up to a few hundred messages in order, guarded by `:changed`; none for no messages.
 /// A key that is already there is left alone.
 pub fn enqueue(messages: impl IntoIterator<Item = Message>) -> Option<Sql> {
-    let rows: Vec<Sql> = messages.into_iter().map(Message::into_row).collect();
-    (!rows.is_empty()).then(|| {
-        sql!(
-            "INSERT INTO outbox (key, op, lane, conversation, channel, thread_ts, target, payload, attachment, priority,
-                 subject, run, state, expires_at, look_since, created_at, due_at)
-             SELECT *, :now, :now FROM ($1) AS message WHERE :changed ON CONFLICT (key) DO NOTHING",
-            Sql::rows(rows)
-        )
-    })
+    let rows: Vec<Sql> = messages.into_iter().map(Message::waiting_row).collect();
+    (!rows.is_empty()).then(|| insert(rows, sql!(":now, 0"), sql!(":changed")))
+}
+
+/// The same for a message that is in its first attempt from the start, and only if `condition` holds.
+pub(super) fn enqueue_leased(message: Message, until: Sql, condition: Sql) -> Sql {
+    insert(vec![message.row(State::Sending, sql!(":now"))], sql!("$1, 1", until), condition)
+}
+
+fn insert(rows: Vec<Sql>, due_at_and_attempt: Sql, condition: Sql) -> Sql {
+    sql!(
+        "INSERT INTO outbox (key, op, lane, conversation, channel, thread_ts, target, payload, attachment, priority,
+             subject, run, state, expires_at, look_since, created_at, due_at, attempt)
+         SELECT *, :now, $2 FROM ($1) AS message WHERE $3 ON CONFLICT (key) DO NOTHING",
+        Sql::rows(rows),
+        due_at_and_attempt,
+        condition
+    )
 }
 
 /// Any number of messages, usually inside a transaction.

@@ -49,6 +49,8 @@ pub(super) enum Outcome {
     /// What it would change or reply to has yet to go out.
     TargetPending,
     ParentParked,
+    /// It was claimed before its budget had answered, and has to wait its turn after all.
+    NoBudget,
     Failed(SlackError),
 }
 
@@ -76,6 +78,7 @@ pub(super) async fn record(ctx: &Ctx, claim: &Claim, outcome: Outcome) -> Result
             row.target.as_ref().filter(|_| deleted > 0).map(|target| look::count_late_copies(target, deleted)),
         ),
         Outcome::TargetPending => (sql!("state = $1, due_at = :now + $2", waiting(claim), TimeDelta::seconds(1)), None),
+        Outcome::NoBudget => (sql!("state = 'queued', due_at = created_at, $1", doubt(claim)), None),
         Outcome::ParentParked => {
             // The parent may have been retried since it was read, and nothing would then wake this row.
             let parked = sql!(

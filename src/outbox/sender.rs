@@ -4,7 +4,11 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::sync::Semaphore;
 
-use super::{Budget, Message, Shared, claim, deliver, enqueue_all, pace};
+use super::{
+    Budget, Message, Shared, claim, deliver,
+    outcome::{self, Outcome},
+    pace,
+};
 use crate::{error::Result, workspace::Ctx};
 
 const MOST_IN_FLIGHT: usize = 64;
@@ -38,13 +42,13 @@ pub async fn run(ctx: Ctx) {
 
 /// [`send`](super::send) for a post that a person is watching for. It saves the loop's round trips if it can.
 pub async fn send_at_once(ctx: &Ctx, post: Message) -> Result<()> {
-    let (pod, key) = (ctx.clone(), post.key.clone());
-    let (queued, granted) = tokio::join!(enqueue_all(&ctx.db, vec![post]), pace::take(ctx, Budget::Post, 1));
-    queued?;
+    let (claim, granted) = tokio::join!(claim::from_the_start(ctx, post.clone()), pace::take(ctx, Budget::Post, 1));
+    let Some(claim) = claim? else { return super::send(ctx, [post]).await };
+    let pod = ctx.clone();
     let deliver = async move {
-        let claim = if granted.is_ok_and(|granted| granted > 0) { claim::at_once(&pod, &key).await? } else { None };
-        if let Some(claim) = claim {
-            deliver::step(&pod, claim).await?;
+        match granted {
+            Ok(1..) => deliver::step(&pod, claim).await?,
+            _ => outcome::record(&pod, &claim, Outcome::NoBudget).await?,
         }
         super::wake(&pod);
         Ok(())

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures::future::{join_all, try_join_all};
 use slack_morphism::{SlackChannelId, SlackUserId};
 use tilbot::{
     outbox::{self, Key, Message, Priority, State, review},
@@ -163,6 +164,41 @@ async fn two_pods_together_stay_within_slacks_limits() {
     }
     let in_one_channel: Vec<_> = calls.iter().filter(|call| call.args["channel"] == *busy.id()).collect();
     assert!(in_one_channel[9].time - in_one_channel[0].time >= TimeDelta::seconds(8));
+}
+
+#[tokio::test]
+async fn a_crowd_that_opens_drafts_at_once_gets_a_thread_each_within_slacks_limits() {
+    let world = at_slacks_own_pace().await;
+    let crowd: Vec<_> = (0..40).map(|number| world.member(&format!("member{number}"))).collect();
+
+    join_all(crowd.iter().map(|member| member.command("/til"))).await;
+    pass_seconds(&world, || world.slack.bot_messages().len() == crowd.len()).await;
+
+    let calls = world.slack.calls_to(POST);
+    assert!(calls[39].time - calls[0].time >= TimeDelta::seconds(5));
+    assert!(crowd.iter().all(|member| member.dm_channel().bot_messages().len() == 1));
+    assert_eq!(world.count(sql!("SELECT count(*) FROM outbox WHERE resends > 0")).await, 0, "nothing was in doubt");
+}
+
+#[tokio::test]
+async fn a_post_sent_at_once_keeps_its_place_and_is_one_message_however_many_pods_send_it() {
+    let world = World::new().await;
+    let dev = world.channel("dev");
+    let mut gate = world.slack.on(POST).hold_before_effect();
+    let on_every_pod = async |text| {
+        try_join_all(world.pods.iter().map(|pod| outbox::send_at_once(&pod.ctx, post(&dev, text)))).await.unwrap()
+    };
+
+    on_every_pod("first").await;
+    gate.arrived().await;
+    on_every_pod("second").await;
+    world.slack.quiet(Duration::from_millis(200)).await;
+    gate.release().await;
+    world.settle().await;
+    on_every_pod("first").await;
+    world.settle().await;
+
+    assert_eq!(said(&dev), ["first", "second"]);
 }
 
 #[tokio::test]

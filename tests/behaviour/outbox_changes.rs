@@ -189,6 +189,21 @@ async fn an_update_in_doubt_is_repeated_before_the_next() {
 }
 
 #[tokio::test]
+async fn errors_that_slack_calls_temporary_park_nothing() {
+    let world = World::new().await;
+    let dev = world.channel("dev");
+    send(&world, [post(&dev, "first")]).await;
+
+    for error in ["update_failed", "file_update_failed", "external_channel_migrating", "accesslimited"] {
+        world.slack.on("chat.update").inject(Fault::Fail(Failure::Error(error)));
+        send(&world, [update(&dev, "first", &error.replace('_', " "))]).await;
+        world.advance(PAST_THE_LEASE).await;
+
+        assert_eq!(said(&dev), [error.replace('_', " ")]);
+    }
+}
+
+#[tokio::test]
 async fn a_retraction_in_mid_send_deletes_the_message_and_cancels_what_waits() {
     let world = World::new().await;
     let dev = world.channel("dev");

@@ -97,6 +97,18 @@ async fn while_slack_gives_no_socket_the_pod_stays_ready_backs_off_and_logs_no_c
 }
 
 #[tokio::test]
+async fn a_pod_waits_as_long_as_slack_says_before_it_asks_for_a_socket_again() {
+    let world = World::without_pods().await;
+    world.slack.on("apps.connections.open").inject(Fault::Fail(Failure::RateLimited(3)));
+
+    let _pod = socket_pod(&world).await;
+    until_connected(&world).await;
+
+    let asked = world.slack.calls_to("apps.connections.open");
+    assert!(asked[1].time - asked[0].time >= TimeDelta::seconds(3));
+}
+
+#[tokio::test]
 async fn an_envelope_that_cannot_be_read_is_counted_and_not_acknowledged() {
     let world = World::without_pods().await;
     let pod = socket_pod(&world).await;

@@ -153,10 +153,14 @@ async fn a_note_written_around_an_imported_zip_does_not_share_it() {
 #[tokio::test]
 async fn a_zip_that_slack_no_longer_has_is_refused_rather_than_retried() {
     let world = World::new().await;
-    let mina = world.member("mina");
-    world.slack.on("download").always().inject(Fault::Fail(Failure::Status(404)));
+    // A redirect leads to Slack's sign-in page.
+    for status in [404, 302] {
+        let member = world.member(&format!("member{status}"));
+        world.slack.heal();
+        world.slack.on("download").always().inject(Fault::Fail(Failure::Status(status)));
 
-    mina.dm(Draft::new("").file(Upload::new("gone.zip", zip_of_notes()))).await;
+        member.dm(Draft::new("").file(Upload::new("gone.zip", zip_of_notes()))).await;
 
-    mina.sees_dm("I cannot fetch gone.zip").await;
+        member.sees_dm("I cannot fetch gone.zip").await;
+    }
 }

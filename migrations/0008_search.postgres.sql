@@ -16,10 +16,17 @@ CREATE UNIQUE INDEX search_entries_by_bookmark ON search_entries (bookmark) WHER
 -- Every search reads the pending list, so it is kept short.
 CREATE INDEX search_entries_by_terms ON search_entries USING gin (terms) WITH (gin_pending_list_limit = 1024);
 
+-- Each term is stored as `SEGMENT.TERM`. New entries so write to one small stretch of the index, which stays in memory
+-- however large the whole grows, and a search can stop before it reaches the old ones.
+CREATE FUNCTION search_newest_segment() RETURNS BIGINT LANGUAGE sql STABLE AS $$
+    SELECT coalesce(max(id), 0) / 32768 FROM search_entries
+$$;
+
 -- Newest first. The planner does not count the cost of fetching each row's terms, so only the index is left to it.
 CREATE FUNCTION search_matches(wanted TSQUERY) RETURNS TABLE (id BIGINT, note BIGINT, post BIGINT, bookmark BIGINT)
 LANGUAGE plpgsql STABLE ROWS 30
 SET enable_seqscan = off SET enable_indexscan = off SET max_parallel_workers_per_gather = 0 SET work_mem = '32MB'
+SET plan_cache_mode = force_generic_plan
 AS $$ BEGIN
     RETURN QUERY SELECT e.id, e.note, e.post, e.bookmark FROM search_entries e WHERE e.terms @@ wanted ORDER BY e.id DESC;
 END $$;

@@ -17,7 +17,8 @@ pub enum Match {
 }
 
 struct Syntax {
-    quote: char,
+    open: &'static str,
+    close: char,
     start: &'static str,
     and: &'static str,
     or: &'static str,
@@ -25,8 +26,9 @@ struct Syntax {
 
 const TURN: &str = "hashtext('tilbot search index')";
 
-const TSQUERY: Syntax = Syntax { quote: '\'', start: ":*", and: " & ", or: " | " };
-const FTS5: Syntax = Syntax { quote: '"', start: "*", and: " AND ", or: " OR " };
+/// A segment's number goes before each dot.
+const TSQUERY: Syntax = Syntax { open: "'.", close: '\'', start: ":*", and: " & ", or: " | " };
+const FTS5: Syntax = Syntax { open: "\"", close: '"', start: "*", and: " AND ", or: " OR " };
 
 impl Match {
     /// What the index would say of a text with these terms.
@@ -40,13 +42,13 @@ impl Match {
     }
 
     fn spell(&self, syntax: &Syntax) -> String {
-        let Syntax { quote, start, and, or } = syntax;
+        let Syntax { open, close, start, and, or } = syntax;
         let list = |parts: &[Self], between: &str| {
             format!("({})", parts.iter().map(|part| part.spell(syntax)).collect::<Vec<_>>().join(between))
         };
         match self {
-            Self::Term(term) => format!("{quote}{term}{quote}"),
-            Self::StartOfTerm(term) => format!("{quote}{term}{quote}{start}"),
+            Self::Term(term) => format!("{open}{term}{close}"),
+            Self::StartOfTerm(term) => format!("{open}{term}{close}{start}"),
             Self::All(parts) => list(parts, and),
             Self::Any(parts) => list(parts, or),
         }
@@ -55,7 +57,8 @@ impl Match {
 
 /// Terms with spaces between them, as the column `search_entries.terms` takes them.
 pub fn stored_terms(text: Sql) -> Sql {
-    Sql::by_engine(sql!("CAST($1 AS TSVECTOR)", text), text)
+    let postgres = "CAST(replace(' ' || $1, ' ', (SELECT ' ' || search_newest_segment() || '.')) AS TSVECTOR)";
+    Sql::by_engine(sql!(postgres, text), text)
 }
 
 /// Makes the index's writers take turns, until their transaction ends. GIN leaves the merging of its pending list to whichever
@@ -81,15 +84,17 @@ pub fn unindexed() -> Sql {
 /// Selects the ids of `most` entries: the newest of the first tier, then of the next, and so on.
 /// `allowed` is a condition on `entry`, which has the columns `note`, `post` and `bookmark`.
 pub fn first_entries(tiers: &[Match], allowed: &Sql, most: i64) -> Sql {
-    // GIN gives its matches in no order, so a tier costs as much as it has matches, and is read only if needed.
+    // GIN gives its matches in no order, so each step reads all that one tier has in one segment, and only if needed.
     let postgres = sql!(
-        "WITH RECURSIVE pool (tier, ids) AS (
-             SELECT 0, CAST('{}' AS BIGINT[])
-             UNION ALL SELECT tier + 1, ids || ARRAY(
-                 SELECT entry.id FROM search_matches(CAST(split_part($1, ';', tier + 1) AS TSQUERY)) WITH ORDINALITY entry
+        "WITH RECURSIVE pool (step, segments, ids) AS (
+             SELECT 0, CAST(search_newest_segment() + 1 AS INTEGER), CAST('{}' AS BIGINT[])
+             UNION ALL SELECT step + 1, segments, ids || ARRAY(
+                 SELECT entry.id FROM search_matches(CAST(
+                     replace(split_part($1, ';', step / segments + 1), '.', (segments - 1 - step % segments) || '.')
+                 AS TSQUERY)) WITH ORDINALITY entry
                  WHERE entry.id <> ALL (ids) AND $3 ORDER BY ordinality LIMIT $4 - cardinality(ids))
-             FROM pool WHERE tier < $2 AND cardinality(ids) < $4)
-         SELECT DISTINCT unnest(ids) FROM pool",
+             FROM pool WHERE step < $2 * segments AND cardinality(ids) < $4)
+         SELECT unnest((SELECT ids FROM pool ORDER BY step DESC LIMIT 1))",
         tiers.iter().map(|tier| tier.spell(&TSQUERY)).collect::<Vec<_>>().join(";"),
         tiers.len() as i64,
         allowed,

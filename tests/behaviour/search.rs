@@ -41,6 +41,25 @@ async fn import(world: &World, author: &Member, texts: impl IntoIterator<Item = 
 }
 
 #[tokio::test]
+async fn the_best_and_the_newest_matches_are_found_across_the_indexs_segments() {
+    let world = World::without_pods().await;
+    let mina = world.member("mina");
+    import(&world, &mina, ["# Vacuum\nIt reclaims space", "# Oldest\nA freeze is a vacuum too"]).await;
+    for (segment, notes) in [(1, 40), (12, 5)] {
+        indexed(&world).await;
+        let leap = sql!("INSERT INTO search_entries (id, terms) VALUES ($1, 'filler')", segment * 32_768_i64);
+        world.ctx.db.run(leap).await.unwrap();
+        import(&world, &mina, (0..notes).map(|number| format!("# Segment {segment}\nRun vacuum {number}"))).await;
+    }
+    indexed(&world).await;
+
+    let found = titles(&world, &mina, "vacuum").await;
+    assert_eq!(found[0], "Vacuum");
+    assert_eq!(found[1..7], [&["Segment 12"; 5][..], &["Segment 1"]].concat());
+    assert_eq!(titles(&world, &mina, "freeze").await, ["Oldest"]);
+}
+
+#[tokio::test]
 async fn korean_mixed_text_and_identifiers_are_found_in_any_order_and_case_before_and_after_indexing() {
     let world = World::without_pods().await;
     let mina = world.member("mina");

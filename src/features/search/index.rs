@@ -23,7 +23,7 @@ use crate::{
     workspace::{Ctx, people},
 };
 
-const TEXTS_AT_ONCE: i64 = 250;
+const TEXTS_AT_ONCE: i64 = 256;
 const BYTES_AT_ONCE: i64 = 2 * 1024 * 1024;
 const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
 /// A pod with requests in hand rests this many times as long as a batch took.

@@ -22,8 +22,8 @@ const OFTEN: u32 = 3;
 /// start of a text, and as many of the later ones that come twice.
 const MOST_NEIGHBOURS: usize = 100;
 const LONGEST_WHOLE_TITLE: usize = 200;
-/// A `tsvector` holds 1 MB. The longest note of real words comes to a fifth of that.
-const MOST_BYTES: usize = 900_000;
+/// A `tsvector` holds 1 MB, with a segment's number before each term. The longest note of real words has under 200 kB.
+const MOST_BYTES: usize = 400_000;
 
 /// The term of what may be open to others than its owner.
 pub const SHARED: &str = AUDIENCE;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use chrono::{Datelike, Days, NaiveDate, Weekday};
 
 use crate::{
+    cells,
     clock::Time,
     db::Sql,
     error::Result,
@@ -15,8 +16,8 @@ use crate::{
 const WEEKS_SHOWN: u64 = 5;
 /// How many notes are read at first. A literal keeps PostgreSQL from planning each time.
 const FIRST_READ: (usize, &str) = (200, "200");
-/// Each further reading is this many times as long.
-const GROWTH: usize = 8;
+/// How many earlier days are then looked at. Each further reading is four times as long.
+const DAYS_READ_NEXT: usize = 100;
 
 pub struct Activity<'a> {
     /// In the person's own zone.
@@ -30,20 +31,28 @@ fn first_day_shown(today: NaiveDate) -> NaiveDate {
     today.week(Weekday::Mon).first_day() - Days::new(7 * (WEEKS_SHOWN - 1))
 }
 
-/// Selects one text, for [`Activity::read`]. It is mostly all that the grid and the streak need.
+/// Selects when the person finished their newest notes, with spaces between, for [`Activity::read`]. It is mostly all
+/// that the grid and the streak need.
 pub fn recent_times(person: &Person, today: NaiveDate) -> Sql {
-    times(person, sql!("finished_at >= $1", person.zone.start_of(first_day_shown(today))), sql!(FIRST_READ.1))
-}
-
-/// When the person finished their newest notes, with spaces between.
-fn times(person: &Person, stretch: Sql, most: Sql) -> Sql {
     sql!(
         "SELECT coalesce(string_agg(CAST(finished_at AS TEXT), ' '), '') FROM (
-             SELECT finished_at FROM notes WHERE author = $1 AND state = 'done' AND $2 ORDER BY finished_at DESC LIMIT $3
+             SELECT finished_at FROM notes WHERE author = $1 AND state = 'done' AND finished_at >= $2
+             ORDER BY finished_at DESC LIMIT $3
          ) AS newest",
         person.id,
-        stretch,
-        most
+        person.zone.start_of(first_day_shown(today)),
+        sql!(FIRST_READ.1)
+    )
+}
+
+/// Selects those of `days` that have a note, at a cost that does not depend on how many notes they have.
+fn written_among(person: &Person, days: &[NaiveDate]) -> Sql {
+    let bounds = |day: &NaiveDate| cells![day, person.zone.start_of(*day), person.zone.start_of(*day + Days::new(1))];
+    sql!(
+        "SELECT column1 FROM $2 AS days WHERE (SELECT finished_at FROM notes
+             WHERE author = $1 AND state = 'done' AND finished_at >= column2 ORDER BY finished_at LIMIT 1) < column3",
+        person.id,
+        Sql::table(days.iter().map(bounds))
     )
 }
 
@@ -56,24 +65,18 @@ impl<'a> Activity<'a> {
         days_off: &'a BTreeSet<NaiveDate>,
         recent: &str,
     ) -> Result<Self> {
-        let mut activity = Self { today, written: BTreeSet::new(), days_off };
-        let (shown_from, mut most) = (first_day_shown(today), FIRST_READ.0);
-        let mut known_from = activity.add(person, recent, most).unwrap_or(shown_from);
+        let times = recent.split(' ').filter_map(|millis| Time::from_timestamp_millis(millis.parse().ok()?));
+        let days: Vec<NaiveDate> = times.map(|time| person.zone.date(time)).collect();
+        let (shown_from, mut span) = (first_day_shown(today), DAYS_READ_NEXT);
+        let mut known_from = days.iter().min().copied().filter(|_| days.len() == FIRST_READ.0).unwrap_or(shown_from);
+        let mut activity = Self { today, written: days.into_iter().collect(), days_off };
         while known_from > shown_from.min(activity.last_gap()) {
-            most *= GROWTH;
-            let earlier =
-                times(person, sql!("finished_at < $1", person.zone.start_of(known_from)), sql!("$1", most as i64));
-            known_from = activity.add(person, &ctx.db.value::<String>(earlier).await?, most).unwrap_or(NaiveDate::MIN);
+            known_from = known_from - Days::new(span as u64);
+            let earlier: Vec<NaiveDate> = known_from.iter_days().take(span).collect();
+            activity.written.extend(ctx.db.values::<NaiveDate>(written_among(person, &earlier)).await?);
+            span *= 4;
         }
         Ok(activity)
-    }
-
-    /// Returns the earliest day if the limit of `most` was reached, and so there may be more before it.
-    fn add(&mut self, person: &Person, times: &str, most: usize) -> Option<NaiveDate> {
-        let times = times.split(' ').filter_map(|millis| Time::from_timestamp_millis(millis.parse().ok()?));
-        let days: Vec<NaiveDate> = times.map(|time| person.zone.date(time)).collect();
-        self.written.extend(&days);
-        self.written.first().copied().filter(|_| days.len() == most)
     }
 
     /// The latest working day before today without a note. Today is not over, so it breaks nothing.

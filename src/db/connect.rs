@@ -18,6 +18,9 @@ pub(super) const STATEMENTS_KEPT_PREPARED: usize = 400;
 const SQLITE_CONNECTIONS: u32 = 6;
 pub(super) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
 const SQLITE_LOCK_WAIT: Duration = Duration::from_secs(10);
+/// On a guess of many rows, PostgreSQL would spend a tenth of a second compiling a statement that takes a thousandth.
+/// And a statement that the pod has given up on, after 15 s, would run on and keep its connection.
+const SESSION_SETTINGS: &str = "SET jit = off; SET statement_timeout = '16s'";
 
 impl Db {
     pub async fn connect(url: &SecretString) -> Result<Self> {
@@ -46,10 +49,9 @@ async fn postgres(options: &mut ConnectOptions) -> Result<DatabaseConnection> {
     options.map_sqlx_postgres_opts(|postgres| {
         postgres.extra_float_digits(None).statement_cache_capacity(STATEMENTS_KEPT_PREPARED)
     });
-    // A guess of many rows would have PostgreSQL spend a tenth of a second compiling a statement that takes a thousandth.
     options.map_sqlx_postgres_pool_opts(|pool| {
         pool.after_connect(|connection, _| {
-            Box::pin(async { sqlx::raw_sql("SET jit = off").execute(connection).await.map(drop) })
+            Box::pin(async { sqlx::raw_sql(SESSION_SETTINGS).execute(connection).await.map(drop) })
         })
     });
     Ok(SqlxPostgresConnector::connect(options.clone()).await?)

@@ -24,7 +24,7 @@ impl Db {
             .await?;
         if self.is_postgres() {
             // The migrator takes no lock of its own. A pod frozen here must not keep the others from starting.
-            let lock = "SET LOCAL idle_in_transaction_session_timeout = '20s'; \
+            let lock = "SET LOCAL idle_in_transaction_session_timeout = '20s'; SET LOCAL statement_timeout = 0; \
                         SELECT pg_advisory_xact_lock(hashtext('tilbot migrations'))";
             tx.execute_unprepared(lock).await?;
         }

@@ -54,13 +54,12 @@ pub async fn run() {
     *slack.history.lock() = Some(Box::new(move |query| history(query, week, people)));
     job(&bot, &format!("digest of {week} posts"), "weekly-digest").await;
     *slack.history.lock() = None;
+    let started = Instant::now();
     open_drafts(&bot, people).await;
+    delivered(&bot, &format!("open {people} drafts"), started, "card:%", people).await;
+    let started = Instant::now();
     job(&bot, &format!("remind {people} people"), "til-reminder").await;
-    bot.until_counted(
-        sql!("SELECT count(*) FROM outbox WHERE key LIKE 'run:til-reminder%' AND state = 'sent'"),
-        people,
-    )
-    .await;
+    delivered(&bot, "and deliver the reminders", started, "run:til-reminder%", people).await;
     // As if the days until the stated deletion had passed.
     bot.db.run(sql!("UPDATE notes SET delete_at = :now WHERE state = 'draft'")).await.unwrap();
     bot.db.run(sql!("UPDATE outbox SET sent_at = sent_at - $1", TimeDelta::hours(4))).await.unwrap();
@@ -92,20 +91,16 @@ pub async fn run() {
     }
 }
 
-/// PostgreSQL's index of terms is built in one go afterwards, which is much quicker.
 async fn fill(bot: &Contender, people: usize, posts: usize) {
-    let (ctx, untimed) = (bot.ctx().await, Database::connect(&bot.env["DATABASE_URL"]).await.unwrap());
-    let mut index = None;
-    if bot.db.is_postgres() {
-        index = bot.db.value(sql!("SELECT pg_get_indexdef('search_entries_by_terms'::regclass)")).await.unwrap();
-        untimed.execute_unprepared("DROP INDEX search_entries_by_terms").await.unwrap();
-    }
+    let ctx = bot.ctx().await;
     drive(&bot.url, 3, people, async |_, who| corpus::import(&ctx, who, ITEMS_A_PERSON * 8 / 10).await).await;
     say(bot, posts, people).await;
     bot.until_indexed().await;
-    if let Some::<String>(index) = index {
-        untimed.execute_unprepared(&format!("SET maintenance_work_mem = '2GB'; {index}")).await.unwrap();
+    if bot.db.is_postgres() {
+        // Years of notes do not arrive in minutes, so what PostgreSQL would have done meanwhile is done now.
+        let untimed = Database::connect(&bot.env["DATABASE_URL"]).await.unwrap();
         untimed.execute_unprepared("VACUUM ANALYZE").await.unwrap();
+        untimed.execute_unprepared("CHECKPOINT").await.unwrap();
     }
 }
 
@@ -179,4 +174,13 @@ async fn job(bot: &Contender, name: &str, schedule: &str) {
     bot.until_counted(sql!("SELECT count(*) FROM $1", done), 1).await;
     let millis: i64 = bot.db.value(sql!("SELECT max(finished_at - started_at) FROM $1", done)).await.unwrap();
     row(name, &[millis as f64 / 1000.0, megabytes(bot.pid, "VmHWM").unwrap()]);
+}
+
+/// Waits until `count` messages whose keys are like `keys` are in Slack.
+async fn delivered(bot: &Contender, name: &str, started: Instant, keys: &str, count: usize) {
+    let waiting = sql!("SELECT 1 FROM outbox WHERE state IN ('queued', 'sending', 'unsure') LIMIT 1");
+    bot.until_counted(sql!("SELECT 1 - count(*) FROM ($1) AS waiting", waiting), 1).await;
+    row(name, &[started.elapsed().as_secs_f64(), megabytes(bot.pid, "VmHWM").unwrap()]);
+    let sent = sql!("SELECT count(*) FROM outbox WHERE key LIKE $1 AND state = 'sent'", keys);
+    assert_eq!(bot.db.value::<i64>(sent).await.unwrap(), count as i64);
 }

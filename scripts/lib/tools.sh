@@ -71,6 +71,7 @@ packages_for() {
     dnf:postgres) echo postgresql-server ;;
     dnf:redis-server) echo /usr/bin/redis-server ;;
     dnf:shellcheck) echo ShellCheck ;;
+    dnf:sqlite3 | brew:sqlite3) echo sqlite ;;
     brew:npx) echo node ;;
     brew:postgres) echo postgresql@17 ;;
     brew:promtool | dnf:promtool) echo prometheus ;;

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use chrono::TimeDelta;
+use tokio::sync::Mutex;
 
 use super::Ctx;
 use crate::{
@@ -24,11 +25,13 @@ column!(PodId wraps i64);
 struct Membership {
     id: PodId,
     split: AtomicBool,
+    /// Or a slow beat could set the clock back after a later one.
+    beating: Mutex<()>,
 }
 
 impl Default for Membership {
     fn default() -> Self {
-        Self { id: PodId(rand::random()), split: false.into() }
+        Self { id: PodId(rand::random()), split: false.into(), beating: Mutex::default() }
     }
 }
 
@@ -47,6 +50,7 @@ pub async fn beat(ctx: &Ctx) -> Result<bool> {
         metrics::gauge!("tilbot_redis_up").set(u8::from(cache.is_some()));
     }
     let me = ctx.part::<Membership>();
+    let _beating = me.beating.lock().await;
     let heartbeat = sql!(
         "INSERT INTO pods (id, region, cache, seen_at) VALUES ($1, $2, $3, :now)
          ON CONFLICT (id) DO UPDATE SET cache = excluded.cache, seen_at = excluded.seen_at

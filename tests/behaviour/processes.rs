@@ -12,8 +12,8 @@ async fn two_pods_keep_one_state_and_each_job_has_one_effect() {
     assert_contains!(mina.via("pangyo").open_home().await.text(), "Partial indexes");
     mina.via("pangyo").on_home().click("Share").await;
     mina.via("gasan").click("My archive").await;
-    world.slack.quiet(std::time::Duration::from_millis(300)).await;
-    assert_eq!(mina.via("pangyo").open_home().await.selected_tab(), "My archive");
+    let shows_archive = async || mina.via("pangyo").open_home().await.selected_tab() == "My archive";
+    eventually("the other pod shows the same tab", async || shows_archive().await.then_some(())).await;
     mina.dm("half an idea").await;
     world.settle().await;
 

@@ -2,7 +2,7 @@
 
 mod sample;
 
-use std::collections::HashMap;
+use std::{collections::HashMap, time::Duration};
 
 use chrono::{Days, NaiveTime, Weekday};
 use tempfile::TempDir;
@@ -24,6 +24,7 @@ use crate::{
     workspace::{Ctx, Settings},
 };
 
+const CALM: Duration = Duration::from_millis(300);
 const STOPS: [([&str; 2], &str); 3] = [
     (["Friday 19:00", "금요일 19:00"], "0 19 * * 5"),
     (["Midnight", "자정"], "0 0 * * *"),
@@ -93,12 +94,15 @@ impl Demo {
 
 async fn travel(ctx: &Ctx, slack: &LocalSlack, to: Time) -> Result<()> {
     // A reminder that is still on its way would otherwise arrive hours late.
-    slack.quiet(std::time::Duration::from_millis(300)).await;
+    slack.quiet(CALM).await;
+    while !ctx.work.is_empty() {
+        tokio::time::sleep(CALM).await;
+    }
     slack.set(to);
     ctx.db.set_clock_ahead(slack.offset()).await?;
     ctx.catch_up().await?;
     scheduler::wake(ctx);
     outbox::wake(ctx);
-    slack.quiet(std::time::Duration::from_millis(300)).await;
+    slack.quiet(CALM).await;
     Ok(())
 }

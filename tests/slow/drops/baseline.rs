@@ -16,7 +16,12 @@ use crate::support::*;
 async fn two_flushes_make_the_baseline_tell_people_of_coupons_that_they_do_not_have() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/baseline");
     if !folder.join("node_modules").exists() {
-        let install = Command::new("npm").args(["install", "--no-save"]).current_dir(&folder).output().await.unwrap();
+        let install = Command::new("npm")
+            .args(["ci", "--prefer-offline", "--no-audit"])
+            .current_dir(&folder)
+            .output()
+            .await
+            .unwrap();
         assert!(install.status.success(), "{}", String::from_utf8_lossy(&install.stderr));
     }
     let (store, redis, slack) = tokio::join!(Store::postgres(), Redis::start(), LocalSlack::start());

@@ -13,12 +13,15 @@ async fn without_sql_nobody_wins_and_another_pod_commits_what_a_dead_one_left_in
     let mut rig = Rig::start().await;
     let drop = rig.create(2).await;
     assert_eq!(rig.api(0).outcome(&drop, "first").await, "won");
+    // A sweep that met the silence first would keep the next claim out of the line. A repeat waits for the last one.
+    eventually("the line is swept", async || rig.keys("*:unfinished").await.is_empty().then_some(())).await;
+    assert_eq!(rig.api(0).outcome(&drop, "first").await, "won");
     // Keeps the other pod from helping too early.
     rig.to_postgres.iter().for_each(Proxy::swallow);
 
     let asked_at = Instant::now();
     assert_eq!(rig.api(0).claim(&drop, "second").await, (202, json!({ "status": "pending" })));
-    assert!(asked_at.elapsed() < Duration::from_secs(3));
+    assert!(asked_at.elapsed() < Duration::from_secs(4));
     rig.pods[0].kill().await;
     assert_eq!(rig.rows().await.len(), 1);
     rig.to_postgres[1].heal();

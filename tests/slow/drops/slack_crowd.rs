@@ -9,7 +9,8 @@ async fn a_thousand_people_who_click_at_once_all_hear_within_ten_seconds_under_s
     rlimit::increase_nofile_limit(16_384).unwrap();
     let world = World::on(Store::postgres().await).await;
     world.set("pace", 100).await;
-    world.slack.configure(|config| config.rate_limits = true);
+    // The pods still refuse what they cannot acknowledge in time. The rest is the queue in this one process.
+    world.slack.configure(|config| (config.rate_limits, config.deadline) = (true, Duration::from_secs(10)));
     let pods = [world.spawn("gasan").await, world.spawn("pangyo").await];
     let dev = world.channel("dev");
     let crowd: Vec<Member> = (0..1000).map(|number| world.member(&format!("m{number}"))).collect();

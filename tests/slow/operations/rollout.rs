@@ -43,7 +43,7 @@ async fn roll_both_pods(socket_mode: bool) -> usize {
     let world = World::on(Store::postgres().await).await;
     let spawn = async |region: &str| {
         let mut env = world.env(region);
-        env.insert("TILBOT_DRAIN_SECONDS".into(), "1".into());
+        env.insert("TILBOT_DRAIN_SECONDS".into(), "3".into());
         env.insert("SLACK_APP_TOKEN".into(), if socket_mode { world.slack.app_token(region) } else { String::new() });
         world.spawn_with(region, &env).await
     };

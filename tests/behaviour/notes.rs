@@ -222,19 +222,19 @@ async fn a_streak_is_counted_whole_past_the_grid_and_past_days_with_many_notes()
     let world = World::new().await;
     let mina = world.member("mina");
     let author = mina.id().to_string().into();
-    // 250 yesterday, 20 on each of the 98 days before, and one beyond a week without any.
-    let days_ago = [1; 250].into_iter().chain((2..100).flat_map(|day| [day; 20])).chain([107]);
-    let note = |(number, days_ago): (usize, i64)| store::Imported {
+    // 250 yesterday, one every 11 hours for 900 days, and one beyond a week without any.
+    let hours_ago = [24; 250].into_iter().chain((24..=900 * 24).step_by(11)).chain([908 * 24]);
+    let note = |(number, hours_ago): (usize, i64)| store::Imported {
         id: NoteId::of(&author, number),
-        finished_at: world.slack.now() - TimeDelta::days(days_ago),
+        finished_at: world.slack.now() - TimeDelta::hours(hours_ago),
         updated_at: None,
         writing: Writing::new(Markdown::new("x"), Vec::new(), Default::default()),
     };
-    for notes in days_ago.enumerate().map(note).collect::<Vec<_>>().chunks(500) {
+    for notes in hours_ago.enumerate().map(note).collect::<Vec<_>>().chunks(500) {
         store::import(&world.ctx, &author, notes).await.unwrap();
     }
 
-    assert_contains!(mina.open_home().await.text(), "99 days in a row");
+    assert_contains!(mina.open_home().await.text(), "900 days in a row");
 }
 
 #[tokio::test]

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use chrono::{Datelike, Days, NaiveDate, Weekday};
+use chrono::{Datelike, Days, NaiveDate, TimeDelta, Weekday};
 
 use crate::{
-    cells,
     clock::Time,
     db::Sql,
     error::Result,
@@ -16,8 +15,10 @@ use crate::{
 const WEEKS_SHOWN: u64 = 5;
 /// How many notes are read at first. A literal keeps PostgreSQL from planning each time.
 const FIRST_READ: (usize, &str) = (200, "200");
-/// How many earlier days are then looked at. Each further reading is four times as long.
-const DAYS_READ_NEXT: usize = 100;
+/// How many days with notes each further reading covers, at most.
+const STEPS_A_READING: usize = 400;
+/// Shorter than any day, so the first and the last note within it tell every day that its notes fall on.
+const STEP: TimeDelta = TimeDelta::hours(22);
 
 pub struct Activity<'a> {
     /// In the person's own zone.
@@ -36,24 +37,38 @@ fn first_day_shown(today: NaiveDate) -> NaiveDate {
 pub fn recent_times(person: &Person, today: NaiveDate) -> Sql {
     sql!(
         "SELECT coalesce(string_agg(CAST(finished_at AS TEXT), ' '), '') FROM (
-             SELECT finished_at FROM notes WHERE author = $1 AND state = 'done' AND finished_at >= $2
-             ORDER BY finished_at DESC LIMIT $3
+             SELECT finished_at $1 AND finished_at >= $2 ORDER BY finished_at DESC LIMIT $3
          ) AS newest",
-        person.id,
+        finished_notes(person),
         person.zone.start_of(first_day_shown(today)),
         sql!(FIRST_READ.1)
     )
 }
 
-/// Selects those of `days` that have a note, at a cost that does not depend on how many notes they have.
-fn written_among(person: &Person, days: &[NaiveDate]) -> Sql {
-    let bounds = |day: &NaiveDate| cells![day, person.zone.start_of(*day), person.zone.start_of(*day + Days::new(1))];
+/// The same before a time, but only the first and last note of each step, however many lie between.
+fn earlier_times(person: &Person, before: Time) -> Sql {
+    let last_before = |time: Sql| {
+        sql!(
+            "(SELECT finished_at $1 AND finished_at < $2 ORDER BY finished_at DESC LIMIT 1)",
+            finished_notes(person),
+            time
+        )
+    };
     sql!(
-        "SELECT column1 FROM $2 AS days WHERE (SELECT finished_at FROM notes
-             WHERE author = $1 AND state = 'done' AND finished_at >= column2 ORDER BY finished_at LIMIT 1) < column3",
-        person.id,
-        Sql::table(days.iter().map(bounds))
+        "WITH RECURSIVE steps (number, latest) AS (
+             SELECT 1, $1 UNION ALL SELECT number + 1, $2 FROM steps WHERE latest IS NOT NULL AND number < $3)
+         SELECT coalesce(string_agg(latest || ' ' || (
+             SELECT finished_at $4 AND finished_at >= latest - $5 ORDER BY finished_at LIMIT 1), ' '), '') FROM steps",
+        last_before(sql!("$1", before)),
+        last_before(sql!("latest - $1", STEP)),
+        STEPS_A_READING as i64,
+        finished_notes(person),
+        STEP
     )
+}
+
+fn finished_notes(person: &Person) -> Sql {
+    sql!("FROM notes WHERE author = $1 AND state = 'done'", person.id)
 }
 
 impl<'a> Activity<'a> {
@@ -65,18 +80,22 @@ impl<'a> Activity<'a> {
         days_off: &'a BTreeSet<NaiveDate>,
         recent: &str,
     ) -> Result<Self> {
-        let times = recent.split(' ').filter_map(|millis| Time::from_timestamp_millis(millis.parse().ok()?));
-        let days: Vec<NaiveDate> = times.map(|time| person.zone.date(time)).collect();
-        let (shown_from, mut span) = (first_day_shown(today), DAYS_READ_NEXT);
-        let mut known_from = days.iter().min().copied().filter(|_| days.len() == FIRST_READ.0).unwrap_or(shown_from);
-        let mut activity = Self { today, written: days.into_iter().collect(), days_off };
+        let mut activity = Self { today, written: BTreeSet::new(), days_off };
+        let shown_from = first_day_shown(today);
+        let mut known_from = activity.add(person, recent, FIRST_READ.0).unwrap_or(shown_from);
         while known_from > shown_from.min(activity.last_gap()) {
-            known_from = known_from - Days::new(span as u64);
-            let earlier: Vec<NaiveDate> = known_from.iter_days().take(span).collect();
-            activity.written.extend(ctx.db.values::<NaiveDate>(written_among(person, &earlier)).await?);
-            span *= 4;
+            let earlier: String = ctx.db.value(earlier_times(person, person.zone.start_of(known_from))).await?;
+            known_from = activity.add(person, &earlier, 2 * STEPS_A_READING).unwrap_or(NaiveDate::MIN);
         }
         Ok(activity)
+    }
+
+    /// Returns the earliest day if the limit of `most` was reached, and so there may be more before it.
+    fn add(&mut self, person: &Person, times: &str, most: usize) -> Option<NaiveDate> {
+        let times = times.split(' ').filter_map(|millis| Time::from_timestamp_millis(millis.parse().ok()?));
+        let days: Vec<NaiveDate> = times.map(|time| person.zone.date(time)).collect();
+        self.written.extend(&days);
+        self.written.first().copied().filter(|_| days.len() == most)
     }
 
     /// The latest working day before today without a note. Today is not over, so it breaks nothing.

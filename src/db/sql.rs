@@ -105,6 +105,11 @@ impl Sql {
         Self::by_engine(Self::new(postgres, [json.clone()]), Self::new("json_each($1)", [json]))
     }
 
+    /// Narrows a condition on `table` to a few thousand rows, for a statement that is repeated until it changes none.
+    pub fn batch_of(table: &'static str, condition: Sql) -> Self {
+        Self::new("($2) AND id IN (SELECT id FROM $1 WHERE $2 LIMIT 5000)", [Self::new(table, []), condition])
+    }
+
     /// For the rare query with no common spelling. Those live in this folder.
     pub(super) fn by_engine(postgres: Sql, sqlite: Sql) -> Self {
         Self(Node::ByEngine { postgres: Arc::new(postgres), sqlite: Arc::new(sqlite) })

@@ -25,7 +25,7 @@ pub struct Registry {
     pub outbox: Hooks,
     /// Created at start-up, unless they are there.
     pub schedules: Vec<(&'static str, Kind, Plan)>,
-    /// Statements that delete what is past its time. They run every hour.
+    /// Statements that delete what is past its time. Every hour, each runs until it changes no row.
     pub pruning: Vec<Sql>,
     /// The statements that erase what a feature holds on a person. They all run in one transaction.
     pub erasers: Vec<fn(&SlackUserId) -> Vec<Sql>>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Registry;
 use crate::{
     db::Sql,
-    error::Result,
+    error::{Error, Result},
     ingress::{Event, MessageChange},
     outbox,
     scheduler::{Done, Run, history},
@@ -22,10 +22,17 @@ pub fn register(registry: &mut Registry) {
     registry.router.listen(follow);
 }
 
+/// Each statement is repeated until it changes nothing. One that fails keeps none of the others from running.
 async fn prune(ctx: Ctx, run: Run, statements: Vec<Sql>) -> Result<Done> {
+    let mut outcome = Ok(());
     for statement in statements {
-        ctx.db.run(statement).await?;
+        let exhaust = async {
+            while ctx.db.run(statement.clone()).await? > 0 {}
+            Ok::<_, Error>(())
+        };
+        outcome = outcome.and(exhaust.await);
     }
+    outcome?;
     run.finish(&ctx, []).await
 }
 

@@ -128,10 +128,10 @@ pub async fn send(ctx: &Ctx, messages: impl IntoIterator<Item = Message>) -> Res
 
 /// A delivered message with a subject keeps its row, without its text, so that it can still be changed.
 pub fn prune() -> Sql {
-    sql!(
-        "DELETE FROM outbox
-         WHERE created_at < :now - $1 AND state NOT IN ('queued', 'sending', 'unsure')
-             AND (subject IS NULL OR state <> 'sent' OR op = 'update')",
+    let old = sql!(
+        "created_at < :now - $1 AND state NOT IN ('queued', 'sending', 'unsure')
+         AND (subject IS NULL OR state <> 'sent' OR op = 'update')",
         KEPT_FOR
-    )
+    );
+    sql!("DELETE FROM outbox WHERE $1", Sql::batch_of("outbox", old))
 }

@@ -80,8 +80,8 @@ pub async fn oldest_overdue(db: &Conn) -> Result<Option<Time>> {
 }
 
 pub fn prune() -> [Sql; 2] {
-    let runs = sql!(
-        "DELETE FROM runs WHERE status NOT IN ('pending', 'running') AND claimed_at < :now - CASE
+    let old = sql!(
+        "status NOT IN ('pending', 'running') AND claimed_at < :now - CASE
              WHEN schedule IN (SELECT id FROM schedules WHERE kind = 'chore') THEN $2 ELSE $1 END",
         KEPT_FOR,
         CHORES_KEPT_FOR
@@ -90,5 +90,5 @@ pub fn prune() -> [Sql; 2] {
         "DELETE FROM schedules WHERE kind = 'chore' AND cron IS NULL AND next_at IS NULL
              AND NOT EXISTS (SELECT 1 FROM runs WHERE schedule = schedules.id)"
     );
-    [runs, deferred]
+    [sql!("DELETE FROM runs WHERE $1", Sql::batch_of("runs", old)), deferred]
 }

@@ -184,6 +184,13 @@ async fn history_is_pruned_after_ninety_days() {
 
     world.advance(TimeDelta::days(89)).await;
     assert_eq!(statuses(&world, "launch").await, ["succeeded"]);
+    let more_than_a_batch = sql!(
+        "WITH RECURSIVE numbers (number) AS (SELECT 1 UNION ALL SELECT number + 1 FROM numbers WHERE number < 6000)
+         INSERT INTO runs (schedule, scheduled_for, status, claimed_at, due_at)
+         SELECT id, number, 'missed', :now - $1, 0 FROM schedules, numbers WHERE name = 'launch'",
+        TimeDelta::days(89)
+    );
+    world.ctx.db.run(more_than_a_batch).await.unwrap();
     world.advance(TimeDelta::days(2)).await;
     assert!(statuses(&world, "launch").await.is_empty());
 }

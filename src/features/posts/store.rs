@@ -225,11 +225,9 @@ pub(super) fn prune() -> Vec<Sql> {
     );
     // An event can cross an erasure.
     let erased = sql!("id IN (SELECT id FROM erasures JOIN posts ON author = person AND posted_at <= at)");
-    let mut statements = withdraw(long_closed, State::Missing);
+    let tombstones = sql!("state IN ('missing', 'deleted') AND stored_at < :now - $1", TOMBSTONES_KEPT_FOR);
+    let mut statements = withdraw(Sql::batch_of("posts", sql!("state = 'live' AND $1", long_closed)), State::Missing);
     statements.extend(withdraw(erased, State::Deleted));
-    statements.push(sql!(
-        "DELETE FROM posts WHERE state IN ('missing', 'deleted') AND stored_at < :now - $1",
-        TOMBSTONES_KEPT_FOR
-    ));
+    statements.push(sql!("DELETE FROM posts WHERE $1", Sql::batch_of("posts", tombstones)));
     statements
 }

@@ -34,7 +34,9 @@ CREATE TABLE outbox (
     late_copies BIGINT NOT NULL DEFAULT 0
 );
 CREATE INDEX outbox_live ON outbox (lane, id) WHERE state IN ('queued', 'sending', 'unsure');
-CREATE INDEX outbox_by_urgency ON outbox (priority, state, due_at, id) WHERE state IN ('queued', 'sending', 'unsure');
+-- Spelled differently, so that no statement can use both: while it believes them empty, PostgreSQL picks either.
+CREATE INDEX outbox_by_urgency ON outbox (priority, (state || ''), due_at, id)
+    WHERE state || '' IN ('queued', 'sending', 'unsure');
 CREATE INDEX outbox_parked ON outbox (id) WHERE state = 'parked';
 CREATE INDEX outbox_conversation ON outbox (conversation, sent_at);
 CREATE INDEX outbox_target ON outbox (target) WHERE target IS NOT NULL;

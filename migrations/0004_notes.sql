@@ -29,8 +29,9 @@ CREATE TABLE notes (
     body TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX notes_by_author ON notes (author, state, finished_at, id);
--- With the author, since PostgreSQL also picks it for one person's Home whenever it believes that drafts are few.
-CREATE INDEX notes_unfinished ON notes (state, author) WHERE state <> 'done';
+-- Only for statements that spell this condition. While it believes that drafts are few, PostgreSQL would otherwise read
+-- them all to find one.
+CREATE INDEX notes_unfinished ON notes (state, dropped_at) WHERE state || '' <> 'done';
 CREATE INDEX notes_shared ON notes (share_channel, share_ts) WHERE share_channel IS NOT NULL;
 
 -- A draft's messages as events told of them. A deletion can arrive first, and then has no note.

@@ -18,9 +18,9 @@ CREATE INDEX search_entries_by_terms ON search_entries USING gin (terms) WITH (g
 
 -- Each term is stored as `SEGMENT.TERM`. New entries so write to one small stretch of the index, which stays in memory
 -- however large the whole grows, and a search can stop before it reaches the old ones.
-CREATE FUNCTION search_newest_segment() RETURNS BIGINT LANGUAGE sql STABLE AS $$
-    SELECT coalesce(max(id), 0) / 32768 FROM search_entries
-$$;
+CREATE FUNCTION search_newest_segment() RETURNS BIGINT LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$ BEGIN
+    RETURN (SELECT coalesce(max(id), 0) / 32768 FROM search_entries);
+END $$;
 
 -- Newest first. The planner does not count the cost of fetching each row's terms, so only the index is left to it.
 CREATE FUNCTION search_matches(wanted TSQUERY) RETURNS TABLE (id BIGINT, note BIGINT, post BIGINT, bookmark BIGINT)

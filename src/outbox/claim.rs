@@ -165,14 +165,15 @@ async fn due_heads(ctx: &Ctx) -> Result<Vec<Head>> {
     ctx.db.all(heads).await
 }
 
-/// The live rows, but of a bulk only the first heads in each state, so that a long backlog makes no round dearer.
+/// The due rows, but of a bulk only the first heads in each state, so that a long backlog makes no round dearer.
 fn worth_ranking() -> Sql {
-    let live = sql!("SELECT lane, priority FROM outbox WHERE state IN ('queued', 'sending', 'unsure')");
+    let due = sql!(
+        "SELECT lane, priority FROM outbox WHERE state || '' IN ('queued', 'sending', 'unsure') AND due_at <= :now"
+    );
     let first_of_bulk = |state: State| {
         sql!(
-            "SELECT * FROM ($1 AND priority = $2 AND state = $3 AND due_at <= :now AND id = $4
-                 ORDER BY due_at, id LIMIT $5) AS bulk",
-            live,
+            "SELECT * FROM ($1 AND priority = $2 AND state || '' = $3 AND id = $4 ORDER BY due_at, id LIMIT $5) AS bulk",
+            due,
             Priority::Bulk as i64,
             state,
             head_of(sql!("outbox.lane")),
@@ -181,7 +182,7 @@ fn worth_ranking() -> Sql {
     };
     let others = [Priority::Reply, Priority::Scheduled, Priority::Housekeeping].map(|priority| priority as i64);
     let bulk = [State::Queued, State::Sending, State::Unsure].map(first_of_bulk);
-    sql!("$1 AND priority IN $2 UNION ALL $3", live, Sql::list(others), Sql::join(bulk, " UNION ALL "))
+    sql!("$1 AND priority IN $2 UNION ALL $3", due, Sql::list(others), Sql::join(bulk, " UNION ALL "))
 }
 
 /// The id of a lane's first live row.

@@ -38,9 +38,13 @@ record! {
     }
 }
 
+/// Waiting or parked. Each half has an index, which SQLite would not use for an `OR`.
+pub const OPEN: &str = "id IN (SELECT id FROM outbox WHERE state IN ('queued', 'sending', 'unsure')
+     UNION ALL SELECT id FROM outbox WHERE state = 'parked')";
+
 /// Parked messages first, then waiting ones. With `everything`, finished ones too.
 pub async fn list(db: &Conn, everything: bool, limit: i64) -> Result<Vec<Entry>> {
-    let open = if everything { "TRUE" } else { "(state IN ('queued', 'sending', 'unsure') OR state = 'parked')" };
+    let open = if everything { "TRUE" } else { OPEN };
     select(db, sql!("$1 AND op <> 'sweep' ORDER BY state = 'parked' DESC, id DESC LIMIT $2", sql!(open), limit)).await
 }
 

@@ -186,7 +186,9 @@ pub(super) fn move_channel(old: &SlackChannelId, new: &SlackChannelId) -> Sql {
 
 /// Their bookmarks, and their words in other people's.
 pub(super) fn erase(person: &SlackUserId) -> Vec<Sql> {
-    vec![sql!("DELETE FROM bookmarks WHERE owner = $1", person), without_copy(sql!("author = $1", person))]
+    // Kept and removed ones each have an index.
+    let own = |which| sql!("DELETE FROM bookmarks WHERE owner = $1 AND removed_at $2", person, sql!(which));
+    vec![own("IS NULL"), own("IS NOT NULL"), without_copy(sql!("author = $1", person))]
 }
 
 pub(super) fn prune() -> Sql {

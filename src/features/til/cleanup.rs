@@ -31,7 +31,7 @@ record! {
 
 fn warned() -> Sql {
     sql!(
-        "state <> 'done' AND state = 'draft' AND delete_at <= :now AND $1 AND EXISTS (
+        "state = 'draft' AND delete_at <= :now AND $1 AND EXISTS (
              SELECT 1 FROM outbox WHERE key = notes.reminder AND outbox.state = 'sent' AND sent_at <= :now - $2)",
         sql!(store::REMINDERS_ON),
         NOTICE
@@ -39,7 +39,11 @@ fn warned() -> Sql {
 }
 
 pub async fn job(ctx: Ctx, run: Run) -> Result<Done> {
-    let drafts = sql!("SELECT id, author, dm, thread_ts, reminded_at FROM notes WHERE $1", warned());
+    let drafts = sql!(
+        "SELECT id, author, dm, thread_ts, reminded_at FROM notes WHERE $1 AND $2",
+        sql!(store::UNFINISHED),
+        warned()
+    );
     for draft in ctx.db.all::<Warned>(drafts).await? {
         judge(&ctx, &run, &draft).await?;
     }
@@ -103,7 +107,7 @@ fn spare(draft: &Warned) -> Sql {
 /// already has would be taken to name drafts that it does not.
 pub fn spare_after_restore() -> [Sql; 2] {
     [
-        sql!("UPDATE notes SET delete_at = NULL WHERE state <> 'done' AND delete_at IS NOT NULL"),
+        sql!("UPDATE notes SET delete_at = NULL WHERE $1 AND delete_at IS NOT NULL", sql!(store::UNFINISHED)),
         sql!("UPDATE schedules SET skip_at = next_at, revision = revision + 1 WHERE name = $1", NAME),
     ]
 }

@@ -42,8 +42,9 @@ pub async fn job(ctx: Ctx, run: Run) -> Result<Done> {
         .db
         .all(sql!(
             "SELECT id, author, dm, thread_ts, $1 AS excerpt FROM notes
-             WHERE state <> 'done' AND state = 'draft' AND $2 ORDER BY author, thread_ts",
+             WHERE $2 AND state = 'draft' AND $3 ORDER BY author, thread_ts",
             sql!(store::DRAFT_EXCERPT),
+            sql!(store::UNFINISHED),
             sql!(store::REMINDERS_ON)
         ))
         .await?;

@@ -19,6 +19,8 @@ pub const TRASH_KEPT_FOR: TimeDelta = TimeDelta::days(30);
 /// Far longer than Slack sends an event again.
 const TOMBSTONES_KEPT_FOR: TimeDelta = TimeDelta::days(7);
 
+/// For a query on everyone's `notes`, as their index spells it.
+pub(super) const UNFINISHED: &str = "state || '' <> 'done'";
 /// A draft's first words, for a query on `notes`.
 pub(super) const DRAFT_EXCERPT: &str = "coalesce((SELECT excerpt FROM draft_parts
      WHERE note = notes.id AND gone_at IS NULL AND excerpt <> '' ORDER BY ts LIMIT 1), '')";
@@ -186,7 +188,7 @@ pub(super) fn erase_author(author: &SlackUserId) -> Vec<Sql> {
 }
 
 pub(super) fn prune() -> [Sql; 3] {
-    let unfinished = sql!("state <> 'done'");
+    let unfinished = sql!(UNFINISHED);
     [
         sql!(
             "UPDATE notes SET $1 WHERE $2 AND state = 'trashed' AND dropped_at < :now - $3",

@@ -22,11 +22,7 @@ pub const PAGE: &str = "outbox";
 
 pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBlock>> {
     let (locale, cursor) = (person.locale, Cursor::<MessageId>::read(&state));
-    // Spelled as two conditions, each of which has an index.
-    let open = sql!(
-        "(state IN ('queued', 'sending', 'unsure') OR state = 'parked') AND op <> 'sweep' AND $1",
-        cursor.select("id")
-    );
+    let open = sql!("$1 AND op <> 'sweep' AND $2", sql!(review::OPEN), cursor.select("id"));
     let (backlog, entries) = tokio::try_join!(review::backlog(&ctx.db), review::select(&ctx.db, open))?;
     let entries = cursor.page(entries);
     let counts = t!(locale, "outbox-counts", waiting = backlog.waiting, parked = backlog.parked);

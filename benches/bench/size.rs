@@ -99,7 +99,7 @@ async fn fill(bot: &Contender, people: usize, posts: usize) {
     if bot.db.is_postgres() {
         // Years of notes do not arrive in minutes, so what PostgreSQL would have done meanwhile is done now.
         let untimed = Database::connect(&bot.env["DATABASE_URL"]).await.unwrap();
-        untimed.execute_unprepared("VACUUM ANALYZE").await.unwrap();
+        untimed.execute_unprepared("VACUUM ANALYZE notes, posts, search_entries, search_backlog").await.unwrap();
         untimed.execute_unprepared("CHECKPOINT").await.unwrap();
     }
 }

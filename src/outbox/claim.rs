@@ -168,15 +168,18 @@ async fn due_heads(ctx: &Ctx) -> Result<Vec<Head>> {
 /// The due rows, but of a bulk only the first heads in each state, so that a long backlog makes no round dearer.
 fn worth_ranking() -> Sql {
     let due = sql!(
-        "SELECT lane, priority FROM outbox WHERE state || '' IN ('queued', 'sending', 'unsure') AND due_at <= :now"
+        "SELECT id, lane, priority FROM outbox WHERE state || '' IN ('queued', 'sending', 'unsure') AND due_at <= :now"
     );
+    // The inner limit only keeps the planners from looking up every row's head before they sort.
     let first_of_bulk = |state: State| {
         sql!(
-            "SELECT * FROM ($1 AND priority = $2 AND state || '' = $3 AND id = $4 ORDER BY due_at, id LIMIT $5) AS bulk",
+            "SELECT * FROM (
+                 SELECT * FROM ($1 AND priority = $2 AND state || '' = $3 ORDER BY due_at, id LIMIT 1000000) AS bulk
+                 WHERE id = $4 LIMIT $5) AS heads",
             due,
             Priority::Bulk as i64,
             state,
-            head_of(sql!("outbox.lane")),
+            head_of(sql!("bulk.lane")),
             HEADS_AT_ONCE
         )
     };

@@ -15,8 +15,8 @@ use crate::{
 const WEEKS_SHOWN: u64 = 5;
 /// How many notes are read at first. A literal keeps PostgreSQL from planning each time.
 const FIRST_READ: (usize, &str) = (200, "200");
-/// How many days with notes each further reading covers, at most.
-const STEPS_A_READING: usize = 400;
+/// The next reading takes about a step for each day with notes. Each further one is eight times as long.
+const STEPS_READ_NEXT: usize = 64;
 /// Shorter than any day, so the first and the last note within it tell every day that its notes fall on.
 const STEP: TimeDelta = TimeDelta::hours(22);
 
@@ -46,7 +46,7 @@ pub fn recent_times(person: &Person, today: NaiveDate) -> Sql {
 }
 
 /// The same before a time, but only the first and last note of each step, however many lie between.
-fn earlier_times(person: &Person, before: Time) -> Sql {
+fn earlier_times(person: &Person, before: Time, steps: usize) -> Sql {
     let last_before = |time: Sql| {
         sql!(
             "(SELECT finished_at $1 AND finished_at < $2 ORDER BY finished_at DESC LIMIT 1)",
@@ -61,7 +61,7 @@ fn earlier_times(person: &Person, before: Time) -> Sql {
              SELECT finished_at $4 AND finished_at >= latest - $5 ORDER BY finished_at LIMIT 1), ' '), '') FROM steps",
         last_before(sql!("$1", before)),
         last_before(sql!("latest - $1", STEP)),
-        STEPS_A_READING as i64,
+        steps as i64,
         finished_notes(person),
         STEP
     )
@@ -81,11 +81,12 @@ impl<'a> Activity<'a> {
         recent: &str,
     ) -> Result<Self> {
         let mut activity = Self { today, written: BTreeSet::new(), days_off };
-        let shown_from = first_day_shown(today);
+        let (shown_from, mut steps) = (first_day_shown(today), STEPS_READ_NEXT);
         let mut known_from = activity.add(person, recent, FIRST_READ.0).unwrap_or(shown_from);
         while known_from > shown_from.min(activity.last_gap()) {
-            let earlier: String = ctx.db.value(earlier_times(person, person.zone.start_of(known_from))).await?;
-            known_from = activity.add(person, &earlier, 2 * STEPS_A_READING).unwrap_or(NaiveDate::MIN);
+            let earlier: String = ctx.db.value(earlier_times(person, person.zone.start_of(known_from), steps)).await?;
+            known_from = activity.add(person, &earlier, 2 * steps).unwrap_or(NaiveDate::MIN);
+            steps *= 8;
         }
         Ok(activity)
     }

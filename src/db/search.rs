@@ -100,18 +100,17 @@ pub fn first_entries(tiers: &[Match], allowed: &Sql, most: i64) -> Sql {
         allowed,
         most
     );
-    // FTS5 gives the newest first, and stops at the limit.
-    let tier = |(tier, wanted): (usize, &Match)| {
+    // FTS5 gives the newest first. SQLite reads the tiers in turn, and no further than the limit needs.
+    let tier = |wanted: &Match| {
         sql!(
             "SELECT * FROM (
-                 SELECT $1 AS tier, entry.id FROM search_terms CROSS JOIN search_entries entry ON entry.id = search_terms.rowid
-                 WHERE search_terms MATCH $2 AND $3 ORDER BY search_terms.rowid DESC LIMIT $4)",
-            tier as i64,
+                 SELECT entry.id FROM search_terms CROSS JOIN search_entries entry ON entry.id = search_terms.rowid
+                 WHERE search_terms MATCH $1 AND $2 ORDER BY search_terms.rowid DESC LIMIT $3)",
             wanted.spell(&FTS5),
             allowed,
             most
         )
     };
-    let tiers = Sql::join(tiers.iter().enumerate().map(tier), " UNION ALL ");
-    Sql::by_engine(postgres, sql!("SELECT id FROM ($1) GROUP BY id ORDER BY min(tier), id DESC LIMIT $2", tiers, most))
+    let tiers = Sql::join(tiers.iter().map(tier), " UNION ALL ");
+    Sql::by_engine(postgres, sql!("SELECT DISTINCT id FROM ($1) LIMIT $2", tiers, most))
 }

@@ -11,7 +11,7 @@ use crate::{
     error::Result,
     home,
     ingress::{Ack, Click},
-    outbox::{self, Key, Message, Priority},
+    outbox::{self, Message, Priority},
     record,
     scheduler::{Done, Run, Schedule},
     slack::{Content, blocks, markup},
@@ -21,6 +21,8 @@ use crate::{
 
 /// Within Slack's 50 blocks and its limit on a message's text. More drafts continue in the reminder's thread.
 const DRAFTS_IN_A_MESSAGE: usize = 20;
+/// Their messages are in memory together.
+const PEOPLE_AT_ONCE: usize = 256;
 /// Time to deliver the reminders, on top of the notice that the cleanup demands.
 const DELIVERY_MARGIN: TimeDelta = TimeDelta::minutes(5);
 
@@ -48,34 +50,37 @@ pub async fn job(ctx: Ctx, run: Run) -> Result<Done> {
             sql!(store::REMINDERS_ON)
         ))
         .await?;
-    let by_author = || drafts.chunk_by(|a, b| a.author == b.author);
-    let mut people = people::known(&ctx, &by_author().map(|own| own[0].author.clone()).collect::<Vec<_>>()).await?;
-
-    let (mut messages, mut named) = (Vec::new(), Vec::<(NoteId, Key)>::new());
-    for own in by_author() {
-        let author = &own[0].author;
-        let person = people.remove(author).unwrap_or_else(|| people::stand_in(&ctx, author, Role::Guest));
-        if !person.active {
-            continue;
-        }
-        let first = run.key(author);
-        for (page, drafts) in own.chunks(DRAFTS_IN_A_MESSAGE).enumerate() {
-            let content = reminder(&ctx.identity, &person, drafts, (page == 0).then_some(own.len()), delete_at);
-            let key = if page == 0 { first.clone() } else { first.part(page) };
-            named.extend(drafts.iter().map(|draft| (draft.id, key.clone())));
-            let message = run.own(Message::post(key, author, content)).in_dm(&own[0].dm).priority(Priority::Bulk);
-            let message = message.expires_at(delete_at.unwrap_or(read_at + TimeDelta::days(1)));
-            messages.push(if page == 0 { message } else { message.under(&first) });
-        }
-    }
+    let by_author: Vec<&[Unfinished]> = drafts.chunk_by(|a, b| a.author == b.author).collect();
+    let mut people =
+        people::known(&ctx, &by_author.iter().map(|own| own[0].author.clone()).collect::<Vec<_>>()).await?;
 
     let tx = run.begin(&ctx).await?;
-    outbox::enqueue_all(&tx, messages).await?;
-    for named in named.chunks(512) {
+    for some in by_author.chunks(PEOPLE_AT_ONCE) {
+        let (mut messages, mut named) = (Vec::new(), Vec::new());
+        for own in some {
+            let author = &own[0].author;
+            let person = people.remove(author).unwrap_or_else(|| people::stand_in(&ctx, author, Role::Guest));
+            if !person.active {
+                continue;
+            }
+            let first = run.key(author);
+            for (page, drafts) in own.chunks(DRAFTS_IN_A_MESSAGE).enumerate() {
+                let content = reminder(&ctx.identity, &person, drafts, (page == 0).then_some(own.len()), delete_at);
+                let key = if page == 0 { first.clone() } else { first.part(page) };
+                named.extend(drafts.iter().map(|draft| cells![draft.id, key]));
+                let message = run.own(Message::post(key, author, content)).in_dm(&own[0].dm).priority(Priority::Bulk);
+                let message = message.expires_at(delete_at.unwrap_or(read_at + TimeDelta::days(1)));
+                messages.push(if page == 0 { message } else { message.under(&first) });
+            }
+        }
+        if messages.is_empty() {
+            continue;
+        }
+        outbox::enqueue_all(&tx, messages).await?;
         tx.run(sql!(
             "UPDATE notes SET reminder = named.column2, reminded_at = $2, delete_at = $3
              FROM $1 AS named WHERE id = named.column1 AND state = 'draft'",
-            Sql::table(named.iter().map(|(id, key)| cells![id, key])),
+            Sql::table(named),
             read_at,
             delete_at
         ))

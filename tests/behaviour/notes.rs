@@ -222,8 +222,14 @@ async fn a_streak_is_counted_whole_past_the_grid_and_past_days_with_many_notes()
     let world = World::new().await;
     let mina = world.member("mina");
     let author = mina.id().to_string().into();
-    // 250 yesterday, one every 11 hours for 900 days, and one beyond a week without any.
+    // 250 yesterday, one every 11 hours for 900 days but for nine days off, and one beyond a week without any.
     let hours_ago = [24; 250].into_iter().chain((24..=900 * 24).step_by(11)).chain([908 * 24]);
+    let holiday = seoul("2026-09-19 00:00")..seoul("2026-09-28 00:00");
+    let hours_ago = hours_ago.filter(|hours| !holiday.contains(&(world.slack.now() - TimeDelta::hours(*hours))));
+    for day in 21..=25 {
+        world.cli(&["days-off", "add", &format!("2026-09-{day}")]).await.ok();
+    }
+    world.advance(TimeDelta::zero()).await;
     let note = |(number, hours_ago): (usize, i64)| store::Imported {
         id: NoteId::of(&author, number),
         finished_at: world.slack.now() - TimeDelta::hours(hours_ago),
@@ -234,7 +240,7 @@ async fn a_streak_is_counted_whole_past_the_grid_and_past_days_with_many_notes()
         store::import(&world.ctx, &author, notes).await.unwrap();
     }
 
-    assert_contains!(mina.open_home().await.text(), "900 days in a row");
+    assert_contains!(mina.open_home().await.text(), "891 days in a row");
 }
 
 #[tokio::test]

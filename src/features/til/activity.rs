@@ -15,8 +15,9 @@ use crate::{
 const WEEKS_SHOWN: u64 = 5;
 /// How many notes are read at first. A literal keeps PostgreSQL from planning each time.
 const FIRST_READ: (usize, &str) = (200, "200");
-/// The next reading takes about a step for each day with notes. Each further one is eight times as long.
-const STEPS_READ_NEXT: usize = 64;
+/// A further reading takes about a step for each day with notes, and stops at a pause, which mostly ends the streak.
+const MOST_STEPS: i64 = 400;
+const PAUSE: TimeDelta = TimeDelta::days(5);
 /// Shorter than any day, so the first and the last note within it tell every day that its notes fall on.
 const STEP: TimeDelta = TimeDelta::hours(22);
 
@@ -45,8 +46,9 @@ pub fn recent_times(person: &Person, today: NaiveDate) -> Sql {
     )
 }
 
-/// The same before a time, but only the first and last note of each step, however many lie between.
-fn earlier_times(person: &Person, before: Time, steps: usize) -> Sql {
+/// The same before a time, but only the first and last note of each step, however many lie between. The epoch stands
+/// for the end of the notes.
+fn earlier_times(person: &Person, before: Time) -> Sql {
     let last_before = |time: Sql| {
         sql!(
             "(SELECT finished_at $1 AND finished_at < $2 ORDER BY finished_at DESC LIMIT 1)",
@@ -55,20 +57,27 @@ fn earlier_times(person: &Person, before: Time, steps: usize) -> Sql {
         )
     };
     sql!(
-        "WITH RECURSIVE steps (number, latest) AS (
-             SELECT 1, $1 UNION ALL SELECT number + 1, $2 FROM steps WHERE latest IS NOT NULL AND number < $3)
-         SELECT coalesce(string_agg(latest || ' ' || (
-             SELECT finished_at $4 AND finished_at >= latest - $5 ORDER BY finished_at LIMIT 1), ' '), '') FROM steps",
+        "WITH RECURSIVE steps (number, latest, previous) AS (
+             SELECT 1, $1, CAST(NULL AS BIGINT) UNION ALL SELECT number + 1, $2, latest FROM steps
+             WHERE number < $3 AND coalesce(previous, latest) - latest < $6)
+         SELECT string_agg(coalesce(latest || ' ' || (
+             SELECT finished_at $4 AND finished_at >= latest - $5 ORDER BY finished_at LIMIT 1), '0'), ' ') FROM steps",
         last_before(sql!("$1", before)),
         last_before(sql!("latest - $1", STEP)),
-        steps as i64,
+        MOST_STEPS,
         finished_notes(person),
-        STEP
+        STEP,
+        PAUSE
     )
 }
 
 fn finished_notes(person: &Person) -> Sql {
     sql!("FROM notes WHERE author = $1 AND state = 'done'", person.id)
+}
+
+fn days_of(person: &Person, times: &str) -> Vec<NaiveDate> {
+    let times = times.split(' ').filter_map(|millis| Time::from_timestamp_millis(millis.parse().ok()?));
+    times.map(|time| person.zone.date(time)).collect()
 }
 
 impl<'a> Activity<'a> {
@@ -80,23 +89,17 @@ impl<'a> Activity<'a> {
         days_off: &'a BTreeSet<NaiveDate>,
         recent: &str,
     ) -> Result<Self> {
-        let mut activity = Self { today, written: BTreeSet::new(), days_off };
-        let (shown_from, mut steps) = (first_day_shown(today), STEPS_READ_NEXT);
-        let mut known_from = activity.add(person, recent, FIRST_READ.0).unwrap_or(shown_from);
+        let (recent, shown_from) = (days_of(person, recent), first_day_shown(today));
+        let cut_short_at = recent.iter().min().copied().filter(|_| recent.len() == FIRST_READ.0);
+        let mut known_from = cut_short_at.unwrap_or(shown_from);
+        let mut activity = Self { today, written: recent.into_iter().collect(), days_off };
         while known_from > shown_from.min(activity.last_gap()) {
-            let earlier: String = ctx.db.value(earlier_times(person, person.zone.start_of(known_from), steps)).await?;
-            known_from = activity.add(person, &earlier, 2 * steps).unwrap_or(NaiveDate::MIN);
-            steps *= 8;
+            let earlier: String = ctx.db.value(earlier_times(person, person.zone.start_of(known_from))).await?;
+            let days = days_of(person, &earlier);
+            known_from = days.iter().min().copied().filter(|day| *day < known_from).unwrap_or(NaiveDate::MIN);
+            activity.written.extend(days);
         }
         Ok(activity)
-    }
-
-    /// Returns the earliest day if the limit of `most` was reached, and so there may be more before it.
-    fn add(&mut self, person: &Person, times: &str, most: usize) -> Option<NaiveDate> {
-        let times = times.split(' ').filter_map(|millis| Time::from_timestamp_millis(millis.parse().ok()?));
-        let days: Vec<NaiveDate> = times.map(|time| person.zone.date(time)).collect();
-        self.written.extend(&days);
-        self.written.first().copied().filter(|_| days.len() == most)
     }
 
     /// The latest working day before today without a note. Today is not over, so it breaks nothing.

@@ -7,6 +7,7 @@ use std::{
 
 use chrono::TimeDelta;
 use slack_morphism::{SlackChannelId, SlackFileId, SlackTs};
+use strum::VariantArray;
 
 use super::{Budget, Key, Message, MessageId, Op, Priority, Recipient, State, Subject, message, pace};
 use crate::{clock::Time, db::Sql, error::Result, record, sql, workspace::Ctx};
@@ -183,7 +184,7 @@ fn worth_ranking() -> Sql {
             HEADS_AT_ONCE
         )
     };
-    let others = [Priority::Reply, Priority::Scheduled, Priority::Housekeeping].map(|priority| priority as i64);
+    let others = Priority::VARIANTS.iter().filter(|priority| **priority != Priority::Bulk).map(|other| *other as i64);
     let bulk = [State::Queued, State::Sending, State::Unsure].map(first_of_bulk);
     sql!("$1 AND priority IN $2 UNION ALL $3", due, Sql::list(others), Sql::join(bulk, " UNION ALL "))
 }

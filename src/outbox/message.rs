@@ -74,7 +74,7 @@ impl From<&SlackUserId> for Recipient {
 }
 
 /// Between conversations. Within one, messages always keep their order.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum Priority {
     /// Someone is waiting for it.
     Reply,

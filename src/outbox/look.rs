@@ -63,7 +63,7 @@ pub(super) async fn sweep(ctx: &Ctx, sweep: &Row, target: &Row) -> Result<Outcom
         if Some(&ts) != target.ts.as_ref() {
             ctx.slack.delete_message(&Posted { channel: channel.clone(), ts }).await?;
             metrics::counter!("tilbot_outbox_late_copies_total").increment(1);
-            tracing::warn!(message = %target.id, "deleted a late second copy");
+            tracing::warn!(message_id = %target.id, "deleted a late second copy");
             deleted += 1;
         }
     }

@@ -13,13 +13,14 @@ pub mod review;
 mod sender;
 mod upload;
 
-use std::{collections::HashMap, sync::OnceLock};
+use std::{collections::HashMap, sync::OnceLock, time::Instant};
 
 use chrono::TimeDelta;
 use futures::future::BoxFuture;
 pub use look::observe;
 pub use message::{Key, Message, Priority, Recipient, Subject, enqueue, enqueue_all, retract, retract_where, reword};
 pub use pace::{Budget, paced, read_paced};
+use parking_lot::Mutex;
 pub use sender::{run, send_at_once};
 use tokio::sync::Notify;
 
@@ -101,6 +102,7 @@ pub struct Hooks {
 struct Shared {
     wake: Notify,
     hooks: OnceLock<Hooks>,
+    turned_at: Mutex<Option<Instant>>,
 }
 
 pub fn install(ctx: &Ctx, hooks: Hooks) {
@@ -110,6 +112,11 @@ pub fn install(ctx: &Ctx, hooks: Hooks) {
 /// Makes this pod look at the outbox now rather than at its next tick.
 pub fn wake(ctx: &Ctx) {
     ctx.part::<Shared>().wake.notify_one();
+}
+
+/// When this pod last read the outbox without a failure. Readiness goes by it.
+pub fn last_turn(ctx: &Ctx) -> Option<Instant> {
+    *ctx.part::<Shared>().turned_at.lock()
 }
 
 /// [`Db::atomically`](crate::db::Db::atomically), for consequences that include messages.

@@ -116,7 +116,7 @@ fn finished(state: State) -> Sql {
 }
 
 async fn postpone(ctx: &Ctx, claim: &Claim, error: &SlackError) -> Result<Sql> {
-    tracing::warn!(message = %claim.row.id, %error, "a send is postponed");
+    tracing::warn!(message_id = %claim.row.id, %error, "a send is postponed");
     let noted = sql!("failures = failures + 1, error = $1", error.to_string());
     let due_at = match error {
         // `due_at` stays where the claim put it: past the lease and the settling time.
@@ -144,7 +144,7 @@ fn doubt(claim: &Claim) -> Sql {
 
 async fn park(ctx: &Ctx, claim: &Claim, reason: &str) -> Result<()> {
     let row = &claim.row;
-    tracing::error!(message = %row.id, reason, "a message is parked");
+    tracing::error!(message_id = %row.id, reason, "a message is parked");
     let parked = Parked { id: row.id, key: row.key.clone(), to: row.conversation.clone(), reason: reason.to_owned() };
     let notices = match ctx.part::<Shared>().hooks.get().and_then(|hooks| hooks.parked) {
         Some(hook) => hook(ctx.clone(), parked).await?,

@@ -1,6 +1,9 @@
 //! Each pod's loop over the outbox.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use tokio::sync::Semaphore;
 
@@ -22,6 +25,9 @@ pub async fn run(ctx: Ctx) {
     while !ctx.stopping.is_cancelled() {
         let batch = claim::next_batch(&ctx, slots.available_permits()).await;
         let batch = batch.inspect_err(|error| tracing::warn!(%error, "could not read the outbox")).ok();
+        if batch.is_some() {
+            *shared.turned_at.lock() = Some(Instant::now());
+        }
         let backlog = batch.as_ref().is_some_and(|batch| batch.more);
         for claim in batch.into_iter().flat_map(|batch| batch.claims) {
             let (pod, slot) = (ctx.clone(), slots.clone().try_acquire_owned());

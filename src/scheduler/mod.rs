@@ -10,9 +10,10 @@ mod run;
 mod runner;
 mod schedule;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::Instant};
 
 use futures::{FutureExt, future::BoxFuture};
+use parking_lot::Mutex;
 pub use run::{Done, Run, RunId, Status};
 pub use runner::run;
 pub use schedule::{Kind, Plan, Schedule, ScheduleId, ScheduleName};
@@ -38,9 +39,17 @@ impl Jobs {
 }
 
 #[derive(Default)]
-struct Wake(Notify);
+struct Shared {
+    wake: Notify,
+    turned_at: Mutex<Option<Instant>>,
+}
 
 /// Makes this pod look for due work now rather than at its next tick.
 pub fn wake(ctx: &Ctx) {
-    ctx.part::<Wake>().0.notify_one();
+    ctx.part::<Shared>().wake.notify_one();
+}
+
+/// When this pod last looked for due work without a failure. Readiness goes by it.
+pub fn last_turn(ctx: &Ctx) -> Option<Instant> {
+    *ctx.part::<Shared>().turned_at.lock()
 }

@@ -1,6 +1,10 @@
 //! Each pod's loop over schedules and runs.
 
-use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
+use std::{
+    panic::AssertUnwindSafe,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use chrono::TimeDelta;
 use futures::FutureExt;
@@ -8,7 +12,7 @@ use tokio::sync::Semaphore;
 use tracing::Instrument;
 
 use super::{
-    Job, Jobs, Run, Status, Wake, claim,
+    Job, Jobs, Run, Shared, Status, claim,
     run::{LEASE, LeaseLost},
 };
 use crate::{
@@ -34,13 +38,16 @@ const LONGEST_NAP: Duration = Duration::from_secs(2);
 
 /// Runs until the pod stops.
 pub async fn run(ctx: Ctx, jobs: Jobs) {
-    let (wake, slots) = (ctx.part::<Wake>(), Arc::new(Semaphore::new(MOST_AT_ONCE)));
+    let (shared, slots) = (ctx.part::<Shared>(), Arc::new(Semaphore::new(MOST_AT_ONCE)));
     while !ctx.stopping.is_cancelled() {
         let nap =
             turn(&ctx, &jobs, &slots).await.inspect_err(|error| tracing::warn!(%error, "could not read schedules"));
+        if nap.is_ok() {
+            *shared.turned_at.lock() = Some(Instant::now());
+        }
         let nap = nap.ok().flatten().filter(|nap| *nap < LONGEST_NAP);
         tokio::select! {
-            () = wake.0.notified() => {}
+            () = shared.wake.notified() => {}
             () = tokio::time::sleep(nap.unwrap_or_default()), if nap.is_some() => {}
             () = ctx.stopping.cancelled() => {}
         }

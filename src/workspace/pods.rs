@@ -19,7 +19,7 @@ use crate::{
 const GONE_AFTER: TimeDelta = TimeDelta::seconds(6);
 
 #[derive(Clone, Copy)]
-struct PodId(i64);
+pub struct PodId(i64);
 column!(PodId wraps i64);
 
 struct Membership {
@@ -76,6 +76,11 @@ pub async fn beat(ctx: &Ctx) -> Result<bool> {
         ctx.reload_settings().await?;
     }
     Ok(split)
+}
+
+/// This pod's row in `pods`.
+pub fn own_id(ctx: &Ctx) -> PodId {
+    ctx.part::<Membership>().id
 }
 
 pub async fn leave(ctx: &Ctx) -> Result<()> {

@@ -125,12 +125,15 @@ pub async fn cancel(ctx: &Ctx, actor: &Actor, id: MessageId) -> Result<()> {
 
 /// Sharing a channel can change its id. What was parked because the old one vanished goes out after all, and a send
 /// to it that is under way loses its claim, so that it cannot park the message afterwards.
+///
+/// It moves the oldest few thousand, and is repeated until it changes no row.
 pub fn follow_channel(old: &SlackChannelId, new: &SlackChannelId) -> Sql {
     sql!(
         "UPDATE outbox SET conversation = $2, channel = $2, lane = CASE lane WHEN $1 THEN $2 ELSE lane END,
              state = CASE WHEN $3 THEN $4 WHEN state = 'sending' THEN 'unsure' ELSE state END,
              due_at = CASE WHEN $3 THEN :now ELSE due_at END
-         WHERE conversation = $1",
+         WHERE conversation = $1 AND $1 <> $2
+             AND id IN (SELECT id FROM outbox WHERE conversation = $1 ORDER BY id LIMIT 5000)",
         old,
         new,
         sql!("(state = 'parked' AND error IN ('channel_not_found', $1))", PARENT_PARKED),

@@ -34,7 +34,7 @@ pub enum Status {
     Failed,
     /// Too late, or overtaken by a later occurrence.
     Missed,
-    /// By an admin's Skip next.
+    /// By an admin's Skip next, or by a job with nothing to act on.
     Skipped,
 }
 column!(Status as words);
@@ -65,9 +65,9 @@ record! {
     }
 }
 
-/// Proof that a run was recorded as succeeded.
+/// Proof that a run was recorded as finished.
 #[must_use]
-pub struct Done(());
+pub struct Done(pub(super) Status);
 
 #[derive(Debug, thiserror::Error)]
 #[error("another pod has taken over this run")]
@@ -102,7 +102,13 @@ impl Run {
 
     /// Commits the last step and the success together. Guard each statement with `:changed`.
     pub async fn finish(&self, ctx: &Ctx, statements: impl IntoIterator<Item = Sql>) -> Result<Done> {
-        held(outbox::commit(ctx, self.success(), statements).await?).map(Done)
+        held(outbox::commit(ctx, self.success(), statements).await?).map(|()| Done(Status::Succeeded))
+    }
+
+    /// Ends a run that had nothing to act on. Its history shows `reason`.
+    pub async fn skip(&self, ctx: &Ctx, reason: &str) -> Result<Done> {
+        let skipped = self.fenced(sql!("status = 'skipped', finished_at = :now, error = $1", reason));
+        held(ctx.db.run(skipped).await? > 0).map(|()| Done(Status::Skipped))
     }
 
     /// For more work than [`Run::commit`] takes. The run's row stays locked, so nobody takes over meanwhile.
@@ -115,7 +121,7 @@ impl Run {
         held(tx.run(self.success()).await? > 0)?;
         tx.commit().await?;
         outbox::wake(ctx);
-        Ok(Done(()))
+        Ok(Done(Status::Succeeded))
     }
 
     pub(super) fn renewal(&self) -> Sql {

@@ -134,9 +134,12 @@ async fn perform(ctx: &Ctx, job: Job, run: Run) -> Result<()> {
         () = keep_lease(ctx, &run) => return Ok(()),
         () = handover => return ctx.db.run(run.fenced(sql!("status = 'pending', due_at = :now"))).await.map(drop),
     };
-    let Err(error) = outcome else {
-        Status::Succeeded.count();
-        return Ok(());
+    let error = match outcome {
+        Ok(done) => {
+            done.0.count();
+            return Ok(());
+        }
+        Err(error) => error,
     };
     if error.cause::<LeaseLost>().is_some() {
         return Ok(());

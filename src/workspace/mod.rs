@@ -5,6 +5,7 @@ pub mod channels;
 mod identity;
 pub mod people;
 pub mod pods;
+pub mod set_aside;
 pub mod settings;
 
 use std::{ops::Deref, sync::Arc};

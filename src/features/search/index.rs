@@ -20,9 +20,13 @@ use crate::{
         markup::{Markdown, Names},
     },
     sql,
-    workspace::{Ctx, people},
+    workspace::{
+        Ctx, people,
+        set_aside::{self, Item},
+    },
 };
 
+const WORK: &str = "search indexing";
 const TEXTS_AT_ONCE: i64 = 256;
 const BYTES_AT_ONCE: i64 = 2 * 1024 * 1024;
 const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
@@ -43,12 +47,31 @@ record! {
         remark: String,
         files: Json<Vec<File>>,
         body: Markdown,
+        suspect: bool,
+    }
+}
+
+record! {
+    /// A row of the backlog, without the text that may be the trouble.
+    struct Waiting {
+        id: i64,
+        name: String,
+        suspect: bool,
     }
 }
 
 /// A pod works on one batch at a time, since all who ask would read the same one.
 #[derive(Default)]
-struct Turn(Mutex<()>);
+struct Turn(Mutex<Pace>);
+
+#[derive(Default, PartialEq)]
+enum Pace {
+    /// Attempts are recorded. A pod starts so, because it may be replacing one that the oldest batch killed.
+    #[default]
+    Careful,
+    /// The last batch went well.
+    Quick,
+}
 
 pub(super) async fn keep_current(ctx: Ctx) {
     while ctx.stopping.run_until_cancelled(tokio::time::sleep(BETWEEN_LOOKS)).await.is_some() {
@@ -82,8 +105,51 @@ pub async fn catch_up(ctx: &Ctx) -> Result<()> {
 /// Indexes the oldest changes up to `last`, and tells whether there were any.
 async fn work_off(ctx: &Ctx, last: i64) -> Result<bool> {
     let turn = ctx.part::<Turn>();
-    let _turn = turn.0.lock().await;
-    let changes: Vec<Change> = ctx.db.all(oldest_changes(last)).await?;
+    let mut pace = turn.0.lock().await;
+    // Careful, unless this batch ends well.
+    if std::mem::take(&mut *pace) == Pace::Quick {
+        let changes: Vec<Change> = ctx.db.all(oldest_changes(0, last)).await?;
+        if !changes.iter().any(|change| change.suspect) {
+            let any = index(ctx, changes).await?;
+            *pace = Pace::Quick;
+            return Ok(any);
+        }
+    }
+    let waiting: Vec<Waiting> = ctx.db.all(oldest_waiting(0, last)).await?;
+    let Some(newest) = waiting.last() else { return Ok(false) };
+    if waiting.iter().any(|row| row.suspect) {
+        index_suspects(ctx, &waiting).await?;
+        return Ok(true);
+    }
+    let items: Vec<Item> = waiting.iter().map(|row| Item::new(WORK, &row.name)).collect();
+    ctx.db.run(set_aside::begin(&items)).await?;
+    while index_between(ctx, 0, newest.id).await? {}
+    ctx.db.run(set_aside::clear(&items)).await?;
+    *pace = Pace::Quick;
+    Ok(true)
+}
+
+/// Indexes each on its own. One that is set aside leaves the backlog, or every search would read it.
+async fn index_suspects(ctx: &Ctx, waiting: &[Waiting]) -> Result<()> {
+    let mut outcome = Ok(());
+    for row in waiting.iter().filter(|row| row.suspect) {
+        match set_aside::attempt(&ctx.db, &Item::new(WORK, &row.name), index_between(ctx, row.id, row.id)).await {
+            Ok(Some(_)) => {}
+            Ok(None) => {
+                ctx.db.run(sql!("DELETE FROM search_backlog WHERE $1 = $2", item_name(), row.name)).await?;
+            }
+            Err(error) => outcome = Err(error),
+        }
+    }
+    outcome
+}
+
+async fn index_between(ctx: &Ctx, first: i64, last: i64) -> Result<bool> {
+    index(ctx, ctx.db.all(oldest_changes(first, last)).await?).await
+}
+
+/// Tells whether there was anything to index.
+async fn index(ctx: &Ctx, changes: Vec<Change>) -> Result<bool> {
     if changes.is_empty() {
         return Ok(false);
     }
@@ -129,7 +195,25 @@ async fn take(tx: &Tx, ids: Sql) -> Result<Vec<i64>> {
     tx.values(sql!("DELETE FROM search_backlog WHERE id IN $1 AND $2 IS NULL RETURNING id", ids, entry)).await
 }
 
-fn oldest_changes(last: i64) -> Sql {
+/// What a row of the backlog is about, as in `note 17`.
+fn item_name() -> Sql {
+    sql!(
+        "coalesce('note ' || CAST(note AS TEXT), 'post ' || CAST(post AS TEXT), 'bookmark ' || CAST(bookmark AS TEXT))"
+    )
+}
+
+fn oldest_waiting(first: i64, last: i64) -> Sql {
+    sql!(
+        "SELECT *, $4 AS name, $5 AS suspect FROM search_backlog WHERE id BETWEEN $1 AND $2 ORDER BY id LIMIT $3",
+        first,
+        last,
+        TEXTS_AT_ONCE,
+        item_name(),
+        set_aside::is_suspect(WORK, item_name())
+    )
+}
+
+fn oldest_changes(first: i64, last: i64) -> Sql {
     sql!(
         "SELECT * FROM (
              SELECT *, sum(octet_length(body)) OVER (ORDER BY id) - octet_length(body) AS bytes_before FROM (
@@ -137,15 +221,15 @@ fn oldest_changes(last: i64) -> Sql {
                      notes.share_channel IS NOT NULL OR posts.id IS NOT NULL AS shared,
                      coalesce(notes.title, posts.title, kept.title, '') AS title,
                      coalesce(notes.tags, posts.tags, kept.tags, '[]') AS tags, coalesce(kept.remark, '') AS remark,
-                     coalesce(notes.files, '[]') AS files, coalesce(notes.body, posts.body, kept.body, '') AS body
-                 FROM (SELECT * FROM search_backlog WHERE id <= $1 ORDER BY id LIMIT $2) AS change
+                     coalesce(notes.files, '[]') AS files, coalesce(notes.body, posts.body, kept.body, '') AS body,
+                     change.suspect
+                 FROM ($1) AS change
                      LEFT JOIN notes ON notes.id = change.note AND notes.state = 'done'
                      LEFT JOIN posts ON posts.id = change.post AND posts.state = 'live' AND posts.note IS NULL
                      LEFT JOIN bookmarks kept ON kept.id = change.bookmark AND kept.removed_at IS NULL
              ) AS texts
-         ) AS measured WHERE bytes_before < $3 ORDER BY id",
-        last,
-        TEXTS_AT_ONCE,
+         ) AS measured WHERE bytes_before < $2 ORDER BY id",
+        oldest_waiting(first, last),
         BYTES_AT_ONCE
     )
 }

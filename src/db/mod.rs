@@ -3,6 +3,7 @@
 mod clock;
 mod column;
 mod connect;
+pub mod erasure;
 mod group;
 mod migrate;
 mod pool;

@@ -3,6 +3,9 @@
 //! Every conversion passes through the flat blocks of [`document`], so none recurses on its input. Lists deeper than
 //! [`MAX_LIST_DEPTH`] and quotes inside quotes are flattened, and keep their text.
 //!
+//! Time, memory and output grow in step with the input: [`parser`] and [`links`] see to that, and the tests in `cost`
+//! watch it. Large texts are converted off the async workers, so callers need no care.
+//!
 //! The stored dialect is CommonMark with GitHub's tables, task lists and strikethrough. A newline in a paragraph is a
 //! line break, and a mention is a link such as `[@U024BE7LH](slack:user/U024BE7LH)`.
 
@@ -10,8 +13,11 @@ mod autolink;
 mod document;
 mod escaping;
 mod html;
+mod links;
 mod mention;
+mod offload;
 mod pages;
+mod parser;
 mod read_attachments;
 mod read_markdown;
 mod read_mrkdwn;
@@ -35,6 +41,7 @@ use slack_morphism::blocks::SlackRichTextBlock;
 pub use document::MAX_LIST_DEPTH;
 use document::{Block, Role, Shape, Span};
 use mention::Target;
+pub use parser::nests_too_deeply;
 pub use read_attachments::Forwards;
 pub use text::{escape, link, shorten, utf16_len};
 
@@ -44,6 +51,8 @@ pub type Names = HashMap<SlackUserId, String>;
 const MAX_TITLE_CHARS: usize = 80;
 /// A heading further down than this names a section, not the note.
 const TITLE_BLOCKS: usize = 3;
+/// Of JSON, within a view's 250 kB.
+const MAX_EDITOR_BYTES: usize = 200_000;
 
 /// The text of a note. It never holds NUL, which PostgreSQL refuses, and its lines end in `\n`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -82,7 +91,7 @@ impl Markdown {
         if rich.is_empty() {
             return Self::from_mrkdwn(text);
         }
-        mention::copy_labels(&read_mrkdwn::read(text), &mut rich);
+        offload::if_large(text.len(), || mention::copy_labels(&read_mrkdwn::read(text), &mut rich));
         Self::from_blocks(rich)
     }
 
@@ -98,7 +107,7 @@ impl Markdown {
 
     /// Reads a retrieved message's text, or a slash command's with `should_escape` on.
     pub fn from_mrkdwn(text: &str) -> Self {
-        Self::from_blocks(read_mrkdwn::read(text))
+        offload::if_large(text.len(), || Self::from_blocks(read_mrkdwn::read(text)))
     }
 
     /// Takes every character literally.
@@ -107,13 +116,14 @@ impl Markdown {
     }
 
     fn from_blocks(blocks: Vec<Block>) -> Self {
-        Self::new(write_markdown::write(&blocks))
+        let bytes = blocks.iter().flat_map(|block| &block.spans).map(|span| span.text.len()).sum();
+        Self::new(offload::if_large(bytes, || write_markdown::write(&blocks)))
     }
 
     /// Makes one note of a thread's messages. What one part leaves open ends with that part.
     pub fn join(parts: impl IntoIterator<Item = Markdown>) -> Self {
         let parts = parts.into_iter().filter(|part| !part.is_empty());
-        Self(parts.map(|part| source::closed(&part.0)).collect::<Vec<_>>().join("\n\n"))
+        Self(parts.map(|part| part.convert(source::closed)).collect::<Vec<_>>().join("\n\n"))
     }
 
     /// The people mentioned, once each, in order.
@@ -122,7 +132,7 @@ impl Markdown {
             return Vec::new();
         }
         let mut seen = HashSet::new();
-        let spans = read_markdown::read(&self.0).blocks.into_iter().flat_map(|block| block.spans);
+        let spans = self.convert(read_markdown::read).blocks.into_iter().flat_map(|block| block.spans);
         spans
             .filter_map(|span| match span.role {
                 Role::Mention(Target::User, id) => seen.insert(id.clone()).then_some(SlackUserId(id)),
@@ -133,27 +143,39 @@ impl Markdown {
 
     /// The note for display; it notifies nobody. An empty note gives a block without elements, which Slack refuses.
     pub fn to_rich_text(&self, names: &Names) -> SlackRichTextBlock {
-        write_rich_text::write(shown(&self.0, names))
+        self.convert(|source| write_rich_text::write(shown(source, names)))
     }
 
     /// The initial value of a `rich_text_input`. Its mentions are live, so it must not be posted.
     pub fn to_editable(&self) -> SlackRichTextBlock {
-        write_rich_text::write(autolink::apply(read_markdown::read(&self.0).blocks))
+        self.convert(|source| write_rich_text::write(autolink::apply(read_markdown::read(source).blocks)))
     }
 
-    /// Whether Slack's editor can hold all of the note. If not, offer the Markdown itself for editing.
+    /// Whether Slack's editor can hold all of the note and hand it back. If not, offer the Markdown itself.
+    ///
+    /// Slack fails to submit a form whose editor was given a mention and then left untouched.
     pub fn survives_editing(&self) -> bool {
-        read_markdown::read(&self.0).fits_editor
+        self.convert(|source| {
+            let document = read_markdown::read(source);
+            let mut spans = document.blocks.iter().flat_map(|block| &block.spans);
+            let has_mention = spans.any(|span| matches!(span.role, Role::Mention(..)));
+            document.fits_editor
+                && !has_mention
+                && pages::json_bytes(&autolink::apply(document.blocks)) <= MAX_EDITOR_BYTES
+        })
     }
 
-    /// The whole note for display, in pieces of at most `max_chars` UTF-16 units (at least 2), URLs included.
+    /// The whole note for display, in pieces of at most `max_chars` UTF-16 units (at least 2), URLs included,
+    /// and at most 40 kB of JSON.
     pub fn to_pages(&self, names: &Names, max_chars: usize) -> Vec<SlackRichTextBlock> {
-        pages::split(shown(&self.0, names), max_chars).into_iter().map(write_rich_text::write).collect()
+        self.convert(|source| {
+            pages::split(shown(source, names), max_chars).into_iter().map(write_rich_text::write).collect()
+        })
     }
 
     /// What a reader sees, without markup.
     pub fn plain_text(&self, names: &Names) -> String {
-        named(&self.0, names).iter().map(Block::text).collect::<Vec<_>>().join("\n")
+        self.convert(|source| named(source, names).iter().map(Block::text).collect::<Vec<_>>().join("\n"))
     }
 
     /// A heading near the top, or else the first line, in at most 80 characters.
@@ -176,7 +198,8 @@ impl Markdown {
     fn opening(&self, names: &Names, enough: impl Fn(&[Block]) -> bool) -> Vec<Block> {
         let mut bytes = 4096;
         loop {
-            let blocks = named(&self.0[..self.0.floor_char_boundary(bytes)], names);
+            let opening = &self.0[..self.0.floor_char_boundary(bytes)];
+            let blocks = offload::if_large(opening.len(), || named(opening, names));
             if bytes >= self.0.len() || enough(&blocks) {
                 return blocks;
             }
@@ -190,12 +213,17 @@ impl Markdown {
         if !self.0.contains(['#', '&']) {
             return Vec::new();
         }
-        tags::find(&autolink::apply(read_markdown::read(&self.0).blocks))
+        self.convert(|source| tags::find(&autolink::apply(read_markdown::read(source).blocks)))
     }
 
     /// The Markdown for use outside Slack, with mentions as `@name`.
     pub fn with_names(&self, names: &Names) -> String {
-        source::with_names(&self.0, names)
+        self.convert(|text| source::with_names(text, names))
+    }
+
+    /// Every reading of the whole note goes through here.
+    fn convert<T>(&self, convert: impl FnOnce(&str) -> T) -> T {
+        offload::if_large(self.0.len(), || convert(&self.0))
     }
 }
 

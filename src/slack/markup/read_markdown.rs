@@ -2,19 +2,16 @@
 
 use std::collections::HashSet;
 
-use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Tag, TagEnd};
 
 use super::document::{Block, MAX_LIST_DEPTH, Role, Shape, Span, Style, append};
 use super::html::{self, Html};
-use super::mention;
+use super::links::{self, Allowance};
 use super::text::{language_name, safe_url};
+use super::{mention, parser};
 
 const DONE: &str = "☑ ";
 const OPEN: &str = "☐ ";
-
-pub fn parser(source: &str) -> Parser<'_> {
-    Parser::new_ext(source, Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS)
-}
 
 pub struct Document {
     pub blocks: Vec<Block>,
@@ -23,7 +20,15 @@ pub struct Document {
 }
 
 pub fn read(source: &str) -> Document {
-    let mut events = parser(source).into_offset_iter();
+    let Some(parser) = parser::new(source) else {
+        let as_typed = Block::new(Shape::Paragraph, false, vec![Span::plain(source.trim())]);
+        return Document {
+            blocks: [as_typed].into_iter().filter(|block| !block.is_blank()).collect(),
+            fits_editor: false,
+        };
+    };
+    let mut events = parser.into_offset_iter();
+    let mut addresses = Allowance::of(source);
     let mut reader = Reader::default();
     let mut cell_end = 0;
     for (event, range) in events.by_ref() {
@@ -35,6 +40,12 @@ pub fn read(source: &str) -> Document {
                 if !surplus.is_empty() {
                     reader.text(&format!(" | {surplus}"));
                 }
+            }
+            // Only references can overspend. Their labels stay.
+            Event::Start(Tag::Link { dest_url, title, .. } | Tag::Image { dest_url, title, .. })
+                if !addresses.spend(dest_url.len() + title.len()) =>
+            {
+                reader.open_link("", "");
             }
             event => reader.event(event),
         }
@@ -52,6 +63,7 @@ pub fn read(source: &str) -> Document {
         reader.text(source.trim());
         reader.finish_block();
     }
+    reader.lossy |= links::limit(&mut reader.blocks, Allowance::of(source));
     Document { blocks: reader.blocks, fits_editor: !reader.lossy }
 }
 
@@ -111,12 +123,13 @@ impl Reader {
             Tag::Paragraph | Tag::HtmlBlock | Tag::Table(_) => self.begin(Shape::Paragraph),
             Tag::Heading { .. } => self.begin(Shape::Heading),
             Tag::CodeBlock(kind) => {
-                let language = if let CodeBlockKind::Fenced(info) = kind { info.to_string() } else { String::new() };
-                self.lossy |= !language.is_empty();
+                let info = if let CodeBlockKind::Fenced(info) = &kind { &**info } else { "" };
+                let language = language_name(info).unwrap_or_default().to_owned();
+                self.lossy |= !info.is_empty();
                 // More than a language, such as a file name, shows above the code.
-                if language_name(&language).unwrap_or_default() != language {
+                if language != info {
                     self.begin(Shape::Paragraph);
-                    self.styled(&language, Style::CODE);
+                    self.styled(info, Style::CODE);
                 }
                 self.begin(Shape::Code { language });
             }

@@ -3,14 +3,14 @@
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::escaping::{self, Escaping};
-use super::read_markdown::{parser, read};
-use super::{Names, mention};
+use super::read_markdown::read;
+use super::{Names, mention, parser};
 
 /// The source with an open code fence or HTML block closed, so that text can follow it.
 pub fn closed(source: &str) -> String {
     let source = source.trim_matches('\n');
     let followed = format!("{source}\n\nnext");
-    let last_block = match parser(&followed).into_offset_iter().last() {
+    let last_block = match parser::new(&followed).and_then(|parser| parser.into_offset_iter().last()) {
         Some((Event::End(TagEnd::CodeBlock | TagEnd::HtmlBlock), range)) => followed[range].trim_start(),
         _ => return source.to_owned(),
     };
@@ -34,7 +34,7 @@ pub fn closed(source: &str) -> String {
 pub fn with_names(source: &str, names: &Names) -> String {
     let mut out = String::new();
     let mut copied = 0;
-    for (event, range) in parser(source).into_offset_iter() {
+    for (event, range) in parser::new(source).into_iter().flat_map(|parser| parser.into_offset_iter()) {
         if let Event::Start(Tag::Link { dest_url, .. }) = event
             && let Some((target, id)) = mention::parse(&dest_url)
             && range.start >= copied

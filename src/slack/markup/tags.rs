@@ -7,6 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::document::Block;
 
 const MAX_TAG_CHARS: usize = 50;
+const MAX_TAGS: usize = 1000;
 
 pub fn find(blocks: &[Block]) -> Vec<String> {
     let mut seen = HashSet::new();
@@ -18,6 +19,7 @@ pub fn find(blocks: &[Block]) -> Vec<String> {
         let words = prose.split(|c: char| c.is_whitespace() || "([{,\"“‘".contains(c));
         tags.extend(words.filter_map(tag).filter(|tag| seen.insert(tag.clone())));
     }
+    tags.truncate(MAX_TAGS);
     tags
 }
 

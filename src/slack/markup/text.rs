@@ -6,6 +6,8 @@ use super::document::spell_out;
 
 /// Slack refuses a longer URL.
 const MAX_URL_BYTES: usize = 3000;
+/// Each page of a long code block repeats it.
+const MAX_LANGUAGE_BYTES: usize = 40;
 
 /// Makes text inert in mrkdwn. Send it with `verbatim` on, or Slack still links a bare `@here`.
 pub fn escape(text: &str) -> String {
@@ -64,6 +66,6 @@ pub(super) fn safe_url(url: &str) -> Option<String> {
 
 /// The language that a code fence's info string names.
 pub(super) fn language_name(info: &str) -> Option<&str> {
-    let name = info.split_whitespace().next()?;
+    let name = info.split_whitespace().next().filter(|name| name.len() <= MAX_LANGUAGE_BYTES)?;
     name.chars().all(|c| c.is_ascii_alphanumeric() || "+#-_.".contains(c)).then_some(name)
 }

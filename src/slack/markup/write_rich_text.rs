@@ -14,6 +14,30 @@ use super::text::language_name;
 /// Stands between two paragraphs of one section.
 pub const PARAGRAPH_BREAK: &str = "\n\n";
 
+/// The most JSON that a block takes besides its spans: a list of its own, with one item.
+pub const BLOCK_BYTES: usize = 160;
+
+/// The most JSON that a span takes besides its text. Any span may turn bold, in a heading.
+pub fn wrapping_bytes(span: &Span) -> usize {
+    let role = match &span.role {
+        Role::Text => 0,
+        Role::Link(url) => 10 + text_bytes(url),
+        Role::Emoji => 10,
+        Role::Mention(_, id) => 20 + id.len(),
+    };
+    role + if span.style == Style::NONE { 50 } else { 90 }
+}
+
+/// The most that text takes inside a JSON string.
+pub fn text_bytes(text: &str) -> usize {
+    let escaped = |byte| match byte {
+        b'"' | b'\\' | b'\n' | b'\t' => 2,
+        ..b' ' => 6,
+        _ => 1,
+    };
+    text.bytes().map(escaped).sum()
+}
+
 pub fn write(blocks: Vec<Block>) -> SlackRichTextBlock {
     let mut elements = Vec::new();
     for Block { shape, quoted, spans } in merge_paragraphs(blocks) {

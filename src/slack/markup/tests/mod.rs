@@ -1,4 +1,6 @@
+mod cost;
 mod from_slack;
+mod fuzz;
 mod limits;
 mod properties;
 mod summaries;

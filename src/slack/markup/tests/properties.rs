@@ -8,14 +8,14 @@ use super::super::utf16_len;
 use super::{Markdown, element, leaves, names, section, stored};
 
 /// Seeded, unless `PROPTEST_RNG_SEED` gives another seed for a longer run with `PROPTEST_CASES`.
-fn config() -> Config {
+pub(super) fn config() -> Config {
     let config = Config::default();
     let rng_seed = if config.rng_seed == RngSeed::Random { RngSeed::Fixed(7) } else { config.rng_seed };
     Config { rng_seed, failure_persistence: None, ..config }
 }
 
 #[rustfmt::skip]
-const FRAGMENTS: &[&str] = &[
+pub(super) const FRAGMENTS: &[&str] = &[
     "a", "word", "를", "굵게", "😀", "1", " ", " ", "    ", "\t", "\u{a0}", "\u{b}", "\u{c}", "\n", "\n", "\n\n", "\r", "\0",
     "*", "**", "_", "__", "~", "~~", "`", "```", "~~~", "\\", "#", "# ", "- ", "+ ", "1. ", "2) ", "> ", "---", "=", "|",
     "|-|", "[", "]", "(", ")", "](", "]: ", "[ ] ", "!", "<", ">", "&", ";", "&gt;", "&#32;", "\"", ".", ":", "<b>",
@@ -102,9 +102,10 @@ proptest! {
         let back = json!(note.to_editable());
         // Slack's emoji carry no style, so there is none to compare.
         if leaves(&back).iter().all(|leaf| leaf["type"] != "emoji") {
-        prop_assert_eq!(appearance(back["elements"].as_array().unwrap()), appearance(&elements), "{:?}", note);
-}
-        prop_assert!(note.survives_editing(), "{:?}", note);
+            prop_assert_eq!(appearance(back["elements"].as_array().unwrap()), appearance(&elements), "{:?}", note);
+        }
+        let has_mention = leaves(&back).iter().any(|leaf| leaf["type"] == "user");
+        prop_assert_eq!(note.survives_editing(), !has_mention, "{:?}", note);
     }
 
     #[test]

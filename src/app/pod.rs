@@ -16,7 +16,7 @@ use crate::{
     features::{self, Registry},
     home,
     ingress::{self, server},
-    outbox, scheduler,
+    outbox, scheduler, sql,
     workspace::{Ctx, pods},
 };
 
@@ -118,7 +118,10 @@ impl Drop for Pod {
 
 /// Commands call this too, so that the built-in schedules are there before any pod has run.
 pub async fn ensure_schedules(ctx: &Ctx, registry: &Registry) -> Result<()> {
-    for (name, kind, plan) in &registry.schedules {
+    // Reading first spares a read-only database the inserts.
+    let stored: Vec<String> = ctx.db.values(sql!("SELECT name FROM schedules")).await?;
+    let is_missing = |name: &str| stored.iter().all(|stored| stored != name);
+    for (name, kind, plan) in registry.schedules.iter().filter(|(name, ..)| is_missing(name)) {
         scheduler::edit::ensure(ctx, name, *kind, plan).await?;
     }
     Ok(())

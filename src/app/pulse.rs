@@ -43,7 +43,7 @@ pub async fn start(ctx: Ctx, health: Arc<Health>) -> Result<impl Future<Output =
                 tokio::spawn(tokio::time::timeout(BEAT_TIMEOUT, async move { pod.db.keep_alive().await }));
             } else {
                 metrics::gauge!("tilbot_database_up").set(0);
-                ctx.db.reconnect().await.unwrap_or_else(|error| tracing::warn!(%error, "could not reconnect"));
+                ctx.db.reconnect();
             }
             database_up = beat.is_ok();
         }

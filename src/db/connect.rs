@@ -3,34 +3,30 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
-use sea_orm::{ConnectOptions, DatabaseConnection, SqlxPostgresConnector, SqlxSqliteConnector};
+use sea_orm::{ConnectOptions, SqlxSqliteConnector};
 use secrecy::{ExposeSecret, SecretString};
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode};
+use sqlx::{
+    ConnectOptions as _,
+    postgres::PgConnectOptions,
+    sqlite::{SqliteConnectOptions, SqliteJournalMode},
+};
 
-use super::{Conn, Db, Pool, Target};
+use super::{Conn, Db, Pool, Target, pool::Shelves, session::STATEMENTS_KEPT_PREPARED, shelf::Shelf};
 use crate::error::{Error, Result};
 
-const POSTGRES_CONNECTIONS: u32 = 16;
-pub(super) const STATEMENTS_KEPT_PREPARED: usize = 400;
 const SQLITE_CONNECTIONS: u32 = 6;
 pub(super) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
 const SQLITE_LOCK_WAIT: Duration = Duration::from_secs(10);
-/// On a guess of many rows, PostgreSQL would spend a tenth of a second compiling a statement that takes a thousandth.
-/// And a statement that the pod has given up on, after 15 s, would run on and keep its connection.
-const SESSION_SETTINGS: &str = "SET jit = off; SET statement_timeout = '16s'";
 
 impl Db {
     pub async fn connect(url: &SecretString) -> Result<Self> {
         let url = url.expose_secret();
-        let mut options = ConnectOptions::new(url);
-        // A ping before every checkout would double each query's cost across regions.
-        options.test_before_acquire(false).sqlx_logging(false).acquire_timeout(ACQUIRE_TIMEOUT);
-        let pool = if url.starts_with("sqlite:") { sqlite(&mut options).await } else { postgres(&mut options).await };
-        let pool = pool.map_err(|error| Error::fault(format!("cannot open the database: {error}")))?;
-        let pool = Pool::new(pool, options);
+        let pool = if url.starts_with("sqlite:") { sqlite(url).await } else { postgres(url).await };
+        let pool = Arc::new(pool.map_err(|error| Error::fault(format!("cannot open the database: {error}")))?);
         Ok(Self { conn: Conn(Target::Pool(pool.clone())), pool })
     }
 
@@ -41,27 +37,30 @@ impl Db {
     }
 }
 
-async fn postgres(options: &mut ConnectOptions) -> Result<DatabaseConnection> {
-    options.max_connections(POSTGRES_CONNECTIONS).set_application_name("tilbot");
-    // Opening a connection, and preparing a statement on it, cost round trips that someone would wait for.
-    options.idle_timeout(None).max_lifetime(None);
-    // PgBouncer refuses this start-up parameter, which sqlx sends by default.
-    options.map_sqlx_postgres_opts(|postgres| {
-        postgres.extra_float_digits(None).statement_cache_capacity(STATEMENTS_KEPT_PREPARED)
-    });
-    options.map_sqlx_postgres_pool_opts(|pool| {
-        pool.after_connect(|connection, _| {
-            Box::pin(async { sqlx::raw_sql(SESSION_SETTINGS).execute(connection).await.map(drop) })
-        })
-    });
-    Ok(SqlxPostgresConnector::connect(options.clone()).await?)
+async fn postgres(url: &str) -> anyhow::Result<Pool> {
+    let options = url
+        .parse::<PgConnectOptions>()?
+        .application_name("tilbot")
+        .statement_cache_capacity(STATEMENTS_KEPT_PREPARED)
+        // PgBouncer refuses this start-up parameter, which sqlx sends by default.
+        .extra_float_digits(None)
+        .disable_statement_logging();
+    let shelf = Shelf::new(options);
+    shelf.lend(None).await?;
+    Ok(Pool::Postgres(Shelves::new(shelf)))
 }
 
-async fn sqlite(options: &mut ConnectOptions) -> Result<DatabaseConnection> {
-    create_privately(options.get_url().parse::<SqliteConnectOptions>()?.get_filename())?;
+async fn sqlite(url: &str) -> anyhow::Result<Pool> {
+    create_privately(url.parse::<SqliteConnectOptions>()?.get_filename())?;
+    let mut options = ConnectOptions::new(url);
+    options.test_before_acquire(false).sqlx_logging(false).acquire_timeout(ACQUIRE_TIMEOUT);
     options.max_connections(SQLITE_CONNECTIONS);
-    options.map_sqlx_sqlite_opts(|sqlite| sqlite.journal_mode(SqliteJournalMode::Wal).busy_timeout(SQLITE_LOCK_WAIT));
-    Ok(SqlxSqliteConnector::connect(options.clone()).await?)
+    options.map_sqlx_sqlite_opts(|sqlite| {
+        let sqlite = sqlite.journal_mode(SqliteJournalMode::Wal).busy_timeout(SQLITE_LOCK_WAIT);
+        // Or deleted notes would stay readable in the file's free space.
+        sqlite.pragma("secure_delete", "ON")
+    });
+    Ok(Pool::Sqlite(SqlxSqliteConnector::connect(options).await?))
 }
 
 /// The file holds private notes, and SQLite would make it readable by every user.

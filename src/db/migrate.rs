@@ -4,32 +4,29 @@
 //! `NAME.postgres.sql` and `NAME.sqlite.sql` run on theirs alone.
 
 use include_dir::{Dir, File, include_dir};
-use sea_orm::{ConnectionTrait, DbBackend, DbErr, EntityTrait, TransactionOptions, TransactionTrait};
+use sea_orm::{ConnectionTrait, DbBackend, DbErr, EntityTrait, SqlxPostgresConnector, TransactionTrait};
 use sea_orm_migration::{MigrationName, MigrationTrait, MigratorTrait, SchemaManager, seaql_migrations};
+use sqlx::postgres::PgPoolOptions;
 
-use super::{Db, Sql, clock::wall_time};
+use super::{Db, Pool, Sql, clock::wall_time, connect::ACQUIRE_TIMEOUT, pool::begin_immediate, shelf::Shelf};
 use crate::{error::Result, sql};
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/migrations");
 
 impl Db {
-    /// Safe to call from many pods at once, and from a pod older than the schema.
+    /// Safe to call from many pods at once, and from a pod older than the schema. With nothing to apply, it only reads.
     pub async fn migrate(&self) -> Result<()> {
-        let sqlite_transaction_mode = Some(sea_orm::SqliteTransactionMode::Immediate);
-        let tx = self
-            .pool
-            .get()
-            .orm
-            .begin_with_options(TransactionOptions { sqlite_transaction_mode, ..Default::default() })
-            .await?;
-        if self.is_postgres() {
-            // The migrator takes no lock of its own. A pod frozen here must not keep the others from starting.
-            let lock = "SET LOCAL idle_in_transaction_session_timeout = '20s'; SET LOCAL statement_timeout = 0; \
-                        SELECT pg_advisory_xact_lock(hashtext('tilbot migrations'))";
-            tx.execute_unprepared(lock).await?;
+        if self.pending_migrations().await?.is_empty() {
+            return Ok(());
         }
-        Migrator::up(&tx, None).await?;
-        Ok(tx.commit().await?)
+        match &*self.pool {
+            Pool::Postgres(shelves) => migrate_postgres(&shelves.current()).await,
+            Pool::Sqlite(file) => {
+                let tx = begin_immediate(file).await?;
+                Migrator::up(&tx, None).await?;
+                Ok(tx.commit().await?)
+            }
+        }
     }
 
     /// The names that [`Db::migrate`] would apply. Unlike the migrator, this creates no table to find out.
@@ -49,6 +46,24 @@ impl Db {
     pub fn migration_count() -> usize {
         FILES.files().count()
     }
+}
+
+/// The migrator wants a connection of SeaORM's, so the shelf makes room for one.
+async fn migrate_postgres(shelf: &Shelf) -> Result<()> {
+    // The migrator takes no lock of its own, and whoever waited for ours must see what its holder did. A pod frozen
+    // here must not keep the others from starting.
+    const TAKE_TURN: &str = "
+        SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '20s';
+        SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0;
+        SELECT pg_advisory_xact_lock(hashtext('tilbot migrations'))";
+    shelf.close_idle().await;
+    let one = PgPoolOptions::new().max_connections(1).acquire_timeout(ACQUIRE_TIMEOUT);
+    let orm = SqlxPostgresConnector::from_sqlx_postgres_pool(one.connect_with(shelf.options().clone()).await?);
+    let tx = orm.begin().await?;
+    tx.execute_unprepared(TAKE_TURN).await?;
+    Migrator::up(&tx, None).await?;
+    tx.commit().await?;
+    Ok(orm.close().await?)
 }
 
 struct Migrator;

@@ -8,6 +8,7 @@ mod group;
 mod migrate;
 mod pool;
 pub mod search;
+mod session;
 mod shelf;
 mod sql;
 
@@ -16,11 +17,8 @@ use std::{fmt::Display, ops::Deref, sync::Arc, time::Duration};
 pub use column::{Bind, Column, Json, Row, id_from};
 use futures::{FutureExt, future::BoxFuture};
 pub use group::Group;
-use pool::Pool;
-use sea_orm::{
-    ConnectionTrait, DatabaseTransaction, DbBackend, QueryResult, SqliteTransactionMode, Statement, TransactionOptions,
-    TransactionTrait,
-};
+use pool::{Pool, Transaction};
+use sea_orm::{DbBackend, QueryResult, Statement};
 pub use sql::Sql;
 
 use crate::{
@@ -29,10 +27,6 @@ use crate::{
 };
 
 const STATEMENT_TIMEOUT: Duration = Duration::from_secs(15);
-
-/// A frozen pod keeps its locks, so the server ends a transaction that sits idle. Others wait a little longer than
-/// that. `SET LOCAL` rather than a session setting, so that it holds through PgBouncer.
-const TRANSACTION_GUARDS: &str = "SET LOCAL idle_in_transaction_session_timeout = '5s'; SET LOCAL lock_timeout = '8s'";
 
 /// The pool. It derefs to [`Conn`], which runs statements.
 pub struct Db {
@@ -48,18 +42,12 @@ pub struct Conn(Target);
 
 enum Target {
     Pool(Arc<Pool>),
-    Transaction(DatabaseTransaction),
+    Transaction(Transaction),
 }
 
 impl Db {
     pub async fn begin(&self) -> Result<Tx> {
-        // SQLite ignores FOR UPDATE; an immediate transaction takes its one write lock instead.
-        let sqlite_transaction_mode = Some(SqliteTransactionMode::Immediate);
-        let options = TransactionOptions { sqlite_transaction_mode, ..Default::default() };
-        let tx = round_trip(self.pool.get().orm.begin_with_options(options).boxed()).await?;
-        if self.is_postgres() {
-            round_trip(tx.execute_unprepared(TRANSACTION_GUARDS)).await?;
-        }
+        let tx = round_trip(self.pool.begin().boxed()).await?;
         Ok(Tx(Conn(Target::Transaction(tx))))
     }
 
@@ -101,7 +89,7 @@ impl Db {
     }
 
     pub async fn close(&self) -> Result<()> {
-        round_trip(self.pool.get().close().boxed()).await
+        round_trip(self.pool.close().boxed()).await
     }
 }
 
@@ -148,8 +136,8 @@ impl Conn {
 
     fn engine(&self) -> DbBackend {
         match &self.0 {
-            Target::Pool(pool) => pool.engine,
-            Target::Transaction(tx) => ConnectionTrait::get_database_backend(tx),
+            Target::Pool(pool) => pool.engine(),
+            Target::Transaction(tx) => tx.engine(),
         }
     }
 
@@ -159,15 +147,15 @@ impl Conn {
 
     async fn fetch(&self, statement: Statement) -> Result<Vec<QueryResult>> {
         match &self.0 {
-            Target::Pool(pool) => round_trip(pool.get().fetch(statement).boxed()).await,
-            Target::Transaction(tx) => round_trip(tx.query_all_raw(statement)).await,
+            Target::Pool(pool) => round_trip(pool.fetch(statement).boxed()).await,
+            Target::Transaction(tx) => round_trip(tx.fetch(statement).boxed()).await,
         }
     }
 
     async fn execute(&self, statement: Statement) -> Result<u64> {
         match &self.0 {
-            Target::Pool(pool) => round_trip(pool.get().execute(statement).boxed()).await,
-            Target::Transaction(tx) => Ok(round_trip(tx.execute_raw(statement)).await?.rows_affected()),
+            Target::Pool(pool) => round_trip(pool.execute(statement).boxed()).await,
+            Target::Transaction(tx) => round_trip(tx.execute(statement).boxed()).await,
         }
     }
 }

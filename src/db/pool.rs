@@ -1,97 +1,154 @@
-//! The connections, which can be replaced while the pod runs.
-//!
-//! sqlx pings each returned connection with no timeout, so one whose packets vanish keeps its slot for good. And after
-//! a restart or failover, every idle connection fails a statement before it is dropped. A new pool mends both.
+//! Where each engine's statements and transactions run.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::{Arc, Weak};
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use sea_orm::{
-    ConnectOptions, ConnectionTrait, DatabaseConnection, DbBackend, DbErr, QueryResult, SqlxPostgresConnector,
-    Statement,
+    ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, QueryResult, SqliteTransactionMode, Statement,
+    TransactionOptions, TransactionTrait,
 };
-use tokio::sync::Semaphore;
 
-use super::{Db, connect::ACQUIRE_TIMEOUT, shelf::Shelf};
+use super::{
+    Db,
+    session::{Reply, TextHash},
+    shelf::{Loan, Shelf},
+};
 use crate::error::Result;
 
-/// How long connections that will not close hold up the next renewal.
-const LONGEST_RETIREMENT: Duration = Duration::from_secs(30);
-
-pub(super) struct Pool {
-    current: RwLock<Arc<Connections>>,
-    pub engine: DbBackend,
-    options: ConnectOptions,
-    /// One old pool at a time, so that a database that is merely slow is not flooded with connections.
-    retiring: Arc<Semaphore>,
+pub(super) enum Pool {
+    Postgres(Shelves),
+    Sqlite(DatabaseConnection),
 }
 
-pub(super) struct Connections {
-    pub orm: DatabaseConnection,
-    shelf: Option<Shelf>,
+/// The shelf can be replaced while the pod runs. After a restart or a failover each idle connection would fail a
+/// statement, and those whose packets vanish would keep their places for a long time.
+pub(super) struct Shelves {
+    current: RwLock<Arc<Shelf>>,
+    /// One old shelf at a time, so that a database that is merely slow is not flooded with connections.
+    retiring: Mutex<Weak<Shelf>>,
+}
+
+pub(super) enum Transaction {
+    Postgres(Box<tokio::sync::Mutex<Loan>>),
+    Sqlite(DatabaseTransaction),
 }
 
 impl Pool {
-    pub fn new(first: DatabaseConnection, mut options: ConnectOptions) -> Arc<Self> {
-        options.connect_lazy(true);
-        let (engine, retiring) = (first.get_database_backend(), Arc::new(Semaphore::new(1)));
-        Arc::new(Self { current: RwLock::new(Connections::new(first)), engine, options, retiring })
+    pub fn engine(&self) -> DbBackend {
+        match self {
+            Self::Postgres(_) => DbBackend::Postgres,
+            Self::Sqlite(_) => DbBackend::Sqlite,
+        }
     }
 
-    pub fn get(&self) -> Arc<Connections> {
-        self.current.read().clone()
+    pub async fn fetch(&self, statement: Statement) -> anyhow::Result<Vec<QueryResult>> {
+        Ok(match self {
+            Self::Postgres(shelves) => shelves.run(&statement).await?.rows,
+            Self::Sqlite(file) => file.query_all_raw(statement).await?,
+        })
+    }
+
+    pub async fn execute(&self, statement: Statement) -> anyhow::Result<u64> {
+        Ok(match self {
+            Self::Postgres(shelves) => shelves.run(&statement).await?.rows_affected,
+            Self::Sqlite(file) => file.execute_raw(statement).await?.rows_affected(),
+        })
+    }
+
+    pub async fn begin(&self) -> anyhow::Result<Transaction> {
+        Ok(match self {
+            Self::Postgres(shelves) => {
+                let mut loan = shelves.current().lend(None).await?;
+                loan.begin().await?;
+                Transaction::Postgres(Box::new(loan.into()))
+            }
+            Self::Sqlite(file) => Transaction::Sqlite(begin_immediate(file).await?),
+        })
+    }
+
+    pub async fn close(&self) -> anyhow::Result<()> {
+        match self {
+            Self::Postgres(shelves) => shelves.current().close().await,
+            Self::Sqlite(file) => file.close_by_ref().await?,
+        }
+        Ok(())
     }
 }
 
-impl Connections {
-    fn new(orm: DatabaseConnection) -> Arc<Self> {
-        let is_postgres = orm.get_database_backend() == DbBackend::Postgres;
-        Arc::new(Self { shelf: is_postgres.then(|| Shelf::new(orm.get_postgres_connection_pool().clone())), orm })
+/// SQLite ignores FOR UPDATE; an immediate transaction takes its one write lock instead.
+pub(super) async fn begin_immediate(file: &DatabaseConnection) -> Result<DatabaseTransaction, sea_orm::DbErr> {
+    let sqlite_transaction_mode = Some(SqliteTransactionMode::Immediate);
+    file.begin_with_options(TransactionOptions { sqlite_transaction_mode, ..Default::default() }).await
+}
+
+impl Shelves {
+    pub fn new(first: Arc<Shelf>) -> Self {
+        Self { current: RwLock::new(first), retiring: Mutex::default() }
     }
 
-    pub async fn fetch(self: Arc<Self>, statement: Statement) -> anyhow::Result<Vec<QueryResult>> {
-        Ok(match &self.shelf {
-            Some(shelf) => shelf.fetch(statement).await?,
-            None => self.orm.query_all_raw(statement).await?,
-        })
+    pub fn current(&self) -> Arc<Shelf> {
+        self.current.read().clone()
     }
 
-    pub async fn execute(self: Arc<Self>, statement: Statement) -> anyhow::Result<u64> {
-        Ok(match &self.shelf {
-            Some(shelf) => shelf.execute(statement).await?,
-            None => self.orm.execute_raw(statement).await?.rows_affected(),
-        })
+    async fn run(&self, statement: &Statement) -> anyhow::Result<Reply> {
+        let mut loan = self.current().lend(Some(TextHash::of(statement))).await?;
+        Ok(loan.run(statement).await?)
     }
 
-    pub async fn close(self: Arc<Self>) -> Result<(), DbErr> {
-        if let Some(shelf) = &self.shelf {
-            shelf.close().await;
+    fn renew(&self) {
+        let (mut retiring, mut current) = (self.retiring.lock(), self.current.write());
+        current.drop_idle();
+        if retiring.strong_count() == 0 {
+            *retiring = Arc::downgrade(&current);
+            *current = Shelf::new(current.options().clone());
         }
-        self.orm.close_by_ref().await
+    }
+}
+
+impl Transaction {
+    pub fn engine(&self) -> DbBackend {
+        match self {
+            Self::Postgres(_) => DbBackend::Postgres,
+            Self::Sqlite(_) => DbBackend::Sqlite,
+        }
+    }
+
+    pub async fn fetch(&self, statement: Statement) -> anyhow::Result<Vec<QueryResult>> {
+        Ok(match self {
+            Self::Postgres(loan) => loan.lock().await.run(&statement).await?.rows,
+            Self::Sqlite(tx) => tx.query_all_raw(statement).await?,
+        })
+    }
+
+    pub async fn execute(&self, statement: Statement) -> anyhow::Result<u64> {
+        Ok(match self {
+            Self::Postgres(loan) => loan.lock().await.run(&statement).await?.rows_affected,
+            Self::Sqlite(tx) => tx.execute_raw(statement).await?.rows_affected(),
+        })
+    }
+
+    pub async fn commit(self) -> anyhow::Result<()> {
+        match self {
+            Self::Postgres(loan) => loan.into_inner().commit().await?,
+            Self::Sqlite(tx) => tx.commit().await?,
+        }
+        Ok(())
     }
 }
 
 impl Db {
     /// Later statements use new connections. Those under way finish on the old ones.
-    pub async fn reconnect(&self) -> Result<()> {
-        let turn = self.pool.retiring.clone().try_acquire_owned();
-        let (Ok(turn), true) = (turn, self.is_postgres()) else { return Ok(()) };
-        let fresh = Connections::new(SqlxPostgresConnector::connect(self.pool.options.clone()).await?);
-        let old = std::mem::replace(&mut *self.pool.current.write(), fresh);
-        tokio::spawn(async move {
-            // Closing it sooner would fail whoever is queueing for one of its connections.
-            tokio::time::sleep(ACQUIRE_TIMEOUT).await;
-            tokio::time::timeout(LONGEST_RETIREMENT, old.close()).await.ok();
-            drop(turn);
-        });
-        Ok(())
+    pub fn reconnect(&self) {
+        if let Pool::Postgres(shelves) = &*self.pool {
+            shelves.renew();
+        }
     }
 
-    /// Called each second, this keeps every connection from falling silent.
+    /// Called each second, this keeps every connection from falling silent, and gives back those that others need.
     pub async fn keep_alive(&self) -> Result<()> {
-        match &self.pool.get().shelf {
-            Some(shelf) => Ok(shelf.keep_alive().await?),
-            None => Ok(()),
+        match &*self.pool {
+            Pool::Postgres(shelves) => Ok(shelves.current().keep_alive().await?),
+            Pool::Sqlite(_) => Ok(()),
         }
     }
 }

@@ -1,113 +1,222 @@
-//! PostgreSQL connections that stay out of the pool, for statements outside a transaction.
+//! A pod's PostgreSQL connections, for statements and transactions alike.
 //!
-//! sqlx's pool pings each connection that comes back, and hands out the one idle for longest. A statement costs a
-//! second round trip on each connection that has yet to prepare it, so the shelf picks one that has.
+//! sqlx's pool would not do. It pings each connection that comes back, with no timeout. It hands out the one idle for
+//! longest, though a statement costs a second round trip on each that has yet to prepare it. And when the server has
+//! no connection to spare, it keeps asking for a new one rather than wait for one of its own.
+//!
+//! While the server has plenty, the shelf opens what it needs and keeps it. Once they are scarce, callers queue for
+//! those that it has, and it gives back all that are idle but one, so that other pods and commands get theirs.
 
 use std::{
-    collections::HashSet,
-    hash::{BuildHasher, RandomState},
-    time::{Duration, Instant},
+    io::ErrorKind,
+    ops::{Deref, DerefMut},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
 };
 
 use parking_lot::Mutex;
-use sea_orm::{QueryResult, Statement, Value};
-use sqlx::{AssertSqlSafe, Connection, PgPool, Postgres, pool::PoolConnection, postgres::PgArguments, query::Query};
-use tokio::sync::Semaphore;
+use sqlx::postgres::PgConnectOptions;
+use tokio::{
+    sync::{Notify, OwnedSemaphorePermit, Semaphore},
+    time::{Instant, timeout, timeout_at},
+};
 
-use super::connect::{ACQUIRE_TIMEOUT, STATEMENTS_KEPT_PREPARED};
+use super::{
+    connect::ACQUIRE_TIMEOUT,
+    session::{Session, TextHash, has_code},
+};
 
-/// The pool's other connections are for transactions.
-const PLACES: u32 = 10;
+const PLACES: u32 = 16;
+/// Connections are scarce when the server has fewer left than this.
+const PLENTY: i64 = 4;
+/// How long a caller waits for a scarce connection to come back, before asking for another.
+const PATIENCE: Duration = Duration::from_millis(100);
+const AFTER_A_REFUSAL: Duration = Duration::from_millis(500);
 /// Firewalls and load balancers forget a silent connection, some after a minute.
 const LONGEST_SILENCE: Duration = Duration::from_secs(20);
+const LONGEST_CLEANING: Duration = Duration::from_secs(5);
+
+const TOO_MANY_CONNECTIONS: &str = "53300";
+const STARTING_UP: &str = "57P03";
 
 pub(super) struct Shelf {
-    pool: PgPool,
+    options: PgConnectOptions,
     /// The longest idle comes first.
-    idle: Mutex<Vec<Kept>>,
-    turns: Semaphore,
-    hasher: RandomState,
+    idle: Mutex<Vec<Session>>,
+    turns: Arc<Semaphore>,
+    scarce: AtomicBool,
+    /// Its holder is next in line for a scarce connection. It keeps when the server last refused one.
+    line: tokio::sync::Mutex<Option<Instant>>,
+    returned: Notify,
+    last_refusal: Mutex<Option<String>>,
 }
 
-/// After an error or a cancelled statement it is dropped, and the pool then tests it.
-struct Kept {
-    connection: PoolConnection<Postgres>,
-    prepared: HashSet<u64>,
-    used_at: Instant,
+/// A connection on loan. It goes back when dropped, and what it has not committed is rolled back.
+pub(super) struct Loan {
+    shelf: Arc<Shelf>,
+    lent: Option<(Session, OwnedSemaphorePermit)>,
 }
 
 impl Shelf {
-    pub fn new(pool: PgPool) -> Self {
-        Self { pool, idle: Mutex::default(), turns: Semaphore::new(PLACES as usize), hasher: RandomState::new() }
+    pub fn new(options: PgConnectOptions) -> Arc<Self> {
+        Arc::new(Self {
+            options,
+            idle: Mutex::default(),
+            turns: Arc::new(Semaphore::new(PLACES as usize)),
+            scarce: AtomicBool::new(false),
+            line: tokio::sync::Mutex::default(),
+            returned: Notify::new(),
+            last_refusal: Mutex::default(),
+        })
     }
 
-    pub async fn fetch(&self, statement: Statement) -> sqlx::Result<Vec<QueryResult>> {
-        let (_turn, mut kept) = self.take_for(&statement).await?;
-        let rows = query(statement).fetch_all(&mut *kept.connection).await?;
-        self.put_back(kept);
-        Ok(rows.into_iter().map(QueryResult::from).collect())
+    pub fn options(&self) -> &PgConnectOptions {
+        &self.options
     }
 
-    pub async fn execute(&self, statement: Statement) -> sqlx::Result<u64> {
-        let (_turn, mut kept) = self.take_for(&statement).await?;
-        let done = query(statement).execute(&mut *kept.connection).await?;
-        self.put_back(kept);
-        Ok(done.rows_affected())
-    }
-
-    /// Pings one connection of the pool's, and one of the shelf's if it has long been silent.
-    pub async fn keep_alive(&self) -> sqlx::Result<()> {
-        drop(self.pool.try_acquire());
-        let Ok(_turn) = self.turns.try_acquire() else { return Ok(()) };
-        let silent = self.idle.lock().extract_if(.., |kept| kept.used_at.elapsed() > LONGEST_SILENCE).next();
-        if let Some(mut kept) = silent {
-            kept.connection.ping().await?;
-            self.put_back(kept);
+    /// Prefers a connection that has prepared `text`.
+    pub async fn lend(self: &Arc<Self>, text: Option<TextHash>) -> anyhow::Result<Loan> {
+        let borrow = async {
+            let turn = self.turns.clone().acquire_owned().await.map_err(|_| sqlx::Error::PoolClosed)?;
+            let session = self.find(text).await?;
+            Ok::<_, sqlx::Error>(Loan { shelf: self.clone(), lent: Some((session, turn)) })
+        };
+        match timeout(ACQUIRE_TIMEOUT, borrow).await {
+            Ok(loan) => Ok(loan?),
+            Err(_) => match &*self.last_refusal.lock() {
+                Some(refusal) => anyhow::bail!("no connection in time: {refusal}"),
+                None => anyhow::bail!("no connection in time"),
+            },
         }
-        Ok(())
     }
 
-    /// Waits for the statements under way, and gives every connection back.
-    pub async fn close(&self) {
-        let _all = self.turns.acquire_many(PLACES).await;
-        self.turns.close();
+    /// Gives back one connection if they are scarce, and pings one if it has long been silent.
+    pub async fn keep_alive(self: &Arc<Self>) -> sqlx::Result<()> {
+        if let Some(spare) = self.take_spare() {
+            spare.close().await;
+        }
+        let Ok(turn) = self.turns.clone().try_acquire_owned() else { return Ok(()) };
+        let silent = self.idle.lock().extract_if(.., |session| session.used_at.elapsed() > LONGEST_SILENCE).next();
+        let Some(session) = silent else { return Ok(()) };
+        Loan { shelf: self.clone(), lent: Some((session, turn)) }.clean().await
+    }
+
+    /// Hangs up on the idle connections, without waiting for a server that may be gone.
+    pub fn drop_idle(&self) {
         self.idle.lock().clear();
     }
 
-    async fn take_for(&self, statement: &Statement) -> sqlx::Result<(tokio::sync::SemaphorePermit<'_>, Kept)> {
-        let turn = tokio::time::timeout(ACQUIRE_TIMEOUT, self.turns.acquire()).await;
-        let turn = turn.map_err(|_| sqlx::Error::PoolTimedOut)?.map_err(|_| sqlx::Error::PoolClosed)?;
-        let text = self.hasher.hash_one(&statement.sql);
-        let mut kept = match self.take_idle(text) {
-            Some(kept) => kept,
-            None => Kept { connection: self.pool.acquire().await?, prepared: HashSet::new(), used_at: Instant::now() },
-        };
-        if kept.prepared.len() == STATEMENTS_KEPT_PREPARED {
-            kept.prepared.clear();
-        }
-        kept.prepared.insert(text);
-        Ok((turn, kept))
+    pub async fn close_idle(&self) {
+        let idle = std::mem::take(&mut *self.idle.lock());
+        futures::future::join_all(idle.into_iter().map(Session::close)).await;
     }
 
-    fn take_idle(&self, text: u64) -> Option<Kept> {
+    /// Waits for every loan, and lends no more.
+    pub async fn close(&self) {
+        let _all = self.turns.acquire_many(PLACES).await;
+        self.turns.close();
+        self.close_idle().await;
+    }
+
+    async fn find(&self, text: Option<TextHash>) -> sqlx::Result<Session> {
+        let asked_at = Instant::now();
+        if !self.scarce.load(Ordering::Relaxed) {
+            if let Some(session) = self.take_idle(text) {
+                return Ok(session);
+            }
+            if let Some(session) = self.open().await? {
+                return Ok(session);
+            }
+        }
+        let mut refused_at = self.line.lock().await;
+        loop {
+            if let Some(session) = self.take_idle(text) {
+                return Ok(session);
+            }
+            let ask_at = refused_at.map_or(asked_at, |at| at + AFTER_A_REFUSAL).max(asked_at + PATIENCE);
+            if Instant::now() < ask_at && timeout_at(ask_at, self.returned.notified()).await.is_ok() {
+                continue;
+            }
+            match self.open().await? {
+                Some(session) => return Ok(session),
+                None => *refused_at = Some(Instant::now()),
+            }
+        }
+    }
+
+    /// `None` if the server has none to give for now.
+    async fn open(&self) -> sqlx::Result<Option<Session>> {
+        // Boxed, since every statement's future would otherwise have room for a TLS handshake.
+        let (session, refusal, spare) = match Box::pin(Session::open(&self.options)).await {
+            Ok((session, spare)) => (Some(session), None, spare),
+            Err(error) if may_pass(&error) => (None, Some(error.to_string()), 0),
+            Err(error) => return Err(error),
+        };
+        self.scarce.store(spare < PLENTY, Ordering::Relaxed);
+        *self.last_refusal.lock() = refusal;
+        Ok(session)
+    }
+
+    fn take_idle(&self, text: Option<TextHash>) -> Option<Session> {
         let mut idle = self.idle.lock();
-        let best = idle.iter().rposition(|kept| kept.prepared.contains(&text)).or(idle.len().checked_sub(1))?;
+        let prepared = text.and_then(|text| idle.iter().rposition(|session| session.has_prepared(text)));
+        let best = prepared.or(idle.len().checked_sub(1))?;
         Some(idle.remove(best))
     }
 
-    fn put_back(&self, kept: Kept) {
-        self.idle.lock().push(Kept { used_at: Instant::now(), ..kept });
+    fn take_spare(&self) -> Option<Session> {
+        let mut idle = self.idle.lock();
+        (self.scarce.load(Ordering::Relaxed) && idle.len() > 1).then(|| idle.remove(0))
+    }
+
+    fn put_back(&self, mut session: Session) {
+        session.used_at = std::time::Instant::now();
+        self.idle.lock().push(session);
+        self.returned.notify_one();
     }
 }
 
-fn query(statement: Statement) -> Query<'static, Postgres, PgArguments> {
-    // The text is made of literals alone: see `Sql`.
-    let query = sqlx::query(AssertSqlSafe(statement.sql));
-    statement.values.into_iter().flatten().fold(query, |query, value| match value {
-        Value::BigInt(number) => query.bind(number),
-        Value::Bool(flag) => query.bind(flag),
-        Value::String(text) => query.bind(text),
-        Value::Bytes(bytes) => query.bind(bytes),
-        _ => unreachable!("`column!` stores everything as one of those"),
-    })
+/// Whether the server is full or on its way up, as opposed to refusing us.
+fn may_pass(error: &sqlx::Error) -> bool {
+    match error {
+        sqlx::Error::Io(error) => error.kind() == ErrorKind::ConnectionRefused,
+        // PgBouncer has one code for all of its errors.
+        sqlx::Error::Database(error) if error.message().starts_with("no more connections allowed") => true,
+        _ => has_code(error, &[TOO_MANY_CONNECTIONS, STARTING_UP]),
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        let Some((mut session, turn)) = self.lent.take() else { return };
+        if session.is_clean() {
+            return self.shelf.put_back(session);
+        }
+        // Without a runtime the connection is dropped, which rolls back too.
+        let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
+        let shelf = self.shelf.clone();
+        runtime.spawn(async move {
+            if let Ok(Ok(())) = timeout(LONGEST_CLEANING, session.clean()).await {
+                shelf.put_back(session);
+            }
+            drop(turn);
+        });
+    }
+}
+
+impl Deref for Loan {
+    type Target = Session;
+
+    fn deref(&self) -> &Session {
+        &self.lent.as_ref().expect("lent until dropped").0
+    }
+}
+
+impl DerefMut for Loan {
+    fn deref_mut(&mut self) -> &mut Session {
+        &mut self.lent.as_mut().expect("lent until dropped").0
+    }
 }

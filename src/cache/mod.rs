@@ -3,20 +3,25 @@
 //! [`Cache::shared`] hands it out only while every pod reaches the same server. Otherwise callers use SQL.
 
 use std::{
-    sync::atomic::{AtomicBool, Ordering},
+    sync::{
+        LazyLock,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
 use parking_lot::{Mutex, RwLock};
 use redis::{
-    AsyncConnectionConfig, Client, ErrorKind, FromRedisValue, RedisError, RedisResult, ScriptInvocation,
-    ServerErrorKind, TlsCertificates, aio::MultiplexedConnection,
+    AsyncConnectionConfig, Client, FromRedisValue, Pipeline, RedisError, RedisResult, Script, ScriptInvocation,
+    TlsCertificates, aio::MultiplexedConnection,
 };
 use secrecy::ExposeSecret;
 
 use crate::{column, config::Config, error::Result};
 
 const TIMEOUT: Duration = Duration::from_secs(1);
+
+static TRIAL: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("trial.lua")));
 
 /// Tells one Redis from another: a random mark that the first pod leaves there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,9 +44,14 @@ pub struct Peek {
     /// `None` until a pod has been there.
     pub id: Option<CacheId>,
     pub is_replica: bool,
+    /// Why pods could not use it, though it answers.
+    pub refusal: Option<RedisError>,
 }
 
 /// A Redis that was well a moment ago. A call that times out may still have run, so scripts are idempotent.
+///
+/// Any failure sends every caller to SQL until the next probe. The redis crate's connection manager would keep a
+/// connection that timed out, or whose server became a replica.
 pub struct Redis<'a> {
     cache: &'a Cache,
     connection: MultiplexedConnection,
@@ -87,11 +97,9 @@ impl Cache {
                 Some(redis) => redis,
                 None => Redis { cache: self, connection: connect(client).await? },
             };
-            // A write, so that a demoted master fails it. It restores our mark after a flush, so pods still agree.
+            // This restores our mark after a flush, so pods still agree.
             let (key, known) = (self.key(format_args!("id")), *self.id.lock());
-            let mut commands = redis::pipe();
-            // Drops need SMISMEMBER, so a server older than 6.2 fails too.
-            commands.smismember(self.key(format_args!("nothing")), "").ignore();
+            let mut commands = self.trial();
             let (id,) = redis.pipeline(commands.set_nx(&key, known.0).ignore().get(&key)).await?;
             *self.id.lock() = CacheId(id);
             *self.connection.write() = Some(redis.connection);
@@ -104,14 +112,31 @@ impl Cache {
         Some(found)
     }
 
-    /// Like [`Cache::probe`], without writing.
+    /// Like [`Cache::probe`], without leaving a mark.
     pub async fn peek(&self) -> RedisResult<Option<Peek>> {
         let Some(client) = &self.client else { return Ok(None) };
         let mut connection = connect(client).await?;
-        let id: Option<i64> = redis::cmd("GET").arg(self.key(format_args!("id"))).query_async(&mut connection).await?;
+        let id = redis::cmd("GET").arg(self.key(format_args!("id"))).query_async::<Option<i64>>(&mut connection).await;
         // An ACL may forbid INFO, which a pod does not need.
         let replication = redis::cmd("INFO").arg("replication").query_async::<String>(&mut connection).await;
-        Ok(Some(Peek { id: id.map(CacheId), is_replica: replication.is_ok_and(|info| info.contains("role:slave")) }))
+        let is_replica = replication.is_ok_and(|info| info.contains("role:slave"));
+        let refusal = self.trial().exec_async(&mut connection).await.err();
+        let id = if refusal.is_some() { None } else { id? };
+        Ok(Some(Peek { id: id.map(CacheId), is_replica, refusal }))
+    }
+
+    /// Deletes a key whether or not pods are using this Redis, so a command can call it too.
+    pub async fn delete(&self, key: &str) -> RedisResult<()> {
+        let Some(client) = &self.client else { return Ok(()) };
+        redis::cmd("DEL").arg(key).exec_async(&mut connect(client).await?).await
+    }
+
+    /// A Redis that does only part of our work is not used at all: what went to SQL would be looked for here.
+    fn trial(&self) -> Pipeline {
+        let keys = ["hash", "set", "stream"].map(|kind| self.key(format_args!("trial:{kind}")));
+        let mut commands = redis::pipe();
+        commands.load_script(&TRIAL).ignore().invoke_script(&TRIAL.key(&keys)).ignore();
+        commands
     }
 
     /// Makes callers fall back at once, until the next probe has dialled the address again.
@@ -129,20 +154,11 @@ impl Cache {
 
 impl Redis<'_> {
     pub async fn script<T: FromRedisValue>(&mut self, call: &ScriptInvocation<'_>) -> RedisResult<T> {
-        call.invoke_async(&mut self.connection).await.inspect_err(|error| self.give_up_after(error))
+        call.invoke_async(&mut self.connection).await.inspect_err(|error| self.cache.give_up(error))
     }
 
-    pub async fn pipeline<T: FromRedisValue>(&mut self, commands: &redis::Pipeline) -> RedisResult<T> {
-        commands.query_async(&mut self.connection).await.inspect_err(|error| self.give_up_after(error))
-    }
-
-    /// The redis crate's connection manager keeps a connection that timed out or whose server became a replica.
-    fn give_up_after(&self, error: &RedisError) {
-        let demoted =
-            error.kind() == ErrorKind::Server(ServerErrorKind::ReadOnly) || error.to_string().contains("ReadOnly");
-        if demoted || error.is_io_error() || error.is_unrecoverable_error() {
-            self.cache.give_up(error);
-        }
+    pub async fn pipeline<T: FromRedisValue>(&mut self, commands: &Pipeline) -> RedisResult<T> {
+        commands.query_async(&mut self.connection).await.inspect_err(|error| self.cache.give_up(error))
     }
 }
 

@@ -93,6 +93,6 @@ pub async fn forget(ctx: &Ctx, user: &SlackUserId) -> Sql {
     sql!("DELETE FROM home_states WHERE person = $1", user)
 }
 
-fn key(ctx: &Ctx, user: &SlackUserId) -> String {
+pub(super) fn key(ctx: &Ctx, user: &SlackUserId) -> String {
     ctx.cache.key(format_args!("home:{user}"))
 }

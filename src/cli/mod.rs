@@ -164,11 +164,12 @@ fn read_env_file() -> Result<()> {
     }
 }
 
-/// The database, migrated and with the built-in schedules in it.
+/// The database, migrated and with the built-in schedules in it, unless the token is another workspace's.
 async fn open() -> Result<Ctx> {
     let config = Config::from_env(Purpose::Command)?;
     telemetry::start_logs(&config.region, "error");
     let ctx = Ctx::open(config).await?;
+    ctx.identity.check_token(&ctx.slack).await?;
     app::ensure_schedules(&ctx, &features::registry()).await?;
     Ok(ctx)
 }

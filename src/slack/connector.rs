@@ -1,6 +1,9 @@
 //! slack-morphism's transport, on reqwest: its own has no timeout and ignores `HTTPS_PROXY`.
 
-use std::time::Duration;
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use futures::{FutureExt, future::BoxFuture};
 use reqwest::{Client, RequestBuilder, Response, StatusCode, header, redirect};
@@ -10,6 +13,7 @@ use serde::{
 };
 use slack_morphism::{
     ClientResult, SlackApiToken, SlackClientApiCallContext, SlackClientHttpConnector, SlackClientId, SlackClientSecret,
+    SlackTeamId,
     errors::{
         SlackClientApiError, SlackClientError, SlackClientHttpError, SlackClientHttpProtocolError,
         SlackClientProtocolError, SlackClientSystemError, SlackRateLimitError,
@@ -17,6 +21,8 @@ use slack_morphism::{
     multipart_form::FileMultipartData,
 };
 use url::Url;
+
+use super::{Slack, WhoAmI, error::WrongWorkspace};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 const USUAL_VIEW_BYTES: usize = 16 * 1024;
@@ -26,6 +32,38 @@ pub(super) const FILE_TIMEOUT: Duration = Duration::from_secs(60);
 pub(super) struct Connector {
     pub http: Client,
     pub api: Url,
+    guard: OnceLock<Arc<Guard>>,
+}
+
+/// Holds every call back until Slack has said that the bot token is for our workspace. With another's, our channels
+/// and people would all seem to be gone, and we would act on that.
+struct Guard {
+    ours: SlackTeamId,
+    theirs: OnceLock<SlackTeamId>,
+    auth_test: RequestBuilder,
+}
+
+impl Guard {
+    async fn check(&self) -> ClientResult<()> {
+        if self.theirs.get().is_none() {
+            let me: WhoAmI = call(self.auth_test.try_clone().expect("a request without a body")).await?;
+            // Calls that ask at once all hear the same.
+            self.theirs.set(me.team_id).ok();
+        }
+        let Some(theirs) = self.theirs.get().filter(|theirs| **theirs != self.ours) else { return Ok(()) };
+        let wrong = WrongWorkspace { ours: self.ours.clone(), theirs: theirs.clone() };
+        Err(SlackClientError::SystemError(SlackClientSystemError::new().with_cause(wrong.into())))
+    }
+}
+
+impl Slack {
+    /// From now on, no call is made with a token for any workspace but `team`.
+    pub fn keep_to(&self, team: &SlackTeamId) {
+        let token = self.token.as_ref().map_or("", |token| &token.token_value.0);
+        let connector = self.connector();
+        let auth_test = connector.http.get(connector.url_of("auth.test")).bearer_auth(token);
+        connector.guard.get_or_init(|| Arc::new(Guard { ours: team.clone(), theirs: OnceLock::new(), auth_test }));
+    }
 }
 
 #[derive(Deserialize)]
@@ -46,7 +84,7 @@ impl Connector {
         if api.scheme() == "http" {
             http = http.no_proxy().tls_certs_only([]);
         }
-        Ok(Self { http: http.build()?, api: api.clone() })
+        Ok(Self { http: http.build()?, api: api.clone(), guard: OnceLock::new() })
     }
 
     /// Unlike a session's calls, this is done with `body` when it returns.
@@ -58,7 +96,21 @@ impl Connector {
     ) -> BoxFuture<'static, ClientResult<()>> {
         let request =
             self.with_json(self.url_of(method), body).map(|request| request.bearer_auth(&token.token_value.0));
-        async { call::<IgnoredAny>(request?).await.map(drop) }.boxed()
+        self.call::<IgnoredAny>(request).map(|reply| reply.map(drop)).boxed()
+    }
+
+    /// Every Web API call goes through here.
+    fn call<T>(&self, request: ClientResult<RequestBuilder>) -> impl Future<Output = ClientResult<T>> + use<T>
+    where
+        T: DeserializeOwned,
+    {
+        let guard = self.guard.get().cloned();
+        async move {
+            if let Some(guard) = guard {
+                guard.check().await?;
+            }
+            call(request?).await
+        }
     }
 
     fn url_of(&self, method: &str) -> Url {
@@ -144,7 +196,7 @@ impl SlackClientHttpConnector for Connector {
     where
         RS: DeserializeOwned + Send + 'a,
     {
-        call(authorized(self.http.get(url), &context)).boxed()
+        self.call(Ok(authorized(self.http.get(url), &context))).boxed()
     }
 
     fn http_post_uri<'a, RQ, RS>(
@@ -158,7 +210,7 @@ impl SlackClientHttpConnector for Connector {
         RS: DeserializeOwned + Send + 'a,
     {
         let request = self.with_json(url, body).map(|request| authorized(request, &context));
-        async { call(request?).await }.boxed()
+        self.call(request).boxed()
     }
 
     fn http_post_uri_binary<'a, 'p, RS>(

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use slack_morphism::errors::SlackClientError;
+use slack_morphism::{SlackTeamId, errors::SlackClientError};
 
 /// For a rate limit that comes without `Retry-After`.
 const DEFAULT_RETRY_AFTER: Duration = Duration::from_secs(5);
@@ -24,6 +24,14 @@ pub enum SlackError {
     /// This call will never work: the destination or the payload is wrong.
     #[error("Slack answered {0}")]
     Rejected(String),
+}
+
+/// The token is not for the workspace that the database belongs to.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("this database belongs to workspace {ours}, but the token to {theirs}")]
+pub(super) struct WrongWorkspace {
+    pub ours: SlackTeamId,
+    pub theirs: SlackTeamId,
 }
 
 impl SlackError {
@@ -67,7 +75,10 @@ impl From<SlackClientError> for SlackError {
                 Self::Unknown(format!("HTTP {}", http.status_code))
             }
             SlackClientError::HttpError(http) => Self::Unavailable(format!("HTTP {}", http.status_code)),
-            SlackClientError::SystemError(system) => Self::Unavailable(system.message.unwrap_or_default()),
+            SlackClientError::SystemError(system) => match system.cause {
+                Some(cause) if cause.is::<WrongWorkspace>() => Self::AppRefused(cause.to_string()),
+                _ => Self::Unavailable(system.message.unwrap_or_default()),
+            },
             // A parser's message can quote the reply, and so people's text.
             SlackClientError::ProtocolError(_) => Self::Unknown("an unreadable reply".into()),
             other => Self::Unknown(other.to_string()),

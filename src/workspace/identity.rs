@@ -1,5 +1,7 @@
 //! Which workspace and bot this database belongs to.
 
+use std::time::Duration;
+
 use slack_morphism::{SlackBotId, SlackChannelId, SlackTeamId, SlackTs, SlackUserId};
 
 use crate::{
@@ -9,6 +11,9 @@ use crate::{
     slack::{Message, Slack},
     sql,
 };
+
+/// A command works on the database alone, so it does not wait out Slack's silence.
+const COMMAND_WAITS: Duration = Duration::from_secs(2);
 
 record! {
     /// The Slack fields are empty until a pod has served once.
@@ -25,9 +30,14 @@ record! {
 
 impl Identity {
     pub(super) async fn load(db: &Db) -> Result<Self> {
+        let stored = || sql!("SELECT id AS installation, team, enterprise, bot_user, bot, url FROM installation");
+        // Reading first spares a read-only database the insert.
+        if let Some(identity) = db.first(stored()).await? {
+            return Ok(identity);
+        }
         let id = rand::random_range(0..i64::MAX);
         db.run(sql!("INSERT INTO installation (single, id) VALUES (TRUE, $1) ON CONFLICT DO NOTHING", id)).await?;
-        db.one(sql!("SELECT id AS installation, team, enterprise, bot_user, bot, url FROM installation")).await
+        db.one(stored()).await
     }
 
     /// Asks Slack. After the first time, a pod can start without an answer.
@@ -37,14 +47,12 @@ impl Identity {
             Ok(me) => me,
             Err(error) if known => {
                 tracing::warn!(%error, "starting without Slack's word on the token");
+                slack.keep_to(&self.team);
                 return Ok(self);
             }
             Err(error) => return Err(Error::fault(format!("cannot check SLACK_BOT_TOKEN: {error}"))),
         };
-        if known && me.team_id != self.team {
-            let (ours, theirs) = (&self.team, &me.team_id);
-            return Err(Error::fault(format!("this database belongs to workspace {ours}, but the token to {theirs}")));
-        }
+        self.require(&me.team_id)?;
         db.run(sql!(
             "UPDATE installation SET team = $1, enterprise = $2, bot_user = $3, bot = $4, url = $5",
             me.team_id,
@@ -55,6 +63,26 @@ impl Identity {
         ))
         .await?;
         Self::load(db).await
+    }
+
+    /// For a command: refuses another workspace's token. If Slack does not answer now, it is asked before any call.
+    pub async fn check_token(&self, slack: &Slack) -> Result<()> {
+        if !slack.has_token() || self.team.0.is_empty() {
+            return Ok(());
+        }
+        if let Ok(Ok(me)) = tokio::time::timeout(COMMAND_WAITS, slack.who_am_i()).await {
+            return self.require(&me.team_id);
+        }
+        slack.keep_to(&self.team);
+        Ok(())
+    }
+
+    fn require(&self, theirs: &SlackTeamId) -> Result<()> {
+        let ours = &self.team;
+        if ours.0.is_empty() || ours == theirs {
+            return Ok(());
+        }
+        Err(Error::fault(format!("this database belongs to workspace {ours}, but the token to {theirs}")))
     }
 
     /// Whether `team` is this workspace or its organisation.

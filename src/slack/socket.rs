@@ -6,7 +6,7 @@ use slack_morphism::prelude::*;
 use tokio_tungstenite::tungstenite::handshake::{client::generate_key, derive_accept_key};
 use url::Url;
 
-use super::{Slack, SlackError, SlackResult, client::api_token, connector::transport_error};
+use super::{Slack, SlackError, SlackResult, client::api_token, connector::transport_error, urls::domain_of};
 
 impl Slack {
     /// Whether Slack takes this app-level token. No connection is opened.
@@ -41,7 +41,7 @@ impl Slack {
         let mut url = self.observe("socket_ticket", reply)?.url.0;
         let api = &self.connector().api;
         let scheme = if url.scheme() == "wss" { "https" } else { "http" };
-        let is_slack = url.host() == api.host() || url.domain().is_some_and(|host| host.ends_with(".slack.com"));
+        let is_slack = url.host() == api.host() || url.domain().is_some_and(|host| host.ends_with(domain_of(api)));
         if !is_slack || scheme != api.scheme() || url.set_scheme(scheme).is_err() {
             return Err(SlackError::Rejected("address_outside_slack".into()));
         }

@@ -97,11 +97,38 @@ impl Slack {
 
     /// An external file can name any address, and the token must go to Slack alone.
     fn trusted(&self, url: &str) -> SlackResult<Url> {
-        let is_slack = |url: &Url| {
-            let slack_host = matches!(url.host_str(), Some("files.slack.com" | "hooks.slack.com"));
-            let api = &self.connector().api;
-            url.origin() == api.origin() || (slack_host && url.scheme() == "https" && api.scheme() == "https")
-        };
+        let is_slack = |url: &Url| serves_files_or_responses(&self.connector().api, url);
         Url::parse(url).ok().filter(is_slack).ok_or_else(|| SlackError::Rejected("address_outside_slack".into()))
+    }
+}
+
+/// GovSlack is a separate Slack, with every host under a domain of its own.
+pub(super) fn domain_of(api: &Url) -> &'static str {
+    let is_gov = api.domain().is_some_and(|host| host == "slack-gov.com" || host.ends_with(".slack-gov.com"));
+    if is_gov { ".slack-gov.com" } else { ".slack.com" }
+}
+
+fn serves_files_or_responses(api: &Url, url: &Url) -> bool {
+    let service = url.domain().and_then(|host| host.strip_suffix(domain_of(api)));
+    let is_secure = url.scheme() == "https" && api.scheme() == "https";
+    url.origin() == api.origin() || (matches!(service, Some("files" | "hooks")) && is_secure)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_slack_trusts_only_its_own_hosts() {
+        let trusts = |api: &str, url: &str| serves_files_or_responses(&api.parse().unwrap(), &url.parse().unwrap());
+        for (ours, other) in [("slack.com", "slack-gov.com"), ("slack-gov.com", "slack.com")] {
+            let api = format!("https://{ours}/api");
+            for service in ["files", "hooks"] {
+                assert!(trusts(&api, &format!("https://{service}.{ours}/a")));
+                assert!(!trusts(&api, &format!("http://{service}.{ours}/a")));
+                assert!(!trusts(&api, &format!("https://{service}.{other}/a")));
+                assert!(!trusts(&api, &format!("https://{service}.{ours}.example/a")));
+            }
+        }
     }
 }

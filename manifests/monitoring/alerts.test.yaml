@@ -89,6 +89,23 @@ tests:
             exp_annotations:
               summary: No pod has a Socket Mode connection to Slack.
 
+  - name: a stray socket that is gone at the next count is no alert, and one that stays is
+    interval: 1m
+    input_series:
+      - series: tilbot_socket_strays{region="gasan"}
+        values: 1x5 0x40
+      - series: tilbot_socket_strays{region="pangyo"}
+        values: 0x19 1x25
+    alert_rule_test:
+      - { alertname: TilbotStraySockets, eval_time: 16m, exp_alerts: [] }
+      - { alertname: TilbotStraySockets, eval_time: 34m, exp_alerts: [] }
+      - alertname: TilbotStraySockets
+        eval_time: 36m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: Slack sends some requests to sockets that no pod holds.
+
   - name: pods that take requests over HTTP need no socket
     interval: 1m
     input_series:

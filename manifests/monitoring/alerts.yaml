@@ -45,6 +45,14 @@ groups:
         annotations:
           summary: No pod has a Socket Mode connection to Slack.
 
+      # A pod that finds strays counts again every 5 minutes, so a dead pod's socket does not fire this.
+      - alert: TilbotStraySockets
+        expr: max(tilbot_socket_strays) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: Slack sends some requests to sockets that no pod holds.
+
       # Three days outlast a weekend. The range remembers pods that have since been replaced,
       # and the offset spares a new installation.
       - alert: TilbotSlackSilent

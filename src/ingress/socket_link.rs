@@ -42,6 +42,7 @@ const MAX_ENVELOPES_IN_HAND: usize = MAX_CONNECTIONS;
 struct Frame<'a> {
     r#type: String,
     reason: Option<String>,
+    num_connections: Option<i64>,
     envelope_id: Option<String>,
     #[serde(borrow)]
     payload: Option<&'a RawValue>,
@@ -60,6 +61,8 @@ impl Frame<'_> {
 }
 
 pub(super) struct Link {
+    /// How many sockets Slack said that the app has, this one included.
+    pub counted: i64,
     ctx: Ctx,
     router: Arc<Router>,
     socket: WebSocketStream<Upgraded>,
@@ -76,15 +79,16 @@ impl Link {
         let greeting = async {
             loop {
                 if let Message::Text(text) = socket.next().await?.ok()? {
-                    return serde_json::from_str(&text).ok().map(|frame: Frame<'_>| (frame.r#type, frame.reason));
+                    let frame: Frame<'_> = serde_json::from_str(&text).ok()?;
+                    return Some((frame.r#type, frame.reason, frame.num_connections.unwrap_or(1)));
                 }
             }
         };
         match timeout(LONGEST_SILENCE, greeting).await.ok().flatten() {
-            Some((kind, _)) if kind == "hello" => {
-                Ok(Self { ctx: ctx.clone(), router: router.clone(), socket, in_hand: JoinSet::new() })
+            Some((kind, _, counted)) if kind == "hello" => {
+                Ok(Self { counted, ctx: ctx.clone(), router: router.clone(), socket, in_hand: JoinSet::new() })
             }
-            Some((_, Some(reason))) => Err(Error::fault(format!("Slack answered {reason}"))),
+            Some((_, Some(reason), _)) => Err(Error::fault(format!("Slack answered {reason}"))),
             _ => Err(Error::fault("Slack did not say hello")),
         }
     }

@@ -63,7 +63,11 @@ async fn every_metric_that_an_alert_reads_is_served() {
     let words = rules.split(|letter: char| !letter.is_ascii_lowercase() && letter != '_');
     let mut read: BTreeSet<&str> = words.filter(|word| word.starts_with("tilbot_")).collect();
     let env = world.env("gasan");
-    for (metric, needs) in [("tilbot_redis_up", "REDIS_URL"), ("tilbot_socket_connected", "SLACK_APP_TOKEN")] {
+    for (metric, needs) in [
+        ("tilbot_redis_up", "REDIS_URL"),
+        ("tilbot_socket_connected", "SLACK_APP_TOKEN"),
+        ("tilbot_socket_strays", "SLACK_APP_TOKEN"),
+    ] {
         // Where it does not apply it is absent, so that its alert stays quiet.
         assert_eq!(metrics.contains(metric), !env[needs].is_empty());
         assert!(read.remove(metric));

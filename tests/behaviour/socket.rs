@@ -22,6 +22,34 @@ async fn until_metric(pod: &Process, line: &str) {
     eventually(line, async || pod.ops("/metrics").await.1.contains(line).then_some(())).await;
 }
 
+#[tokio::test]
+async fn sockets_that_slack_counts_and_no_pod_holds_are_reported_until_they_are_gone() {
+    const WARNING: &str = "more sockets than the pods hold";
+    let world = World::without_pods().await;
+    let pods = [socket_pod(&world).await, socket_pod(&world).await];
+    let all_pods_say_hello = async || {
+        world.slack.refresh_sockets();
+        world.slack.until("two sockets", || (world.slack.sockets().len() == 2).then_some(())).await;
+    };
+    world.slack.until("two sockets", || (world.slack.sockets().len() == 2).then_some(())).await;
+    all_pods_say_hello().await;
+    world.member("mina").command("/til help").await;
+    pods.iter().for_each(|pod| assert_lacks!(pod.log(), WARNING));
+
+    world.slack.count_dead_sockets(8);
+    all_pods_say_hello().await;
+    for pod in &pods {
+        eventually("the pod warns", async || pod.log().contains(WARNING).then_some(())).await;
+        assert_lacks!(pod.ops("/metrics").await.1, "tilbot_socket_strays{region=\"gasan\"} 0");
+    }
+
+    world.slack.count_dead_sockets(0);
+    all_pods_say_hello().await;
+    for pod in &pods {
+        until_metric(pod, "tilbot_socket_strays{region=\"gasan\"} 0").await;
+    }
+}
+
 /// A command that stays in hand until the gate is released: the bot has to ask Slack who this is.
 async fn held_command(world: &World) -> (tilbot::sim::Gate, tokio::task::JoinHandle<tilbot::sim::Ack>) {
     world.slack.set_events(Events::Drop);

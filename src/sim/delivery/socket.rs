@@ -35,6 +35,8 @@ pub(super) struct Sockets {
     pub enabled: bool,
     /// The pod that each unused ticket was given to.
     tickets: HashMap<String, String>,
+    /// Those whose other end has died, and that Slack has yet to notice.
+    dead: usize,
     open: Vec<(String, mpsc::UnboundedSender<Order>)>,
 }
 
@@ -67,7 +69,7 @@ async fn connect(
             let sockets = &mut slack.lock().delivery.sockets;
             sockets.enabled = true;
             sockets.open.push((pod, sender));
-            sockets.open.len()
+            sockets.open.len() + sockets.dead
         };
         // An error means that the other end is gone, which ends the socket like a close.
         let _ = converse(socket, orders, count).await;
@@ -150,6 +152,11 @@ impl LocalSlack {
     /// Leaves every socket half-open. Requests fail until the bot notices and connects again.
     pub fn silence_sockets(&self) {
         self.retire_sockets(|| Order::GoSilent);
+    }
+
+    /// Has `hello` count this many sockets beside the working ones, as Slack does with dead ones.
+    pub fn count_dead_sockets(&self, count: usize) {
+        self.lock().delivery.sockets.dead = count;
     }
 
     fn retire_sockets(&self, order: fn() -> Order) {

@@ -1,9 +1,11 @@
 FROM rust:1.95-trixie AS build
 WORKDIR /src
 COPY . .
+# jemalloc would take the build host's page size, and abort on a node with larger pages. On arm64 those go up to 64 kB.
 # Without default features the image leaves out the local Slack and `tilbot demo`.
 RUN --mount=type=cache,target=/usr/local/cargo/registry \
     --mount=type=cache,target=/src/target \
+    JEMALLOC_SYS_WITH_LG_PAGE="$(if [ "$(uname -m)" = x86_64 ]; then echo 12; else echo 16; fi)" \
     cargo build --release --locked --no-default-features --bin tilbot \
     && cp target/release/tilbot /tilbot
 

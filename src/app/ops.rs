@@ -13,9 +13,17 @@ use metrics::gauge;
 use metrics_exporter_prometheus::PrometheusHandle;
 use parking_lot::Mutex;
 
-use crate::{clock::Time, error::Result, outbox, scheduler::history, workspace::Ctx};
+use crate::{
+    clock::Time,
+    error::Result,
+    outbox,
+    scheduler::{self, history},
+    workspace::Ctx,
+};
 
 const DATABASE_SILENCE: Duration = Duration::from_secs(6);
+/// Each loop turns once a second. This outlasts a wait for another pod's lock.
+const LOOP_SILENCE: Duration = Duration::from_secs(15);
 const GAUGE_TIMEOUT: Duration = Duration::from_secs(2);
 /// Histograms pile up samples until they are rendered or tidied.
 const TIDY_EVERY: Duration = Duration::from_secs(5);
@@ -40,11 +48,16 @@ impl Health {
     }
 
     /// Without Redis or Slack a pod still does all that any other could, so neither counts here.
-    fn readiness(&self) -> (StatusCode, &'static str) {
+    fn readiness(&self, ctx: &Ctx, started: Instant) -> (StatusCode, &'static str) {
+        let has_stopped = |last_turn: Option<Instant>| last_turn.unwrap_or(started).elapsed() > LOOP_SILENCE;
         if self.draining.load(Ordering::Relaxed) {
             (StatusCode::SERVICE_UNAVAILABLE, "stopping\n")
         } else if !self.has_database() {
             (StatusCode::SERVICE_UNAVAILABLE, "the database is away\n")
+        } else if has_stopped(scheduler::last_turn(ctx)) {
+            (StatusCode::SERVICE_UNAVAILABLE, "the scheduler has stopped\n")
+        } else if has_stopped(outbox::last_turn(ctx)) {
+            (StatusCode::SERVICE_UNAVAILABLE, "the outbox has stopped\n")
         } else {
             (StatusCode::OK, "ready\n")
         }
@@ -53,9 +66,10 @@ impl Health {
 
 pub fn routes(ctx: &Ctx, health: &Arc<Health>, metrics: Option<PrometheusHandle>) -> axum::Router {
     let (ctx, health) = (ctx.clone(), health.clone());
+    let (pod, started) = (ctx.clone(), Instant::now());
     let probes = axum::Router::new()
         .route("/healthz", get(async || "alive\n"))
-        .route("/readyz", get(move || std::future::ready(health.readiness())));
+        .route("/readyz", get(move || std::future::ready(health.readiness(&pod, started))));
     let Some(metrics) = metrics else { return probes };
     // Counts from the start, so that the alert on silence also works for a pod that has never been called.
     gauge!("tilbot_slack_last_request_timestamp_seconds").set(ctx.now().timestamp() as f64);

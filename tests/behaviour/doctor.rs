@@ -1,4 +1,4 @@
-use crate::{assert_contains, assert_lacks, support::*};
+use crate::{assert_contains, assert_lacks, health_stores::Tenant, support::*};
 
 struct Examination {
     passed: bool,
@@ -131,5 +131,48 @@ async fn a_pod_that_lacks_the_shared_redis_is_named() {
     match world.store.redis_url {
         Some(_) => assert_contains!(report.said("failed", "redis"), "do not use this Redis: laptop."),
         None => assert_contains!(report.said("warning", "redis"), "not all have Redis"),
+    }
+}
+
+#[tokio::test]
+async fn a_database_that_cannot_hold_every_text_or_takes_no_writes_fails() {
+    let world = World::embedded().await;
+    let said_of =
+        async |url: &str| Examination::with(&world, &[("DATABASE_URL", url)]).await.said("failed", "database");
+
+    assert_contains!(said_of(&format!("{}?mode=ro", world.store.database_url)).await, "takes no writes");
+    for encoding in ["EUC_KR", "LATIN1"] {
+        let options = format!("TEMPLATE template0 ENCODING '{encoding}' LC_COLLATE 'C' LC_CTYPE 'C'");
+        let Some(tenant) = Tenant::with_database(&options).await else { return };
+        assert_contains!(said_of(&tenant.store.database_url).await, format!("Its encoding is {encoding}"));
+    }
+    let tenant = Tenant::with_role(&["SET default_transaction_read_only = on"]).await.unwrap();
+    assert_contains!(said_of(&tenant.store.database_url).await, "is read-only");
+}
+
+#[tokio::test]
+async fn a_full_redis_and_a_user_without_scripts_are_told_from_a_wrong_address() {
+    let world = World::without_pods().await;
+    if world.store.is_embedded() {
+        return;
+    }
+    let redis = Redis::start().await;
+    let url = redis.url().replace("//", "//bot:pass@");
+    let examine = async || Examination::with(&world, &[("REDIS_URL", &url)]).await;
+
+    let advised = "ACL SETUSER bot on >pass ~tilbot:* +@read +@write +@scripting +@connection";
+    redis.command(&advised.split(' ').collect::<Vec<_>>()).await;
+    assert_contains!(examine().await.said("ok", "redis"), "Redis answers");
+    assert_eq!(redis.command(&["DBSIZE"]).await, "0");
+
+    redis.command(&["CONFIG", "SET", "maxmemory", "1"]).await;
+    let full = examine().await.said("failed", "redis");
+    assert_contains!(full, "This Redis is full");
+    assert_lacks!(full, "REDIS_URL");
+
+    redis.command(&["CONFIG", "SET", "maxmemory", "0"]).await;
+    for denied in ["-xadd", "-@scripting"] {
+        redis.command(&["ACL", "SETUSER", "bot", denied]).await;
+        assert_contains!(examine().await.said("failed", "redis"), "+@scripting");
     }
 }

@@ -31,11 +31,11 @@ pub(super) async fn examine(config: &Config, stored: &Stored, report: &mut Repor
     let lead = time.map(Lead::of);
     match stored.team.as_ref().filter(|team| **team != me.team_id) {
         None => report.ok("token", format!("Slack knows it as {} at {}", me.user_id, me.url)),
-        Some(team) => report.fail(
-            "token",
-            format!("The token is for workspace {}, and the database for {team}.", me.team_id),
-            "Use the token and the database that belong together.",
-        ),
+        Some(team) => {
+            let finding = format!("The token is for workspace {}, and the database for {team}.", me.team_id);
+            report.fail("token", finding, "Use the token and the database that belong together.");
+            return lead;
+        }
     }
     check_scopes(scopes, report);
     check_channels(&slack, stored, report).await;

@@ -51,10 +51,10 @@ async fn database(config: &Config, stored: &mut Stored, report: &mut Report) -> 
         return Ok(());
     }
     let db = Db::connect(&config.database_url).await?;
-    if db.is_postgres() && db.value::<bool>(sql!("SELECT pg_is_in_recovery()")).await? {
-        report.fail("database", "This PostgreSQL is a standby.", "Point DATABASE_URL at the primary.");
+    if db.is_postgres() {
+        postgres(&db, report).await?;
     } else {
-        report.ok("database", if db.is_postgres() { "PostgreSQL answers." } else { "The SQLite file opens." });
+        sqlite(&db, report).await;
     }
     let pending = db.pending_migrations().await?;
     if pending.len() == Db::migration_count() {
@@ -87,6 +87,41 @@ async fn database(config: &Config, stored: &mut Stored, report: &mut Report) -> 
         ),
     }
     Ok(())
+}
+
+async fn postgres(db: &Db, report: &mut Report) -> Result<()> {
+    let facts = sql!(
+        "SELECT pg_is_in_recovery(), current_setting('transaction_read_only') = 'on', current_setting('server_encoding')"
+    );
+    let (is_standby, is_read_only, encoding): (bool, bool, String) = db.one(facts).await?;
+    let findings_before = report.0.len();
+    if is_standby {
+        report.fail("database", "This PostgreSQL is a standby.", "Point DATABASE_URL at the primary.");
+    } else if is_read_only {
+        let fix = "Turn default_transaction_read_only off for the role, the database and the server. A managed \
+                   service may turn it on when the disk is full.";
+        report.fail("database", "This PostgreSQL is read-only.", fix);
+    }
+    if encoding != "UTF8" {
+        let fix = "Dump it, and restore it into one made with `createdb --encoding UTF8 --template template0`.";
+        report.fail("database", format!("Its encoding is {encoding}, and people's text needs UTF8."), fix);
+    }
+    if report.0.len() == findings_before {
+        report.ok("database", "PostgreSQL answers, takes writes and holds UTF8.");
+    }
+    Ok(())
+}
+
+/// SQLite opens a file that it may not write to, and only says so at the first write. This one is never committed.
+async fn sqlite(db: &Db, report: &mut Report) {
+    let write = async { db.begin().await?.run(sql!("CREATE TABLE doctor (trial BIGINT)")).await };
+    match write.await {
+        Ok(_) => report.ok("database", "The SQLite file opens and takes writes."),
+        Err(error) => {
+            let fix = "Let this user write to the file and its folder, and check that the disk has room.";
+            report.fail("database", format!("The SQLite file takes no writes: {error}"), fix);
+        }
+    }
 }
 
 async fn settings(db: &Db, settings: &Settings, report: &mut Report) -> Result<()> {
@@ -140,12 +175,28 @@ async fn redis(config: &Config, stored: &Stored, report: &mut Report) -> Result<
         stored.pods.iter().filter(|pod| pod.cache.is_none() || pod.cache != here.id).collect();
     if here.is_replica {
         report.fail("redis", "This Redis is a replica, and takes no writes.", "Point REDIS_URL at the primary.");
+    } else if let Some(refusal) = here.refusal {
+        redis_refuses(&refusal.to_string(), report);
     } else if elsewhere.is_empty() {
         report.ok("redis", "Redis answers, and every running pod uses it.");
     } else {
         report.fail("redis", format!("These pods do not use this Redis: {}.", regions(elsewhere)), SHARE);
     }
     Ok(())
+}
+
+/// Redis words an error from inside a script differently in each version, so this goes by the text.
+fn redis_refuses(refusal: &str, report: &mut Report) {
+    let says = |words: &[&str]| words.iter().any(|word| refusal.contains(word));
+    let (finding, fix) = if says(&["maxmemory"]) {
+        ("This Redis is full", "Raise its maxmemory, or free some of what others keep in it.")
+    } else if says(&["permission", "NOPERM", "can't run", "can't access"]) {
+        let fix = "Allow the user `~tilbot:* +@read +@write +@scripting +@connection`.";
+        ("This Redis user may not do all that pods need", fix)
+    } else {
+        ("This Redis refuses what pods need", "Use Redis 6.2 or later, with scripts on, and see its log.")
+    };
+    report.fail("redis", format!("{finding}: {refusal}"), format!("{fix} Pods work from SQL meanwhile."));
 }
 
 fn regions<'a>(pods: impl IntoIterator<Item = &'a LivePod>) -> String {

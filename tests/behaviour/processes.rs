@@ -1,5 +1,7 @@
 //! Real `tilbot serve` processes.
 
+use std::time::Duration;
+
 use crate::{assert_contains, assert_lacks, support::*};
 
 #[tokio::test]
@@ -12,10 +14,18 @@ async fn two_pods_keep_one_state_and_each_job_has_one_effect() {
     assert_contains!(mina.via("pangyo").open_home().await.text(), "Partial indexes");
     mina.via("pangyo").on_home().click("Share").await;
     mina.via("gasan").click("My archive").await;
-    let shows_archive = async || mina.via("pangyo").open_home().await.selected_tab() == "My archive";
-    eventually("the other pod shows the same tab", async || shows_archive().await.then_some(())).await;
+    // Views from before the click may still be on their way. After them, no view may show another tab.
+    mina.sees_tab("My archive").await;
+    world.settle().await;
+    world.slack.quiet(Duration::from_millis(1500)).await;
+    world.slack.take_calls();
+    assert_eq!(mina.via("pangyo").open_home().await.selected_tab(), "My archive");
     mina.dm("half an idea").await;
     world.settle().await;
+    for published in world.slack.calls_to("views.publish") {
+        let tabs = published.args["view"]["blocks"][0]["elements"].as_array().unwrap();
+        assert_eq!(tabs.iter().find(|tab| tab["style"] == "primary").unwrap()["text"]["text"], "My archive");
+    }
 
     for time in ["2027-01-08 19:00", "2027-01-09 00:00", "2027-01-11 09:00"] {
         world.at(time).await;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::typed;
-use crate::sim::json::Json;
+use crate::sim::json::{Json, walk};
 
 /// An element's field in the state, and its field for an initial value. Buttons and menus have no state.
 pub(in crate::sim) fn fields(kind: &str) -> Option<(&'static str, &'static str)> {
@@ -43,6 +43,13 @@ fn items(value: &Value) -> &[Value] {
 
 pub(in crate::sim) fn initial(element: &Value) -> Option<Value> {
     state(element, items(&element[fields(element.kind())?.1]).to_vec())
+}
+
+/// Slack's client garbles the mentions that an editor starts with, and mends them only once the text is changed.
+pub(in crate::sim) fn starts_with_a_mention(element: &Value) -> bool {
+    let mut found = false;
+    walk(&element["initial_value"], &mut |part| found |= matches!(part.kind(), "user" | "channel" | "usergroup"));
+    found
 }
 
 /// A state's texts, ids, option values or file names.

@@ -14,7 +14,8 @@ use crate::sim::{
 const NO_MODAL: &str = "No modal is open.";
 
 impl Member {
-    /// Presses the modal's submit button. Panics if a required input is empty, which Slack's client does not send.
+    /// Presses the modal's submit button. Panics where Slack's client would send nothing: if a required input is
+    /// empty, or an editor that began with a mention is untouched.
     pub async fn submit(&self) -> Ack {
         self.sees_modal("").await;
         let outcome = self.submit_modal().await;
@@ -50,6 +51,12 @@ impl Member {
                 required && inputs::raw(&view["state"]["values"][block][action]).is_empty()
             });
             open.errors = empty.map(|control| (control.key().0, "Please complete this required field.")).collect();
+            let is_stuck = controls(view.list("blocks")).any(|control| {
+                !open.entered.contains_key(&control.key()) && inputs::starts_with_a_mention(control.element)
+            });
+            if is_stuck {
+                return Err("We had some trouble connecting: an untouched editor holds a mention.");
+            }
             match (view.has("submit"), open.errors == json!({})) {
                 (false, _) => Err("This modal has no submit button."),
                 (true, false) => Err("A required field is empty."),

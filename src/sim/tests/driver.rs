@@ -53,6 +53,23 @@ async fn a_modal_keeps_what_was_entered_through_errors_and_closes_on_success() {
 }
 
 #[tokio::test]
+async fn an_editor_that_begins_with_a_mention_cannot_be_submitted_untouched() {
+    let slack = LocalSlack::start().await;
+    let (mina, bot) = (slack.member("mina"), Bot::join(&slack, "pod").await);
+    mina.command("/til").await;
+    let line = json!({"type": "rich_text_section", "elements": [{"type": "user", "user_id": mina.id()}]});
+    let editor = json!({"type": "rich_text_input", "initial_value": {"type": "rich_text", "elements": [line]}});
+    let view = modal(&[input("Text", editor)]);
+    slack.json_call("views.open", json!({"trigger_id": bot.last()["trigger_id"], "view": view})).await;
+
+    assert!(mina.submit_modal().await.is_err_and(|problem| problem.contains("trouble connecting")));
+    mina.fill("Text", "Hello @mina").await;
+    mina.submit().await;
+
+    assert!(mina.modal().is_none());
+}
+
+#[tokio::test]
 async fn typed_text_arrives_as_escaped_mrkdwn_and_as_rich_text() {
     let slack = LocalSlack::start().await;
     let mina = slack.member("mina");

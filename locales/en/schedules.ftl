@@ -4,6 +4,9 @@ cron-field-count = A cron expression has 5 fields (minute, hour, day, month, wee
 cron-field = The { $field } field cannot be "{ $value }". It takes { $allowed }, as *, a list, a range or a step like */2.
 cron-never-fires = "{ $value }" never fires: no such day of the month occurs in that month.
 cron-too-long = A cron expression is at most { $most } bytes long.
+cron-stepped-days = With "{ $value }", some crons fire when both the day and the weekday match, and others when either does. Leave one of the two as *, or for either write a range like 1-31/2.
+cron-long-step = The step of "{ $value }" is longer than its field, and a step starts again in each hour, day or month. List the times instead.
+cron-ends-on-sunday = In cron SUN is 0, so the range "{ $value }" runs backwards. Write Sunday as 7, or list the days like SAT,SUN.
 schedule-not-a-date = "{ $value }" is not a date. Write it like 2027-01-08.
 schedule-no-such-day = "{ $value }" is not a day in the calendar.
 schedule-ambiguous-date = "{ $value }" could have the day or the month first. Write it like 2027-01-08.
@@ -81,7 +84,25 @@ schedule-on-days-off = { $choice ->
 schedule-next-times = Next times
 schedule-fate-skipped = ~{ $moment }~ skipped: a day off
 schedule-fate-moved = { $moment }, moved from the day off on { $from }
+schedule-fate-set-aside = ~{ $moment }~ skipped by Skip next
 schedule-catches-up = After an outage it runs up to { $span } late. Later than that, it is recorded as missed.
+
+## Changing times
+
+schedule-notice = { $effect ->
+    [not-repeated] { $name } does not run on { $moment }, since that occurrence has had its turn at the old time.
+    [carried] { $name } runs once on { $moment }, since the new time of that occurrence has passed.
+    [missed] { $name } is recorded as missed on { $moment }, which has passed too.
+    [skip-moved] { $name } still skips the same occurrence, now on { $moment }.
+   *[skip-dropped] { $name } no longer skips anything, since it has no occurrence in place of { $moment }.
+}
+schedule-notices-lead = Saved. The new time zone changes these runs. Under Schedules, Run now adds a run and Skip next leaves one out.
+schedule-notices-more = And { $count } more. Schedules shows each one's next run.
+schedule-field-from-now = Changing over
+schedule-from-now = { $chosen ->
+    [true] New times from now, even if one repeats or drops out
+   *[false] Run each occurrence once, as said above
+}
 
 ## The Schedules page
 

@@ -11,6 +11,9 @@ cron-field = { $field ->
 } 칸에는 "{ $value }" 값을 쓸 수 없어요. { $allowed } 안에서 *, 목록, 범위, 또는 */2 같은 간격으로 적어 주세요.
 cron-never-fires = "{ $value }" 식은 한 번도 실행되지 않아요. 그 달에는 그런 날짜가 없어요.
 cron-too-long = cron 식은 { $most }바이트까지 쓸 수 있어요.
+cron-stepped-days = "{ $value }" 형식은 일과 요일이 둘 다 맞아야 하는지, 하나만 맞아도 되는지가 cron마다 달라요. 둘 중 하나는 *로 두세요. 하나만 맞아도 되면 1-31/2처럼 범위로 써 주세요.
+cron-long-step = "{ $value }"의 간격이 그 칸의 범위보다 커요. 간격은 시, 일, 월이 바뀔 때마다 처음부터 다시 세니, 시각을 직접 나열해 주세요.
+cron-ends-on-sunday = cron에서 SUN은 0이라 "{ $value }" 범위는 순서가 거꾸로예요. 일요일을 7로 쓰거나 SAT,SUN처럼 나열해 주세요.
 schedule-not-a-date = "{ $value }": 날짜로 읽을 수 없어요. 2027-01-08처럼 적어 주세요.
 schedule-no-such-day = "{ $value }": 달력에 없는 날이에요.
 schedule-ambiguous-date = "{ $value }": 월과 일 중 어느 쪽이 먼저인지 알 수 없어요. 2027-01-08처럼 적어 주세요.
@@ -85,7 +88,25 @@ schedule-on-days-off = { $choice ->
 schedule-next-times = 다음 실행 시각
 schedule-fate-skipped = ~{ $moment }~ 휴일이라 건너뜀
 schedule-fate-moved = { $moment }, { $from } 휴일에서 미룸
+schedule-fate-set-aside = ~{ $moment }~ 건너뛰기로 한 회차
 schedule-catches-up = 장애로 늦어져도 { $span } 안에는 실행해요. 그보다 늦으면 놓친 것으로 기록해요.
+
+## Changing times
+
+schedule-notice = { $name }: { $effect ->
+    [not-repeated] { $moment } 회차는 바꾸기 전 시각에 이미 처리해서 다시 실행하지 않아요.
+    [carried] 바뀐 시각이 이미 지난 회차는 { $moment }에 한 번 실행해요.
+    [missed] { $moment } 회차도 이미 지나서 놓친 것으로 기록해요.
+    [skip-moved] 건너뛰기로 한 회차는 { $moment }에 그대로 건너뛰어요.
+   *[skip-dropped] 건너뛰기로 한 { $moment } 회차가 없어져서 건너뛰기를 취소해요.
+}
+schedule-notices-lead = 저장했어요. 시간대가 바뀌어 아래 회차가 달라져요. 일정 화면에서 지금 실행하거나 다음 회차를 건너뛸 수 있어요.
+schedule-notices-more = 이 밖에 { $count }건이 더 있어요. 다음 실행 시각은 일정 화면에서 볼 수 있어요.
+schedule-field-from-now = 적용 방식
+schedule-from-now = { $chosen ->
+    [true] 회차가 겹치거나 빠지더라도 지금부터 새 시각으로
+   *[false] 위 안내대로 회차마다 한 번씩 실행
+}
 
 ## The Schedules page
 

@@ -10,10 +10,12 @@ use crate::{
         edits::{self, What, When, field},
         messages,
         mistakes::{bad_cron, bad_time, bad_zone},
+        notices,
         post::Post,
         span,
         standing::{self, Standing},
     },
+    i18n::Locale,
     refusal,
     scheduler::{
         RunId, Schedule, ScheduleName,
@@ -31,7 +33,13 @@ pub enum Command {
     /// Schedule a post to a channel
     Add(Fields),
     /// Change a schedule; what is not named stays as it is
-    Set(Fields),
+    Set {
+        #[command(flatten)]
+        fields: Fields,
+        /// Take the new times as they come, even if today's occurrence then runs twice or not at all
+        #[arg(long)]
+        from_now: bool,
+    },
     /// Stop a schedule from firing
     Pause {
         name: String,
@@ -39,7 +47,7 @@ pub enum Command {
         #[arg(long, value_name = "TIME")]
         until: Option<String>,
     },
-    /// End a pause, or take back a skip; nothing from the past fires
+    /// End a pause or, if there is none, take back a skip; nothing from the past fires
     Resume { name: String },
     /// Leave out the next occurrence
     Skip { name: String },
@@ -129,28 +137,31 @@ async fn perform(command: Command, out: Output) -> Result<()> {
         edit::change(ctx, actor, name, change).await
     };
     let adding = matches!(command, Command::Add(_));
+    let from_now = matches!(command, Command::Set { from_now: true, .. });
+    let mut told = Vec::new();
     let changed = match command {
         Command::Next(_) => unreachable!("answered above"),
         Command::List => return show(ctx, &Schedule::list(&ctx.db).await?, out).await,
         Command::History { name, limit } => return show_history(ctx, &edits::name(&name), limit, out).await,
-        Command::Add(fields) | Command::Set(fields) => {
+        Command::Add(fields) | Command::Set { fields, .. } => {
             let Fields { name, cron, at, tz, channel, text, notify, days_off, catch_up } = fields;
-            let (when, what) = (When { cron, at, zone: tz, days_off, catch_up }, What { channel, text, notify });
+            let (when, what) =
+                (When { cron, at, zone: tz, days_off, catch_up, from_now }, What { channel, text, notify });
             let name = edits::name(&name);
             match adding {
                 true => edits::add(ctx, actor, &name, &when, &what).await?,
-                false => edits::set(ctx, actor, &name, &when, &what).await?,
+                false => told = edits::set(ctx, actor, &name, &when, &what).await?,
             }
             name.to_string()
         }
         Command::Pause { name, until: None } => {
-            edit::change(ctx, actor, &edits::name(&name), Change::Pause).await.map(|()| name)?
+            edit::change(ctx, actor, &edits::name(&name), Change::Pause).await.map(|_| name)?
         }
         Command::Pause { name, until: Some(until) } => {
             edits::pause_until(ctx, actor, &edits::name(&name), &until).await.map(|()| name)?
         }
-        Command::Resume { name } => change(&edits::name(&name), Change::Resume).await.map(|()| name)?,
-        Command::Skip { name } => change(&edits::name(&name), Change::SkipNext).await.map(|()| name)?,
+        Command::Resume { name } => change(&edits::name(&name), Change::Resume).await.map(|_| name)?,
+        Command::Skip { name } => change(&edits::name(&name), Change::SkipNext).await.map(|_| name)?,
         Command::Run { name } => {
             let name = edits::name(&name);
             standing::require_sound(&Schedule::named(&ctx.db, &name).await?)?;
@@ -169,9 +180,13 @@ async fn perform(command: Command, out: Output) -> Result<()> {
         }
     };
     let schedule = Schedule::named(&ctx.db, &edits::name(&changed)).await?;
-    let shown = describe(ctx, &schedule, None);
+    let told: Vec<String> = told.iter().map(|notice| notices::in_words(Locale::En, notice)).collect();
+    let mut shown = describe(ctx, &schedule, None);
+    shown["notices"] = json!(told);
     let next = shown["next_at"].as_str().map_or("no next run".into(), |time| format!("next run {time}"));
-    out.either(&shown, &format!("{}: {}, {next}", schedule.name, Standing::of(&schedule, ctx.now())))
+    let skips = shown["skips"].as_str().map(|time| format!(", skips {time}")).unwrap_or_default();
+    let summary = format!("{}: {}, {next}{skips}", schedule.name, Standing::of(&schedule, ctx.now()));
+    out.either(&shown, &[vec![summary], told].concat().join("\n"))
 }
 
 fn next(args: &Next, out: Output) -> Result<()> {
@@ -217,6 +232,7 @@ async fn show(ctx: &Ctx, schedules: &[Schedule], out: Output) -> Result<()> {
 fn describe(ctx: &Ctx, schedule: &Schedule, last: Option<&Occurrence>) -> Value {
     let (settings, plan, post) = (ctx.settings(), schedule.plan().ok(), Post::of(schedule));
     let zone = standing::zone(schedule, &settings);
+    let obstacle = standing::obstacle(schedule, &settings).map(|why| why.render(Locale::En));
     let local = |time: Option<Time>| time.map(|time| rfc3339(time, &zone));
     let (cron, at) = match plan.as_ref().map(|plan| &plan.timing) {
         Some(Timing::Cron(cron)) => (Some(cron.to_string()), None),
@@ -227,7 +243,7 @@ fn describe(ctx: &Ctx, schedule: &Schedule, last: Option<&Occurrence>) -> Value 
         "name": schedule.name,
         "kind": schedule.kind(),
         "state": Standing::of(schedule, ctx.now()),
-        "problem": standing::damage(schedule),
+        "problem": standing::damage(schedule).or(obstacle),
         "cron": cron,
         "at": local(at),
         "tz": zone.name(),
@@ -238,7 +254,7 @@ fn describe(ctx: &Ctx, schedule: &Schedule, last: Option<&Occurrence>) -> Value 
         "notify": post.as_ref().map(|post| post.notify.to_string()),
         "paused": schedule.paused,
         "paused_until": local(schedule.paused_until),
-        "skips": local(schedule.skip_at),
+        "skips": local(standing::skips(schedule, ctx.now())),
         "next_at": local(standing::next_time(schedule, &settings)),
         "last_at": local(last.map(|run| run.scheduled_for)),
         "last_status": last.map(|run| run.status),

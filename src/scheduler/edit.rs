@@ -1,19 +1,27 @@
 //! Creating and changing schedules. No change fires anything from the past.
 
-use std::{borrow::Cow, collections::HashMap};
+mod realign;
+mod retime;
+
+use std::sync::Arc;
 
 use chrono::TimeDelta;
 use serde::Serialize;
 
+use self::retime::{Progress, Retiming};
+pub use self::{
+    realign::realign,
+    retime::{Effect, Notice, Retimed},
+};
 use super::{
     Kind, Plan, Schedule, ScheduleId, ScheduleName, Status,
-    calendar::{OnDaysOff, Timing},
+    calendar::{DaysOff, Timetable, Timing},
     claim,
     schedule::days_off,
 };
 use crate::{
     clock::Time,
-    db::{Sql, Tx},
+    db::Sql,
     error::{Error, Result},
     outbox, refusal, sql,
     workspace::{Ctx, Settings, audit::Actor},
@@ -26,11 +34,16 @@ const MOST_MISSED_RECORDED: usize = 2000;
 /// What an admin can do to a schedule.
 #[derive(Clone, Debug)]
 pub enum Change {
+    /// Neither repeats nor loses an occurrence.
     Plan(Plan),
+    /// Takes the plan's times as they come, whatever has or has not run.
+    PlanFromNow(Plan),
     Pause,
     PauseUntil(Time),
-    /// Also takes back a Skip next.
+    /// Ends a pause or, if there is none, takes back a Skip next.
     Resume,
+    /// Only ends a pause, so that it is harmless twice.
+    EndPause,
     SkipNext,
 }
 
@@ -73,69 +86,133 @@ fn insert(name: &ScheduleName, kind: Kind, job: &str, plan: &Plan, next_at: Opti
     )
 }
 
-pub async fn change(ctx: &Ctx, actor: &Actor, name: &ScheduleName, change: Change) -> Result<()> {
+/// Returns what the admin should hear of it.
+pub async fn change(ctx: &Ctx, actor: &Actor, name: &ScheduleName, change: Change) -> Result<Vec<Notice>> {
     for _ in 0..MOST_TRIES {
-        let (schedule, settings, now) = (Schedule::named(&ctx.db, name).await?, ctx.settings(), ctx.now());
-        let (action, columns, retimed) = changed_columns(&schedule, &change, now, &settings)?;
+        let seen = Snapshot::read(ctx, name).await?;
+        let Update { action, columns, runs, retimed } = seen.update(&change)?;
         let update = sql!(
             "UPDATE schedules SET $1, revision = revision + 1
              WHERE id = $2 AND revision = $3 AND (SELECT settings_revision FROM installation) = $4",
             columns,
-            schedule.id,
-            schedule.revision,
-            settings.revision
+            seen.schedule.id,
+            seen.schedule.revision,
+            seen.settings.revision
         );
-        let missed = if retimed { record_overdue(&schedule, now, &settings) } else { None };
-        if ctx.db.atomically(update, missed.into_iter().chain([actor.did(action, name.as_str())])).await? {
+        let consequences = [
+            insert_runs(runs.into_iter().map(|(time, status)| (seen.schedule.id, time, status))),
+            retimed.as_ref().map(|retimed| Progress::store([&retimed.progress])),
+            Some(actor.did(action, name.as_str())),
+        ];
+        if ctx.db.atomically(update, consequences.into_iter().flatten()).await? {
             super::wake(ctx);
-            return Ok(());
+            return Ok(retimed.map(|retimed| retimed.notices).unwrap_or_default());
         }
         ctx.reload_settings().await?;
     }
     Err(Error::fault("the schedule kept changing"))
 }
 
-/// The audit trail's word for it, the columns to set, and whether they move its next time.
-fn changed_columns(
-    schedule: &Schedule,
-    change: &Change,
-    now: Time,
-    settings: &Settings,
-) -> Result<(&'static str, Sql, bool)> {
-    let next_after = |time| Ok::<_, Error>(schedule.plan()?.next_after(time, settings));
-    let state = |paused: bool, until: Option<Time>, next_at: Option<Time>| {
-        sql!("paused = $1, paused_until = $2, next_at = $3, skip_at = NULL", paused, until, next_at)
-    };
-    Ok(match change {
-        Change::Pause => ("schedule pause", state(true, None, None), true),
-        Change::Resume if !schedule.paused && schedule.paused_until.is_none() => {
-            ("schedule resume", sql!("skip_at = NULL"), false)
-        }
-        Change::Resume => ("schedule resume", state(false, None, next_after(now)?), true),
-        Change::PauseUntil(until) if *until <= now => return Err(refusal!("schedule-time-past")),
-        Change::PauseUntil(until) => {
-            ("schedule pause", state(false, Some(*until), next_after(just_before(*until))?), true)
-        }
-        Change::SkipNext if schedule.next_at.is_none() => return Err(refusal!("schedule-nothing-to-skip")),
-        Change::SkipNext => ("schedule skip", sql!("skip_at = next_at"), false),
-        Change::Plan(plan) => {
-            let columns =
-                sql!("(cron, once_at, zone, on_days_off, catch_up, payload) = ($1), broken = NULL", plan.columns());
-            // A change of words alone must not cost an occurrence that is due this second.
-            let same_times = schedule.plan().is_ok_and(|old| old.calendar(settings) == plan.calendar(settings));
-            if same_times && schedule.broken.is_none() {
-                return Ok(("schedule set", columns, false));
-            }
-            plan.next_after(now, settings).ok_or_else(never_fires)?;
-            let next_at = upcoming(schedule, plan, now, settings);
-            ("schedule set", sql!("$1, next_at = $2, skip_at = NULL", columns, next_at), true)
-        }
-    })
+/// What [`Change::Plan`] would do now.
+pub async fn foresee(ctx: &Ctx, name: &ScheduleName, plan: &Plan) -> Result<Retimed> {
+    Ok(Snapshot::read(ctx, name).await?.retimed(plan, false))
 }
 
-fn upcoming(schedule: &Schedule, plan: &Plan, now: Time, settings: &Settings) -> Option<Time> {
-    let after = schedule.paused_until.map_or(now, |until| just_before(until).max(now));
-    plan.next_after(after, settings).filter(|_| !schedule.paused)
+/// A schedule as a change finds it. Any claim or other change since shows in its revision.
+struct Snapshot {
+    schedule: Schedule,
+    progress: Progress,
+    /// Occurrences that are due, and that no pod has claimed. They would otherwise vanish from the history.
+    overdue: Vec<(Time, Status)>,
+    settings: Arc<Settings>,
+    days_off: DaysOff,
+    now: Time,
+}
+
+struct Update {
+    /// The audit trail's word for it.
+    action: &'static str,
+    columns: Sql,
+    runs: Vec<(Time, Status)>,
+    retimed: Option<Retimed>,
+}
+
+impl Update {
+    fn of(action: &'static str, columns: Sql) -> Self {
+        Self { action, columns, runs: Vec::new(), retimed: None }
+    }
+}
+
+impl Snapshot {
+    async fn read(ctx: &Ctx, name: &ScheduleName) -> Result<Self> {
+        let schedule = Schedule::named(&ctx.db, name).await?;
+        let progress = Progress::select(&ctx.db, sql!("id = $1", schedule.id)).await?.remove(&schedule.id);
+        let mut progress = progress.ok_or_else(|| refusal!("schedule-unknown", name = name.as_str()))?;
+        let (settings, now) = (ctx.settings(), ctx.now());
+        let days_off = days_off(&settings);
+        let due = claim::due(&schedule, now, &settings, &days_off, MOST_MISSED_RECORDED);
+        let overdue = due.map(|due| due.occurrences).unwrap_or_default();
+        progress.count(&overdue);
+        Ok(Self { schedule, progress, overdue, settings, days_off, now })
+    }
+
+    fn update(&self, change: &Change) -> Result<Update> {
+        let Self { schedule, now, .. } = self;
+        Ok(match change {
+            Change::Pause => self.pause(true, None, None),
+            Change::PauseUntil(until) if until <= now => return Err(refusal!("schedule-time-past")),
+            Change::PauseUntil(until) => self.pause(false, Some(*until), self.next_after(just_before(*until))?),
+            Change::Resume | Change::EndPause if schedule.is_paused(*now) => {
+                let columns = sql!("paused = FALSE, paused_until = NULL, next_at = $1", self.next_after(*now)?);
+                Update::of("schedule resume", columns)
+            }
+            Change::Resume => Update::of("schedule resume", sql!("skip_at = NULL")),
+            Change::EndPause => Update::of("schedule resume", sql!("paused = FALSE")),
+            Change::SkipNext if schedule.next_at.is_none() => return Err(refusal!("schedule-nothing-to-skip")),
+            Change::SkipNext => Update::of("schedule skip", sql!("skip_at = next_at")),
+            Change::Plan(plan) => self.replan(plan, false)?,
+            Change::PlanFromNow(plan) => self.replan(plan, true)?,
+        })
+    }
+
+    /// Nothing fires once the admin has paused it, not even what is due.
+    fn pause(&self, paused: bool, until: Option<Time>, next_at: Option<Time>) -> Update {
+        let columns = sql!("paused = $1, paused_until = $2, next_at = $3", paused, until, next_at);
+        let unrun = |status| if status == Status::Pending { Status::Missed } else { status };
+        let runs = self.overdue.iter().map(|(time, status)| (*time, unrun(*status))).collect();
+        Update { runs, ..Update::of("schedule pause", columns) }
+    }
+
+    fn replan(&self, plan: &Plan, from_now: bool) -> Result<Update> {
+        let columns =
+            sql!("(cron, once_at, zone, on_days_off, catch_up, payload) = ($1), broken = NULL", plan.columns());
+        if !from_now && self.timetable() == Some(plan.timetable(&self.settings, &self.days_off)) {
+            return Ok(Update::of("schedule set", columns));
+        }
+        plan.next_after(self.now, &self.settings).ok_or_else(never_fires)?;
+        let retimed = self.retimed(plan, from_now);
+        let Retimed { next_at, skip_at, paused_until, .. } = retimed;
+        let columns =
+            sql!("$1, next_at = $2, skip_at = $3, paused_until = $4", columns, next_at, skip_at, paused_until);
+        let runs = self.overdue.iter().copied().chain(retimed.missed()).collect();
+        Ok(Update { action: "schedule set", columns, runs, retimed: Some(retimed) })
+    }
+
+    fn retimed(&self, plan: &Plan, from_now: bool) -> Retimed {
+        let Self { schedule, progress, now, .. } = self;
+        let new = plan.timetable(&self.settings, &self.days_off);
+        Retiming { schedule, progress, old: self.timetable(), new, now: *now, from_now }.outcome()
+    }
+
+    /// `None` if the schedule is broken.
+    fn timetable(&self) -> Option<Timetable<'_>> {
+        let plan = self.schedule.plan().ok().filter(|_| self.schedule.broken.is_none())?;
+        Some(plan.timetable(&self.settings, &self.days_off))
+    }
+
+    fn next_after(&self, time: Time) -> Result<Option<Time>> {
+        Ok(self.progress.next_after(time, &self.schedule.plan()?.timetable(&self.settings, &self.days_off)))
+    }
 }
 
 fn just_before(time: Time) -> Time {
@@ -146,12 +223,8 @@ fn never_fires() -> Error {
     refusal!("schedule-never-fires")
 }
 
-/// Occurrences that were due while no pod ran would otherwise vanish from the history.
-fn record_overdue(schedule: &Schedule, now: Time, settings: &Settings) -> Option<Sql> {
-    let due = claim::due(schedule, now, settings, &days_off(settings), MOST_MISSED_RECORDED).ok()?;
-    claim::insert_runs(
-        due.occurrences.iter().map(|(time, _)| claim::run_row(schedule.id, *time, Status::Missed)).collect(),
-    )
+fn insert_runs(runs: impl Iterator<Item = (ScheduleId, Time, Status)>) -> Option<Sql> {
+    claim::insert_runs(runs.map(|(schedule, time, status)| claim::run_row(schedule, time, status)).collect())
 }
 
 /// Adds a run for this moment. The same `request`, as from a click delivered twice, adds one.
@@ -185,50 +258,4 @@ pub async fn remove(ctx: &Ctx, actor: &Actor, name: &ScheduleName) -> Result<()>
         tx.run(statement).await?;
     }
     tx.commit().await
-}
-
-/// Moves next times after the workspace's zone or days off have changed, in the transaction that changes them.
-pub async fn realign(tx: &Tx, settings: &Settings) -> Result<()> {
-    // Those that are due are locked too: a claim under way would give them a next time by the old settings.
-    let affected = sql!("kind <> 'chore' AND (zone IS NULL OR on_days_off <> 'run') :lock");
-    let (mut schedules, now) = (Schedule::select(tx, affected).await?, tx.now().await?);
-    schedules.retain(|schedule| schedule.next_at.is_none_or(|next_at| next_at > now));
-    let last_fired = sql!(
-        "SELECT id, (SELECT max(scheduled_for) FROM runs WHERE schedule = schedules.id AND request = '')
-         FROM schedules WHERE on_days_off = $1",
-        OnDaysOff::Move
-    );
-    let last_fired: HashMap<ScheduleId, Option<Time>> = tx.all(last_fired).await?.into_iter().collect();
-    let moved = |schedule: &Schedule| {
-        let plan = schedule.plan().ok()?;
-        let settings = without_day_served(last_fired.get(&schedule.id).copied().flatten(), &plan, now, settings);
-        let next_at = upcoming(schedule, &plan, now, &settings);
-        (next_at != schedule.next_at).then(|| sql!("($1, $2)", schedule.id, next_at))
-    };
-    for moves in schedules.iter().filter_map(moved).collect::<Vec<_>>().chunks(1000) {
-        tx.run(sql!(
-            "UPDATE schedules SET next_at = moved.column2, revision = revision + 1,
-                 skip_at = CASE WHEN skip_at IS NOT NULL THEN moved.column2 END
-             FROM ($1) AS moved WHERE id = moved.column1",
-            Sql::rows(moves.iter().cloned())
-        ))
-        .await?;
-    }
-    Ok(())
-}
-
-/// A day that is declared off once the schedule has fired on it has nothing left to move to the next working day.
-fn without_day_served<'a>(
-    last_fired: Option<Time>,
-    plan: &Plan,
-    now: Time,
-    settings: &'a Settings,
-) -> Cow<'a, Settings> {
-    let Some(last_fired) = last_fired else { return Cow::Borrowed(settings) };
-    let zone = plan.calendar(settings).zone;
-    let served = Some(zone.date(last_fired));
-    let mut without = settings.clone();
-    without.days_off.retain(|day| Some(*day) != served);
-    let fires_again_that_day = plan.next_after(now, &without).map(|time| zone.date(time)) == served;
-    if fires_again_that_day { Cow::Borrowed(settings) } else { Cow::Owned(without) }
 }

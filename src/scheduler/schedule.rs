@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use serde::Serialize;
 
-use super::calendar::{Calendar, DaysOff, OnDaysOff, Timing};
+use super::calendar::{Calendar, Cron, DaysOff, OnDaysOff, Timetable, Timing};
 use crate::{
     clock::{Time, Zone},
     column,
@@ -63,6 +63,10 @@ impl Plan {
     pub fn calendar(&self, settings: &Settings) -> Calendar {
         let zone = self.zone.as_ref().unwrap_or(&settings.zone).clone();
         Calendar { timing: self.timing.clone(), zone, on_days_off: self.on_days_off }
+    }
+
+    pub(super) fn timetable<'a>(&self, settings: &Settings, days_off: &'a DaysOff) -> Timetable<'a> {
+        Timetable { calendar: self.calendar(settings), days_off }
     }
 
     pub fn next_after(&self, time: Time, settings: &Settings) -> Option<Time> {
@@ -134,9 +138,13 @@ impl Schedule {
         self.kind.parse().unwrap_or(Kind::Custom)
     }
 
+    pub fn is_paused(&self, now: Time) -> bool {
+        self.paused || self.paused_until.is_some_and(|until| until > now)
+    }
+
     pub fn plan(&self) -> Result<Plan> {
         let timing = match (&self.cron, self.once_at.and_then(Time::from_timestamp_millis)) {
-            (Some(cron), _) => Timing::Cron(cron.parse()?),
+            (Some(cron), _) => Timing::Cron(Cron::stored(cron)?),
             (None, Some(time)) => Timing::Once(time),
             (None, None) => return Err(Error::fault("it has no time")),
         };
@@ -152,8 +160,9 @@ impl Schedule {
     /// The first time at or after `earliest` that it will really fire, as things stand.
     pub fn fires_from(&self, earliest: Time, settings: &Settings) -> Option<Time> {
         let plan = self.plan().ok()?;
-        let start = earliest.max(self.next_at?) - TimeDelta::milliseconds(1);
-        let next = plan.next_after(start, settings)?;
+        // After a retiming, the next time need not be one of the plan's.
+        let next = Some(self.next_at?).filter(|next_at| *next_at >= earliest);
+        let next = next.or_else(|| plan.next_after(earliest - TimeDelta::milliseconds(1), settings))?;
         if Some(next) == self.skip_at { plan.next_after(next, settings) } else { Some(next) }
     }
 }

@@ -126,10 +126,10 @@ async fn change(
     let mut settings = Settings::load(&tx).await?;
     let before = settings.days_off.len();
     apply(&mut settings)?;
+    scheduler::edit::realign(&tx, &settings).await?;
     for statement in statements.into_iter().chain([actor.did(action, detail)]) {
         tx.run(statement).await?;
     }
-    scheduler::edit::realign(&tx, &settings).await?;
     tx.commit().await?;
     ctx.reload_settings().await?;
     Ok(before.abs_diff(settings.days_off.len()))

@@ -14,8 +14,8 @@ use crate::{
     refusal,
     scheduler::{
         Plan, Schedule, ScheduleName,
-        calendar::{OnDaysOff, Timing},
-        edit::{self, Change},
+        calendar::{Cron, OnDaysOff, Timing},
+        edit::{self, Change, Notice},
     },
     sql,
     text_file::normalize,
@@ -48,6 +48,9 @@ pub struct When {
     pub zone: Option<String>,
     pub days_off: Option<String>,
     pub catch_up: Option<String>,
+    /// Take the new times as they come, even if that repeats or drops an occurrence.
+    #[serde(default)]
+    pub from_now: bool,
 }
 
 /// What a post says and where, as typed. What is `None` stays as it is.
@@ -83,11 +86,19 @@ impl Known {
         );
         let (cron, zone, on_days_off, catch_up): (String, String, String, i64) = ctx.db.one(stored).await?;
         Ok(Self {
-            timing: cron.parse().ok().map(Timing::Cron),
+            timing: Cron::stored(&cron).ok().map(Timing::Cron),
             zone: zone.parse().ok(),
             on_days_off: on_days_off.parse().unwrap_or(OnDaysOff::Run),
             catch_up: TimeDelta::try_milliseconds(catch_up).unwrap_or(DEFAULT_CATCH_UP),
         })
+    }
+
+    /// The expression that it has is accepted even if a new one like it is not, so that the rest can be edited.
+    fn read_cron(&self, typed: &str) -> Result<Cron> {
+        match &self.timing {
+            Some(Timing::Cron(cron)) if cron.to_string() == typed => Ok(cron.clone()),
+            _ => typed.parse().map_err(bad_cron),
+        }
     }
 }
 
@@ -95,8 +106,8 @@ impl When {
     /// The plan that results, without a payload. New times must lie ahead of `now`.
     pub fn applied_to(&self, known: Known, now: Time, settings: &Settings) -> Result<Plan> {
         let zone = |name: &str| (!name.trim().is_empty()).then(|| name.parse().map_err(bad_zone)).transpose();
-        let zone = read(field::ZONE, &self.zone, zone)?.unwrap_or(known.zone);
-        let cron = read(field::CRON, &self.cron, |cron| cron.parse().map_err(bad_cron))?;
+        let zone = read(field::ZONE, &self.zone, zone)?.unwrap_or(known.zone.clone());
+        let cron = read(field::CRON, &self.cron, |cron| known.read_cron(cron))?;
         let at =
             read(field::AT, &self.at, |at| zone.as_ref().unwrap_or(&settings.zone).parse_time(at).map_err(bad_time))?;
         let timing = cron.map(Timing::Cron).or(at.map(Timing::Once)).or(known.timing.clone());
@@ -165,7 +176,7 @@ pub async fn add(ctx: &Ctx, actor: &Actor, name: &ScheduleName, when: &When, wha
 }
 
 /// Also mends a corrupt schedule: what cannot be read must be given, or takes its default.
-pub async fn set(ctx: &Ctx, actor: &Actor, name: &ScheduleName, when: &When, what: &What) -> Result<()> {
+pub async fn set(ctx: &Ctx, actor: &Actor, name: &ScheduleName, when: &When, what: &What) -> Result<Vec<Notice>> {
     let schedule = Schedule::named(&ctx.db, name).await?;
     let mut plan = when.applied_to(Known::of(ctx, &schedule).await?, ctx.now(), &ctx.settings())?;
     plan.payload = match schedule.job.as_str() {
@@ -173,7 +184,7 @@ pub async fn set(ctx: &Ctx, actor: &Actor, name: &ScheduleName, when: &When, wha
         _ if *what != What::default() => return Err(refusal!("schedule-not-a-post", name = name.as_str())),
         _ => require_repeating(&plan).map(|()| schedule.payload)?,
     };
-    edit::change(ctx, actor, name, Change::Plan(plan)).await
+    edit::change(ctx, actor, name, if when.from_now { Change::PlanFromNow(plan) } else { Change::Plan(plan) }).await
 }
 
 /// For built-in jobs, which would otherwise stop for good.
@@ -188,5 +199,5 @@ pub fn require_repeating(plan: &Plan) -> Result<()> {
 pub async fn pause_until(ctx: &Ctx, actor: &Actor, name: &ScheduleName, until: &str) -> Result<()> {
     let schedule = Schedule::named(&ctx.db, name).await?;
     let until = super::standing::zone(&schedule, &ctx.settings()).parse_time(until).map_err(bad_time)?;
-    edit::change(ctx, actor, name, Change::PauseUntil(until)).await
+    edit::change(ctx, actor, name, Change::PauseUntil(until)).await.map(drop)
 }

@@ -5,7 +5,7 @@ use crate::{
     error::Error,
     i18n::Text,
     refusal,
-    scheduler::calendar::{CronError, holidays::HolidayError},
+    scheduler::calendar::{CronError, Doubt, holidays::HolidayError},
     text,
 };
 
@@ -17,6 +17,10 @@ pub fn bad_cron(error: CronError) -> Error {
         }
         CronError::NeverFires { expression } => refusal!("cron-never-fires", value = expression),
         CronError::TooLong { limit } => refusal!("cron-too-long", most = limit),
+        CronError::Doubtful(Doubt::SteppedDays { value }) => refusal!("cron-stepped-days", value = value),
+        CronError::Doubtful(Doubt::LongStep { value, .. }) => refusal!("cron-long-step", value = value),
+        CronError::Doubtful(Doubt::EndsOnSunday { value }) => refusal!("cron-ends-on-sunday", value = value),
+        CronError::Doubtful(Doubt::Foreign { field, value }) => bad_cron(CronError::Field { field, value }),
     }
 }
 

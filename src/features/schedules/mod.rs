@@ -6,6 +6,7 @@ pub mod days_off;
 pub mod edits;
 pub mod messages;
 pub mod mistakes;
+pub mod notices;
 mod pages;
 mod parked;
 pub mod post;

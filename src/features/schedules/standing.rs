@@ -6,8 +6,10 @@ use super::post::{self, Post};
 use crate::{
     clock::{Time, Zone},
     error::Result,
+    i18n::Text,
     refusal,
     scheduler::Schedule,
+    text,
     workspace::Settings,
 };
 
@@ -26,7 +28,7 @@ impl Standing {
     pub fn of(schedule: &Schedule, now: Time) -> Self {
         match () {
             () if damage(schedule).is_some() => Self::Broken,
-            () if schedule.paused || schedule.paused_until.is_some_and(|until| until > now) => Self::Paused,
+            () if schedule.is_paused(now) => Self::Paused,
             () if schedule.next_at.is_none() => Self::Finished,
             () => Self::Active,
         }
@@ -40,12 +42,22 @@ pub fn damage(schedule: &Schedule) -> Option<String> {
     in_plan.or(schedule.broken.clone()).or(unreadable_post.then(|| "its channel and text cannot be read".into()))
 }
 
+/// Why a run would do nothing, although the schedule itself is sound.
+pub fn obstacle(schedule: &Schedule, settings: &Settings) -> Option<Text> {
+    (schedule.job == "weekly-digest" && settings.digest_channel.is_none()).then(|| text!("digest-admin-no-channel"))
+}
+
 pub fn require_sound(schedule: &Schedule) -> Result<()> {
     damage(schedule).map_or(Ok(()), |_| Err(refusal!("schedule-is-broken", name = schedule.name.as_str())))
 }
 
 pub fn zone(schedule: &Schedule, settings: &Settings) -> Zone {
     schedule.plan().ok().and_then(|plan| plan.zone).unwrap_or_else(|| settings.zone.clone())
+}
+
+/// The occurrence that Skip next has set aside, unless a pause or a day off has outlasted it.
+pub fn skips(schedule: &Schedule, now: Time) -> Option<Time> {
+    schedule.skip_at.filter(|time| *time > now || Some(*time) == schedule.next_at)
 }
 
 /// When it will really fire next, which is past an occurrence that is to be skipped.

@@ -5,9 +5,9 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use chrono::{NaiveDate, NaiveDateTime};
-use croner::JobType;
 use croner::parser::{CronParser, FixedTimeRule};
 
+use super::doubt::{self, Doubt};
 use crate::clock::spelling::excerpt;
 use crate::clock::{Time, Zone, civil};
 
@@ -19,6 +19,8 @@ pub const MAX_CRON_BYTES: usize = 1000;
 pub struct Cron {
     expression: String,
     pub(super) rule: Arc<croner::Cron>,
+    /// It follows the clocks when they change, rather than fire at fixed times.
+    pub(super) is_interval: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,6 +33,8 @@ pub enum CronError {
     NeverFires { expression: String },
     #[error("a cron expression is at most {limit} bytes long")]
     TooLong { limit: usize },
+    #[error(transparent)]
+    Doubtful(Doubt),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr, strum::VariantArray)]
@@ -70,7 +74,7 @@ impl Cron {
     ///
     /// A fixed time fires once on a day when the clocks skip or repeat it. An interval follows the clocks.
     pub(super) fn after(&self, after: Time, zone: &Zone) -> Option<(Time, NaiveDateTime)> {
-        if self.rule.determine_job_type() == JobType::IntervalWildcard {
+        if self.is_interval {
             let next = self.rule.find_next_occurrence(&zone.zoned(after), false).ok()?;
             let at = Time::from_timestamp(next.timestamp().as_second(), 0)?;
             return Some((at, zone.local(at).naive_local()));
@@ -80,19 +84,16 @@ impl Cron {
             .map(|wall| (zone.at(wall), wall))
             .find(|(at, _)| *at > after)
     }
-}
 
-impl FromStr for Cron {
-    type Err = CronError;
-
-    fn from_str(text: &str) -> Result<Self, CronError> {
+    /// Also reads the forms that are refused as input, so that a schedule which has one keeps running.
+    pub fn stored(text: &str) -> Result<Self, CronError> {
         if text.len() > MAX_CRON_BYTES {
             return Err(CronError::TooLong { limit: MAX_CRON_BYTES });
         }
         let fields: Vec<_> = text.split_whitespace().collect();
         let expression = fields.join(" ");
         let rule = parse(&expression).filter(|_| fields.len() <= 6).ok_or_else(|| blame(&fields))?;
-        let cron = Self { expression, rule: Arc::new(rule) };
+        let cron = Self { expression, is_interval: is_interval(&rule), rule: Arc::new(rule) };
         // croner searches until its last year. Dates and weekdays repeat after 28, so the search starts close to it.
         let start = NaiveDate::from_yo_opt(croner::YEAR_UPPER_LIMIT - 30, 1).unwrap_or_default();
         match cron.wall_after(start.into()) {
@@ -100,6 +101,28 @@ impl FromStr for Cron {
             None => Err(CronError::NeverFires { expression: cron.expression }),
         }
     }
+
+    /// Why it may not mean what its author thought.
+    pub fn doubt(&self) -> Option<Doubt> {
+        doubt::about(&self.expression)
+    }
+}
+
+impl FromStr for Cron {
+    type Err = CronError;
+
+    fn from_str(text: &str) -> Result<Self, CronError> {
+        let cron = Self::stored(text)?;
+        cron.doubt().map_or(Ok(cron), |doubt| Err(CronError::Doubtful(doubt)))
+    }
+}
+
+/// As in Debian's cron, the minute or the hour begins with `*`. Seconds, which it lacks, count with any step.
+fn is_interval(rule: &croner::Cron) -> bool {
+    // In croner's own spelling, a name such as `@hourly` has become fields.
+    let fields: Vec<&str> = rule.pattern.as_str().split_whitespace().collect();
+    let [seconds @ .., minute, hour, _, _, _] = &fields[..] else { return false };
+    minute.starts_with('*') || hour.starts_with('*') || seconds.iter().any(|second| second.contains(['*', '/']))
 }
 
 fn parse(expression: &str) -> Option<croner::Cron> {

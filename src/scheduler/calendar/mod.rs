@@ -2,15 +2,19 @@
 
 mod cron;
 mod days_off;
+mod doubt;
 pub mod holidays;
 pub mod plain;
 #[cfg(test)]
 mod tests;
+mod timetable;
 
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
 
 pub use self::cron::{Cron, CronError, CronField, MAX_CRON_BYTES};
 pub use self::days_off::{DaysOff, OnDaysOff};
+pub use self::doubt::Doubt;
+pub use self::timetable::Timetable;
 use crate::clock::{Time, Zone};
 
 const SECOND: TimeDelta = TimeDelta::seconds(1);

@@ -1,7 +1,6 @@
 //! The schedules that can be chosen in a form and said in words.
 
 use chrono::{NaiveTime, Timelike, Weekday, WeekdaySet};
-use croner::JobType;
 
 use super::{Cron, CronError};
 
@@ -76,7 +75,7 @@ impl Plain {
         else {
             return None;
         };
-        if pattern.months.values().len() != 12 || cron.rule.determine_job_type() != JobType::FixedTime {
+        if pattern.months.values().len() != 12 || cron.is_interval {
             return None;
         }
         // In croner's own spelling, names have become numbers.
@@ -142,7 +141,11 @@ mod tests {
             ("30 9 * * 2#1", Days::Nth(Week::First, Weekday::Tue)),
             ("30 9 l * ?", Days::LastOfMonth),
         ] {
-            assert_eq!(Plain::from_cron(&expression.parse().unwrap()), Some(at_nine_thirty(days)), "{expression}");
+            assert_eq!(
+                Plain::from_cron(&Cron::stored(expression).unwrap()),
+                Some(at_nine_thirty(days)),
+                "{expression}"
+            );
         }
     }
 
@@ -151,7 +154,7 @@ mod tests {
         for expression in
             ["*/5 9 * * *", "5 30 9 * * *", "30 9 1 * 1", "30 9 * 2 *", "30 9 1,15 * *", "30 9 15W * *", "30 9 * * 1#5"]
         {
-            assert_eq!(Plain::from_cron(&expression.parse().unwrap()), None, "{expression}");
+            assert_eq!(Plain::from_cron(&Cron::stored(expression).unwrap()), None, "{expression}");
         }
     }
 

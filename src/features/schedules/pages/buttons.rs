@@ -13,8 +13,8 @@ use crate::{
         edit::{self, Change},
     },
     slack::{blocks, markup::escape},
-    t,
-    workspace::{Ctx, Person},
+    t, text,
+    workspace::{Ctx, Person, Settings},
 };
 
 pub async fn skip(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
@@ -26,7 +26,8 @@ pub async fn pause(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
 }
 
 pub async fn resume(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
-    change(&ctx, &person, click, Change::Resume).await
+    let meant = if click.action == action::END_PAUSE { Change::EndPause } else { Change::Resume };
+    change(&ctx, &person, click, meant).await
 }
 
 async fn change(ctx: &Ctx, person: &Person, click: Click, change: Change) -> Result<Ack> {
@@ -54,7 +55,7 @@ pub async fn preview_run(ctx: Ctx, person: Person, click: Click) -> Result<Ack> 
             let lead = t!(locale, "schedule-run-post", channel = format!("<#{}>", post.channel));
             [vec![blocks::section(&lead), blocks::divider()], post.content(&ctx).await?.blocks].concat()
         }
-        None => vec![what_it_does(locale, &schedule)],
+        None => vec![what_it_does(locale, &schedule, &ctx.settings())],
     };
     shown.extend([blocks::divider(), blocks::context(&t!(locale, "schedule-run-besides"))]);
     let title = t!(locale, "schedule-run-now");
@@ -63,8 +64,9 @@ pub async fn preview_run(ctx: Ctx, person: Person, click: Click) -> Result<Ack> 
     ))
 }
 
-fn what_it_does(locale: Locale, schedule: &Schedule) -> SlackBlock {
-    blocks::section(&t!(locale, "schedule-run-job", job = escape(&schedule.job)))
+fn what_it_does(locale: Locale, schedule: &Schedule, settings: &Settings) -> SlackBlock {
+    let usually = || text!("schedule-run-job", job = escape(&schedule.job));
+    blocks::section(&standing::obstacle(schedule, settings).unwrap_or_else(usually).render(locale))
 }
 
 /// The modal's id is the request, so a double submit runs once.

@@ -8,19 +8,24 @@ use crate::{
     error::Result,
     features::schedules::{
         edits::{self, Known, MAX_NAME_CHARS, What, When, field},
+        notices,
         post::{self, Crowd, MAX_NOTIFIED, MAX_TEXT_CHARS, Post},
     },
     home,
     i18n::Locale,
     ingress::{Ack, Click, Form, Submission},
     refusal,
-    scheduler::Schedule,
+    scheduler::{
+        Schedule,
+        edit::{self, Effect, Notice},
+    },
     slack::blocks,
     t,
     workspace::{Ctx, Person},
 };
 
 const CROWD: &str = "crowd";
+const FROM_NOW: &str = "from-now";
 const NOBODY: &str = "nobody";
 
 /// What the second step keeps of the first, in its metadata.
@@ -66,11 +71,18 @@ pub async fn preview(ctx: Ctx, person: Person, Submission { modal, .. }: Submiss
     let (locale, settings) = (person.locale, ctx.settings());
     let plan = step.when.applied_to(known, ctx.now(), &settings)?;
     let say = Speaker { locale, zone: plan.calendar(&settings).zone, now: ctx.now() };
-    let mut shown = vec![
-        blocks::section(&say.rule(&plan)),
-        blocks::section(&say.preview(&plan, &settings)),
-        blocks::context(&say.catch_up(&plan)),
-    ];
+    let retimed = match &schedule {
+        Some(schedule) => Some(edit::foresee(&ctx, &schedule.name, &plan).await?),
+        None => None,
+    };
+    let (next_at, skip_at) = retimed.as_ref().map_or((None, None), |retimed| (retimed.next_at, retimed.skip_at));
+    let mut shown =
+        vec![blocks::section(&say.rule(&plan)), blocks::section(&say.preview(&plan, &settings, next_at, skip_at))];
+    if schedule.as_ref().is_some_and(|schedule| schedule.is_paused(say.now)) {
+        shown.push(blocks::context(&t!(locale, "schedule-stays-paused")));
+    }
+    shown.extend(retimed.iter().flat_map(|retimed| consequences(locale, &retimed.notices)));
+    shown.push(blocks::context(&say.catch_up(&plan)));
     match &schedule {
         Some(schedule) if schedule.job != post::JOB => edits::require_repeating(&plan)?,
         Some(schedule) => shown.extend(post_inputs(locale, Post::of(schedule).as_ref())),
@@ -80,12 +92,21 @@ pub async fn preview(ctx: Ctx, person: Person, Submission { modal, .. }: Submiss
             shown.extend(post_inputs(locale, None));
         }
     }
-    if schedule.is_some_and(|schedule| schedule.paused || schedule.paused_until.is_some_and(|until| until > say.now)) {
-        shown.insert(2, blocks::context(&t!(locale, "schedule-stays-paused")));
-    }
     let form = blocks::form(locale, action::SAVE, &title(locale, &step.name), &t!(locale, "button-save"), shown);
     let back = blocks::plain(&t!(locale, "schedule-change-times"), 24);
     Ok(Ack::Open(form.with_close(back).with_private_metadata(serde_json::to_string(&step)?)))
+}
+
+/// What the new times do to the occurrences around now, and the choice to have it otherwise.
+fn consequences(locale: Locale, notices: &[Notice]) -> Vec<SlackBlock> {
+    let mut shown: Vec<_> = notices.iter().map(|notice| blocks::words(&notices::in_words(locale, notice))).collect();
+    if notices.iter().any(|notice| matches!(notice.effect, Effect::NotRepeated | Effect::Carried)) {
+        let choice =
+            |from_now: bool| blocks::choice(&t!(locale, "schedule-from-now", chosen = from_now.to_string()), from_now);
+        let menu = blocks::select("value", vec![choice(false), choice(true)], "false");
+        shown.push(blocks::input(FROM_NOW, &t!(locale, "schedule-field-from-now"), menu).into());
+    }
+    shown
 }
 
 fn post_inputs(locale: Locale, post: Option<&Post>) -> [SlackBlock; 5] {
@@ -132,11 +153,12 @@ fn entered_post(form: &Form) -> What {
 }
 
 pub async fn save(ctx: Ctx, person: Person, Submission { modal, .. }: Submission) -> Result<Ack> {
-    let step: FirstStep = serde_json::from_str(&modal.metadata).map_err(|_| refusal!("error-stale"))?;
+    let mut step: FirstStep = serde_json::from_str(&modal.metadata).map_err(|_| refusal!("error-stale"))?;
+    step.when.from_now = modal.form.text(FROM_NOW) == "true";
     let (actor, what) = (actor(&person), entered_post(&modal.form));
     match step.name.as_str() {
         "" => edits::add(&ctx, &actor, &edits::name(modal.form.text(field::NAME)), &step.when, &what).await?,
-        name => edits::set(&ctx, &actor, &name.into(), &step.when, &what).await?,
+        name => edits::set(&ctx, &actor, &name.into(), &step.when, &what).await.map(drop)?,
     }
     home::refresh(&ctx, &person.id);
     Ok(Ack::CloseAll)

@@ -43,8 +43,10 @@ pub async fn draw(ctx: &Ctx, person: &Person, name: &ScheduleName) -> Result<Opt
         blocks::actions(list::controls(ctx, person, &schedule)),
     ];
     if let Ok(plan) = schedule.plan() {
-        let regular = Standing::of(&schedule, ctx.now()) == Standing::Active && schedule.skip_at.is_none();
-        view.extend(regular.then(|| blocks::section(&say.preview(&plan, &ctx.settings()))));
+        let regular = Standing::of(&schedule, ctx.now()) == Standing::Active;
+        view.extend(
+            regular.then(|| blocks::section(&say.preview(&plan, &ctx.settings(), schedule.next_at, schedule.skip_at))),
+        );
         view.push(blocks::context(&say.catch_up(&plan)));
     }
     view.push(blocks::header(&t!(locale, "schedule-history")));

@@ -84,17 +84,19 @@ pub fn summary(ctx: &Ctx, person: &Person, schedule: &Schedule, last: Option<&Oc
         (Standing::Paused, Some(until)) => Some(t!(locale, "schedule-paused-until", moment = say.moment(until))),
         (Standing::Paused, None) => Some(t!(locale, "schedule-paused")),
         (Standing::Finished, _) => Some(t!(locale, "schedule-finished")),
-        (Standing::Active, _) => schedule.skip_at.map(|time| t!(locale, "schedule-skips", moment = say.moment(time))),
+        (Standing::Active, _) => None,
     };
+    let skips = standing::skips(schedule, say.now).map(|time| t!(locale, "schedule-skips", moment = say.moment(time)));
     let next = standing::next_time(schedule, &ctx.settings()).filter(|_| standing != Standing::Broken);
     let next = next.map(|time| t!(locale, "schedule-next", moment = say.moment(time)));
+    let next = standing::obstacle(schedule, &ctx.settings()).map(|why| why.render(locale)).or(next);
     let last = last.map_or_else(
         || t!(locale, "schedule-never-ran"),
         |run| {
             t!(locale, "schedule-last", moment = say.moment(run.scheduled_for), outcome = history::outcome(locale, run))
         },
     );
-    lines.extend(state.into_iter().chain(next).chain([last]));
+    lines.extend(state.into_iter().chain(skips).chain(next).chain([last]));
     blocks::section(&lines.join("\n"))
 }
 
@@ -110,9 +112,9 @@ pub fn controls(ctx: &Ctx, person: &Person, schedule: &Schedule) -> Vec<SlackAct
     let mut controls = match Standing::of(schedule, ctx.now()) {
         Standing::Broken => Vec::new(),
         Standing::Finished => vec![run],
-        Standing::Paused => vec![run, button(t!(locale, "schedule-resume"), action::RESUME)],
+        Standing::Paused => vec![run, button(t!(locale, "schedule-resume"), action::END_PAUSE)],
         Standing::Active => {
-            let skip = match schedule.skip_at {
+            let skip = match standing::skips(schedule, ctx.now()) {
                 Some(_) => button(t!(locale, "schedule-undo-skip"), action::RESUME),
                 None => button(t!(locale, "schedule-skip-next"), action::SKIP),
             };

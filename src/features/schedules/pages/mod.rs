@@ -30,6 +30,8 @@ mod action {
     pub const PAUSE: &str = "schedule:pause";
     pub const PAUSE_UNTIL: &str = "schedule:pause-until";
     pub const RESUME: &str = "schedule:resume";
+    /// The suffix tells it from Undo skip, so that a second click on Resume takes back no skip.
+    pub const END_PAUSE: &str = "schedule:resume#pause";
     pub const REMOVE: &str = "schedule:remove";
     pub const RETRACT: &str = "schedule:retract";
     pub const ADD_DAYS: &str = "days-off:add";

@@ -69,8 +69,13 @@ impl Speaker {
     }
 
     /// The next three times, among the ones that a day off skips or moves.
-    pub fn preview(&self, plan: &Plan, settings: &Settings) -> String {
+    ///
+    /// They start at `next_at`, which after a retiming may be another than the plan's first.
+    pub fn preview(&self, plan: &Plan, settings: &Settings, next_at: Option<Time>, skip_at: Option<Time>) -> String {
         let line = |Occurrence { at, fate }: Occurrence| match fate {
+            _ if Some(at) == skip_at => {
+                format!("• {}", t!(self.locale, "schedule-fate-set-aside", moment = self.moment(at)))
+            }
             Fate::Runs => format!("• {}", self.moment(at)),
             Fate::Skipped => format!("• {}", t!(self.locale, "schedule-fate-skipped", moment = self.moment(at))),
             Fate::Moved { from } => {
@@ -79,7 +84,14 @@ impl Speaker {
             }
         };
         let days_off = settings.days_off.iter().copied().collect();
-        let lines = plan.calendar(settings).preview(self.now, PREVIEWED, &days_off).into_iter().map(line);
+        let calendar = plan.calendar(settings);
+        let times = match next_at.filter(|next_at| Some(*next_at) != calendar.next_after(self.now, &days_off)) {
+            Some(at) => {
+                [vec![Occurrence { at, fate: Fate::Runs }], calendar.preview(at, PREVIEWED - 1, &days_off)].concat()
+            }
+            None => calendar.preview(self.now, PREVIEWED, &days_off),
+        };
+        let lines = times.into_iter().map(line);
         let heading = format!("*{}*", t!(self.locale, "schedule-next-times"));
         [heading].into_iter().chain(lines).collect::<Vec<_>>().join("\n")
     }

@@ -1,5 +1,7 @@
 //! `tilbot doctor`: looks at everything that a pod depends on, and changes none of it.
 
+mod schedules;
+mod set_aside;
 mod slack;
 mod stores;
 

@@ -9,9 +9,8 @@ use crate::{
     config::Config,
     db::Db,
     error::Result,
-    features::schedules::post::Post,
     outbox,
-    scheduler::{Schedule, ScheduleName},
+    scheduler::ScheduleName,
     sql,
     workspace::{
         Settings,
@@ -77,7 +76,7 @@ async fn database(config: &Config, stored: &mut Stored, report: &mut Report) -> 
     }
     stored.settings = Settings::load(&db).await?;
     settings(&db, &stored.settings, report).await?;
-    schedules(&db, stored, report).await?;
+    stored.post_channels = super::schedules::examine(&db, report).await?;
     match outbox::review::backlog(&db).await? {
         backlog if backlog.parked == 0 => report.ok("outbox", format!("{} waiting, none parked.", backlog.waiting)),
         backlog => report.fail(
@@ -85,6 +84,9 @@ async fn database(config: &Config, stored: &mut Stored, report: &mut Report) -> 
             format!("{} parked, and not being sent.", backlog.parked),
             "`tilbot outbox list` gives the reasons. Mend them, then run `tilbot outbox retry ID`.",
         ),
+    }
+    if pending.is_empty() {
+        super::set_aside::examine(&db, report).await;
     }
     Ok(())
 }
@@ -140,23 +142,6 @@ async fn settings(db: &Db, settings: &Settings, report: &mut Report) -> Result<(
     }
     if report.0.len() == findings_before {
         report.ok("settings", format!("Time zone {}, language {}.", settings.zone, settings.locale));
-    }
-    Ok(())
-}
-
-async fn schedules(db: &Db, stored: &mut Stored, report: &mut Report) -> Result<()> {
-    let (schedules, findings_before) = (Schedule::list(db).await?, report.0.len());
-    for schedule in &schedules {
-        if let Some(why) = schedule.plan().err().map(|error| error.to_string()).or(schedule.broken.clone()) {
-            let name = &schedule.name;
-            let fix = format!("Give it a time again: `tilbot schedule set {name} --cron EXPR --tz ZONE`.");
-            report.fail("schedules", format!("{name} cannot fire: {why}"), fix);
-        } else if let Some(post) = Post::of(schedule).filter(|_| schedule.next_at.is_some()) {
-            stored.post_channels.push((schedule.name.clone(), post.channel));
-        }
-    }
-    if report.0.len() == findings_before {
-        report.ok("schedules", format!("{} in all, none broken.", schedules.len()));
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Pods against the real programs that stand between them and their database, Redis and Slack.
 
 mod outages;
-mod programs;
+pub mod programs;
 mod relays;
 mod tls;
 

@@ -9,3 +9,5 @@ privacy-warning-other = This erases their notes, drafts and bookmarks, deletes t
 privacy-erased-self = Everything that tilbot held on you has been erased. Open this tab again to start afresh.
 privacy-erased-other = Everything that tilbot held on { $id } has been erased.
 privacy-still-here = { $name } is still in the workspace, and can erase their own data from Home.
+privacy-under-way = Erasing your data was interrupted. It will complete by itself within a few minutes.
+privacy-not-saved = This was not saved, because your data is being erased or just was. Try again in a moment to start afresh.

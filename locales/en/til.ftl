@@ -64,8 +64,20 @@ draft-already-finished = That draft is already a note. You can delete it from Ho
 draft-closed = This draft is closed, so what you add here is not saved. Edit the note from Home, or send me a new message.
 draft-unreadable = I could not read the thread from Slack just now. Your draft is safe; please press again in a minute.
 
+thread-changed = A message in this thread was changed or deleted, but the saved note still has it as it was.
+thread-changed-shared = A message in this thread was changed or deleted, but the saved note and its shared copy still have it as it was.
+thread-follow = Update the note
+thread-followed = The note now reads like this thread.
+
 share-byline = 💡 TIL from @{ $name }
 share-continued = Continued in the thread.
+share-cut = This note is too long to post whole. Find it with `/til search` to read the rest.
+share-include = Attachments and private quotes to include
+share-include-about = Whatever is not ticked stays in your note, where only you see it. A quote's link is still shared.{ $unlisted ->
+    [0] {""}
+   *[other] {" "}{ $unlisted } more did not fit here, and are left out.
+}
+share-nothing-left = That would leave nothing to share.
 share-channel = Channel
 share-done = Shared in { $channel }.
 share-done-summary = Shared.

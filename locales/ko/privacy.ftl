@@ -9,3 +9,5 @@ privacy-warning-other = 이 멤버의 노트, 초안, 북마크를 모두 지우
 privacy-erased-self = tilbot에 있던 내 데이터를 모두 지웠어요. 이 탭을 다시 열면 새로 시작해요.
 privacy-erased-other = tilbot에 있던 { $id } 멤버의 데이터를 모두 지웠어요.
 privacy-still-here = { $name } 님은 아직 워크스페이스에 있어요. 홈에서 직접 지울 수 있어요.
+privacy-under-way = 데이터를 지우는 도중에 잠시 멈췄어요. 몇 분 안에 자동으로 마저 지울게요.
+privacy-not-saved = 내 데이터를 지우는 중이거나 방금 지워서 저장하지 않았어요. 새로 시작하려면 잠시 후 다시 시도해 주세요.

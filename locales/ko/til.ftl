@@ -63,8 +63,20 @@ draft-already-finished = 이미 완료한 노트예요. 삭제는 홈에서 할 
 draft-closed = 닫힌 초안이라 여기에 더 쓴 내용은 저장되지 않아요. 홈에서 노트를 수정하거나 새 메시지를 보내 주세요.
 draft-unreadable = 지금은 Slack에서 스레드를 읽을 수 없어요. 초안은 그대로 있으니 잠시 후 다시 눌러 주세요.
 
+thread-changed = 이 스레드의 메시지가 수정되거나 삭제됐지만, 저장된 노트에는 예전 내용이 그대로 남아 있어요.
+thread-changed-shared = 이 스레드의 메시지가 수정되거나 삭제됐지만, 저장된 노트와 공유한 글에는 예전 내용이 그대로 남아 있어요.
+thread-follow = 노트에 반영하기
+thread-followed = 스레드의 내용을 노트에 반영했어요.
+
 share-byline = 💡 @{ $name } 님의 TIL
 share-continued = 스레드에서 이어져요.
+share-cut = 노트가 너무 길어 일부만 올렸어요. 나머지는 `/til 검색`에서 찾아 읽을 수 있어요.
+share-include = 함께 공유할 첨부 파일과 비공개 인용
+share-include-about = 선택하지 않은 항목은 내 노트에 남고 나만 볼 수 있어요. 인용의 링크는 함께 공유돼요.{ $unlisted ->
+    [0] {""}
+   *[other] {" "}여기에 다 담지 못한 { $unlisted }개는 빠져요.
+}
+share-nothing-left = 모두 빼면 공유할 내용이 없어요.
 share-channel = 채널
 share-done = { $channel } 채널에 공유했어요.
 share-done-summary = 공유했어요.

@@ -27,7 +27,7 @@ pub struct Registry {
     pub schedules: Vec<(&'static str, Kind, Plan)>,
     /// Statements that delete what is past its time. Every hour, each runs until it changes no row.
     pub pruning: Vec<Sql>,
-    /// The statements that erase what a feature holds on a person. They all run in one transaction.
+    /// The statements that erase what a feature holds on a person. In turn, each runs until it changes no row.
     pub erasers: Vec<fn(&SlackUserId) -> Vec<Sql>>,
     /// Routes on the public port, beside Slack's.
     pub http: Vec<fn(&Ctx) -> axum::Router>,

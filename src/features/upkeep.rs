@@ -10,13 +10,18 @@ use crate::{
     outbox,
     scheduler::{Done, Run, history},
     sql,
-    workspace::{Ctx, Role, audit, people, pods},
+    workspace::{Ctx, Role, audit, people, pods, set_aside},
 };
 
 /// Registered last, since it runs what the others have asked to be pruned.
 pub fn register(registry: &mut Registry) {
     let mut pruning = std::mem::take(&mut registry.pruning);
-    pruning.extend(history::prune().into_iter().chain([outbox::prune(), audit::prune(), pods::prune()]));
+    pruning.extend(history::prune().into_iter().chain([
+        outbox::prune(),
+        audit::prune(),
+        pods::prune(),
+        set_aside::expire(),
+    ]));
     registry.chore("prune", "17 * * * *", move |ctx, run| prune(ctx, run, pruning.clone()));
     registry.chore("find-admins", "43 4 * * *", find_admins);
     registry.router.listen(follow);

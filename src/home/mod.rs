@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use futures::{FutureExt, future::BoxFuture};
 pub use publish::{refresh, refresh_unhurried};
-use slack_morphism::prelude::{SlackBlock, SlackBlockButtonElement};
-pub use state::{Place, forget};
+use slack_morphism::prelude::{SlackBlock, SlackBlockButtonElement, SlackUserId};
+pub use state::Place;
 
 use crate::{
     error::Result,
     ingress::{Ack, Click, Event, Router},
     slack::blocks,
+    sql,
     workspace::{Ctx, Person, Role},
 };
 
@@ -64,6 +65,12 @@ pub fn route(router: &mut Router, tabs: &[Tab]) {
 /// A button that leads to `state` within a tab. `name` only keeps the buttons of one block apart.
 pub fn link(label: &str, tab: &str, name: &str, state: impl ToString) -> SlackBlockButtonElement {
     blocks::button(label, &format!("{tab}#{name}"), state)
+}
+
+/// For erasing a person: drops their place, which may hold search words, wherever pods are keeping places now.
+pub async fn forget(ctx: &Ctx, user: &SlackUserId) -> Result<()> {
+    ctx.db.run(sql!("DELETE FROM home_states WHERE person = $1", user)).await?;
+    Ok(ctx.cache.delete(&state::key(ctx, user)).await?)
 }
 
 /// Moves the person to `place`, unless a later click of theirs has already moved them.

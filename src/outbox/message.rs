@@ -9,7 +9,7 @@ use super::{Op, State};
 use crate::{
     clock::Time,
     column,
-    db::{Conn, Json, Sql},
+    db::{Conn, Json, Sql, erasure},
     error::Result,
     slack::Content,
     sql,
@@ -113,6 +113,7 @@ pub struct Message {
     run: Option<i64>,
     expires_at: Option<Time>,
     maybe_sent_since: Option<Time>,
+    unless_erased_since: Option<Time>,
 }
 
 impl Message {
@@ -158,6 +159,7 @@ impl Message {
             run: None,
             expires_at: None,
             maybe_sent_since: None,
+            unless_erased_since: None,
         }
     }
 
@@ -187,6 +189,11 @@ impl Message {
         Self { expires_at: Some(time), ..self }
     }
 
+    /// For a DM from work that `began` then: it is not queued if its recipient has been erased since.
+    pub fn unless_erased_since(self, began: Time) -> Self {
+        Self { unless_erased_since: Some(began), ..self }
+    }
+
     /// For the scheduler. With `maybe_sent_since`, the outbox looks in the conversation before the first send.
     pub fn of_run(self, run: i64, maybe_sent_since: Option<Time>) -> Self {
         Self { run: Some(run), maybe_sent_since, ..self }
@@ -203,7 +210,7 @@ impl Message {
 
     fn row(self, state: State, look_since: Sql) -> Sql {
         sql!(
-            "($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)",
+            "($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)",
             self.key,
             self.op,
             self.lane(),
@@ -218,7 +225,8 @@ impl Message {
             self.run,
             state,
             self.expires_at,
-            look_since
+            look_since,
+            self.unless_erased_since
         )
     }
 }
@@ -239,10 +247,14 @@ fn insert(rows: Vec<Sql>, due_at_and_attempt: Sql, condition: Sql) -> Sql {
     sql!(
         "INSERT INTO outbox (key, op, lane, conversation, channel, thread_ts, target, payload, attachment, priority,
              subject, run, state, expires_at, look_since, created_at, due_at, attempt)
-         SELECT *, :now, $2 FROM ($1) AS message WHERE $3 ON CONFLICT (key) DO NOTHING",
+         SELECT column1, column2, column3, column4, column5, column6, column7, column8, column9, column10, column11,
+             column12, column13, column14, column15, :now, $2
+         FROM ($1) AS message WHERE $3 AND CASE WHEN column16 IS NULL THEN TRUE ELSE $4 END
+         ON CONFLICT (key) DO NOTHING",
         Sql::rows(rows),
         due_at_and_attempt,
-        condition
+        condition,
+        erasure::none_since(sql!("column4"), sql!("column16"))
     )
 }
 
@@ -255,12 +267,16 @@ pub async fn enqueue_all(db: &Conn, messages: Vec<Message>) -> Result<()> {
     Ok(())
 }
 
-/// Changes a message that Slack may not have yet, so that its old words never go out. Queue an update as well.
+/// Goes before an update, so that a message's old words neither go out nor stay here. They are replaced in the message
+/// itself and in its earlier updates, of which those that Slack refused are cancelled.
 pub fn reword(key: &Key, content: Content) -> Sql {
     sql!(
-        "UPDATE outbox SET payload = $2 WHERE key = $1 AND state IN ('queued', 'unsure', 'parked') AND :changed",
+        "UPDATE outbox SET payload = CASE WHEN $3 THEN NULL ELSE $2 END, state = CASE WHEN $3 THEN 'cancelled' ELSE state END
+         WHERE id IN (SELECT id FROM outbox WHERE key = $1 UNION ALL SELECT id FROM outbox WHERE target = $1 AND op = 'update')
+             AND state IN ('queued', 'sending', 'unsure', 'parked') AND :changed",
         key,
-        Json(Payload::Content(content))
+        Json(Payload::Content(content)),
+        sql!("(op = 'update' AND state = 'parked')")
     )
 }
 
@@ -281,9 +297,14 @@ pub fn retract_where(condition: Sql) -> [Sql; 2] {
         condition,
         Json(Payload::Nothing)
     );
+    // An update that is on its way is cancelled too, or Slack's refusal of it would park its text.
     let cancel = sql!(
         "UPDATE outbox SET state = 'cancelled', payload = NULL, attachment = NULL
-         WHERE $1 AND op IN ('post', 'upload', 'update') AND state IN ('queued', 'parked') AND :changed",
+         WHERE id IN (
+                 SELECT id FROM outbox WHERE $1
+                 UNION ALL SELECT id FROM outbox WHERE op = 'update' AND target IN (SELECT key FROM outbox WHERE $1))
+             AND op IN ('post', 'upload', 'update') AND :changed
+             AND (state IN ('queued', 'parked') OR (op = 'update' AND state IN ('sending', 'unsure')))",
         condition
     );
     [delete, cancel]

@@ -10,15 +10,16 @@ use chrono::TimeDelta;
 use futures::{StreamExt, stream};
 use parking_lot::Mutex;
 use slack_morphism::SlackUserId;
+use tracing::Instrument;
 
 use super::Ctx;
 use crate::{
     clock::{Time, Zone},
     column,
-    db::Sql,
+    db::{Sql, erasure},
     error::{Error, Result},
     i18n::Locale,
-    record,
+    record, refusal,
     slack::{self, SlackError, markup::Names},
     sql,
 };
@@ -29,6 +30,8 @@ const REMEMBERED_FOR: TimeDelta = TimeDelta::minutes(15);
 const ADMIN_TRUSTED_FOR: TimeDelta = TimeDelta::seconds(45);
 /// `user_change` events keep other people current; this covers an event that was lost.
 const PROFILE_TRUSTED_FOR: TimeDelta = TimeDelta::hours(1);
+/// While Slack cannot say who someone is, they stay a member for this long after it last did.
+const UNCONFIRMED_TRUSTED_FOR: TimeDelta = TimeDelta::hours(24);
 /// Leaves most of Slack's three seconds to the handler.
 const LOOKUP_TIMEOUT: Duration = Duration::from_millis(1200);
 const MOST_REMEMBERED: usize = 5000;
@@ -56,6 +59,8 @@ pub struct Person {
     /// For this bot: `TILBOT_ADMINS` and the `admins` setting are applied.
     pub role: Role,
     pub active: bool,
+    /// When the work for them began. It writes nothing if they are erased after that.
+    pub as_of: Time,
 }
 
 record! {
@@ -79,33 +84,41 @@ struct Memory(Mutex<HashMap<SlackUserId, (Profile, Time)>>);
 #[derive(Default)]
 struct SeenChanges(AtomicI64);
 
-/// The person behind a request. When Slack cannot say who they are, they get a guest's rights.
+/// The person behind a request. When Slack cannot say who they are, they soon have no more than a guest's rights.
 pub async fn find(ctx: &Ctx, id: &SlackUserId) -> Result<Person> {
+    find_as_of(ctx, id, ctx.now()).await
+}
+
+/// The same for work that was asked for earlier.
+pub async fn find_as_of(ctx: &Ctx, id: &SlackUserId, as_of: Time) -> Result<Person> {
     if let Some(profile) = recall(ctx, id).filter(|profile| profile.is_fresh(ctx)) {
-        return Ok(profile.to_person(ctx));
+        return Ok(Person { as_of, ..profile.to_person(ctx) });
     }
-    let stored = load(ctx, sql!("id = $1", id)).await?.pop();
-    let profile = match stored {
-        Some(profile) if profile.is_fresh(ctx) => profile,
-        // Nothing rests on an ordinary profile being current, so nobody waits for it.
-        Some(profile) if profile.role == Role::Member && profile.to_person(ctx).role == Role::Member => {
-            let (later, id) = (ctx.clone(), id.clone());
-            // Counts as fresh meanwhile, so that a burst of requests asks Slack once.
-            remember(ctx, &Profile { fetched_at: ctx.now(), ..profile.clone() });
-            ctx.spawn("refresh a profile", async move { fetch(&later, &id).await.map(drop) });
-            return Ok(profile.to_person(ctx));
+    let person = match load(ctx, sql!("id = $1", id)).await?.pop() {
+        Some(profile) if profile.is_fresh(ctx) => {
+            remember(ctx, &profile);
+            profile.to_person(ctx)
         }
-        stored => match tokio::time::timeout(LOOKUP_TIMEOUT, fetch(ctx, id)).await {
-            Ok(Ok(person)) => return Ok(person),
-            Ok(Err(error)) if is_unknown_user(&error) => return Ok(stand_in(ctx, id, Role::Outsider)),
-            _ => {
-                let last_known = stored.map_or_else(|| stand_in(ctx, id, Role::Guest), |stored| stored.to_person(ctx));
-                return Ok(Person { role: last_known.role.min(Role::Member), ..last_known });
-            }
-        },
+        stored => confirm(ctx, id, stored, as_of).await,
     };
-    remember(ctx, &profile);
-    Ok(profile.to_person(ctx))
+    Ok(Person { as_of, ..person })
+}
+
+/// Asks Slack, and falls back on what is stored.
+async fn confirm(ctx: &Ctx, id: &SlackUserId, stored: Option<Profile>, as_of: Time) -> Person {
+    // In a task of its own, so that an answer that is too late for this request serves the next.
+    let (pod, asked) = (ctx.clone(), id.clone());
+    let lookup = async move { store_as_of(&pod, &pod.slack.user(&asked).await?, as_of).await };
+    match (tokio::time::timeout(LOOKUP_TIMEOUT, tokio::spawn(lookup.in_current_span())).await, stored) {
+        (Ok(Ok(Ok(person))), _) => person,
+        (Ok(Ok(Err(error))), _) if is_unknown_user(&error) => stand_in(ctx, id, Role::Outsider),
+        (_, None) => stand_in(ctx, id, Role::Guest),
+        (_, Some(stored)) => {
+            let most = if ctx.now() - stored.fetched_at < UNCONFIRMED_TRUSTED_FOR { Role::Member } else { Role::Guest };
+            let last_known = stored.to_person(ctx);
+            Person { role: last_known.role.min(most), ..last_known }
+        }
+    }
 }
 
 /// The person, if this pod has met them lately. Costs nothing, and is not for granting rights.
@@ -164,34 +177,41 @@ pub async fn names(ctx: &Ctx, ids: &[SlackUserId]) -> Result<Names> {
 
 /// For someone who is only mentioned. That stores them, unless they were erased.
 pub async fn name_of(ctx: &Ctx, user: &slack::User) -> Result<String> {
-    if !ctx.db.value::<bool>(sql!("SELECT EXISTS (SELECT 1 FROM erasures WHERE person = $1)", user.id)).await? {
-        store(ctx, user).await?;
-    }
+    store_as_of(ctx, user, Time::UNIX_EPOCH).await?;
     Ok(user.display_name().to_owned())
 }
 
-/// Asks Slack, and stores the answer.
-pub async fn fetch(ctx: &Ctx, id: &SlackUserId) -> Result<Person> {
-    store(ctx, &ctx.slack.user(id).await?).await
+pub async fn store(ctx: &Ctx, user: &slack::User) -> Result<Person> {
+    store_as_of(ctx, user, ctx.now()).await
 }
 
-pub async fn store(ctx: &Ctx, user: &slack::User) -> Result<Person> {
+/// Neither SQL nor this pod keeps someone who was erased after `as_of`.
+async fn store_as_of(ctx: &Ctx, user: &slack::User, as_of: Time) -> Result<Person> {
+    let given = Profile {
+        id: user.id.clone(),
+        name: user.display_name().to_owned(),
+        locale: user.locale.as_deref().map(Locale::from_slack),
+        zone: user.tz.as_deref().and_then(|zone| zone.parse().ok()),
+        role: role_in_slack(ctx, user),
+        active: !user.flags.deleted,
+        fetched_at: ctx.now(),
+    };
     // Events carry no language, so a stored one is kept.
     let upsert = sql!(
-        "INSERT INTO people (id, name, locale, zone, role, active, fetched_at) VALUES ($1, $2, $3, $4, $5, $6, :now)
+        "INSERT INTO people (id, name, locale, zone, role, active, fetched_at) SELECT $1, $2, $3, $4, $5, $6, :now WHERE $7
          ON CONFLICT (id) DO UPDATE SET name = excluded.name, locale = coalesce(excluded.locale, people.locale),
              zone = excluded.zone, role = excluded.role, active = excluded.active, fetched_at = excluded.fetched_at
          RETURNING id, name, locale, zone, role, active, fetched_at",
-        user.id,
-        user.display_name(),
-        user.locale.as_deref().map(Locale::from_slack),
-        user.tz.as_deref().and_then(|zone| zone.parse::<Zone>().ok()),
-        role_in_slack(ctx, user),
-        !user.flags.deleted
+        given.id,
+        given.name,
+        given.locale,
+        given.zone,
+        given.role,
+        given.active,
+        erasure::none_since(&given.id, as_of)
     );
-    let profile: Profile = ctx.db.one(upsert).await?;
-    remember(ctx, &profile);
-    Ok(profile.to_person(ctx))
+    let stored: Option<Profile> = ctx.db.first(upsert).await?;
+    Ok(stored.inspect(|stored| remember(ctx, stored)).unwrap_or(given).to_person(ctx))
 }
 
 /// Handles `user_change`, which mostly reports a status that we do not keep. Events come out of order, so the next
@@ -242,6 +262,7 @@ pub fn stand_in(ctx: &Ctx, id: &SlackUserId, role: Role) -> Person {
         zone: settings.zone.clone(),
         role,
         active: true,
+        as_of: ctx.now(),
     }
 }
 
@@ -295,11 +316,26 @@ impl Profile {
             zone: self.zone.clone().unwrap_or_else(|| settings.zone.clone()),
             role,
             active: self.active,
+            as_of: ctx.now(),
         }
     }
 }
 
 impl Person {
+    /// The condition of every write that stores something of theirs.
+    pub fn not_erased(&self) -> Sql {
+        erasure::none_since(&self.id, self.as_of)
+    }
+
+    /// For telling why a write changed less than it might have.
+    pub async fn refuse_if_erased(&self, ctx: &Ctx) -> Result<()> {
+        if ctx.db.value(sql!("SELECT $1", self.not_erased())).await? {
+            Ok(())
+        } else {
+            Err(refusal!("privacy-not-saved"))
+        }
+    }
+
     /// "Fri, Jan 8, 19:00", in their language and zone.
     pub fn moment(&self, time: Time) -> String {
         self.locale.moment(self.zone.local(time))

@@ -27,6 +27,7 @@ const FOR_GUESTS_AND_MEMBERS: &[Route] = &[
     Click("search:words"),
     Click("til:discard"),
     Click("til:done"),
+    Click("til:follow-thread"),
     Click("til:keep"),
     Click("til:menu"),
     Click("til:open"),

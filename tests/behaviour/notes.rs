@@ -158,6 +158,8 @@ async fn a_drafts_files_are_uploaded_again_for_its_readers_and_leave_with_it() {
     mina.dm(Draft::new("See the flame graph").file(Upload::new("flame.png", &b"pixels"[..]))).await;
     mina.click("Done").await;
     mina.on_home().click("Share").await;
+    mina.sees_modal("flame.png").await;
+    mina.submit().await;
     world.settle().await;
 
     let files = || world.channel("dev").bot_messages().iter().flat_map(Message::files).collect::<Vec<_>>();
@@ -237,7 +239,13 @@ async fn a_streak_is_counted_whole_past_the_grid_and_past_days_with_many_notes()
         writing: Writing::new(Markdown::new("x"), Vec::new(), Default::default()),
     };
     for notes in hours_ago.enumerate().map(note).collect::<Vec<_>>().chunks(500) {
-        store::import(&world.ctx, &author, notes).await.unwrap();
+        store::import(
+            &world.ctx,
+            &tilbot::workspace::people::stand_in(&world.ctx, &author, tilbot::workspace::Role::Member),
+            notes,
+        )
+        .await
+        .unwrap();
     }
 
     assert_contains!(mina.open_home().await.text(), "891 days in a row");

@@ -1,21 +1,33 @@
+use sea_orm::{ConnectionTrait, Database, DatabaseConnection, QueryResult, Statement};
+
 use crate::{assert_contains, assert_lacks, support::*};
 
-/// The tables in which `needle` stands anywhere in any row.
-async fn tables_holding(world: &World, needle: &str) -> Vec<String> {
-    use sea_orm::{ConnectionTrait, Database, Statement};
-    let db = Database::connect(&world.store.database_url).await.unwrap();
+async fn query(db: &DatabaseConnection, text: &str) -> Vec<QueryResult> {
+    db.query_all_raw(Statement::from_string(db.get_database_backend(), text)).await.unwrap()
+}
+
+/// Every table's name with each of its columns.
+pub async fn columns(world: &World) -> Vec<(String, String)> {
     let columns = if world.store.is_embedded() {
         "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'"
     } else {
         "SELECT table_name::text, column_name::text FROM information_schema.columns WHERE table_schema = 'public'"
     };
-    let query = |text: String| db.query_all_raw(Statement::from_string(db.get_database_backend(), text));
+    let rows = query(&Database::connect(&world.store.database_url).await.unwrap(), columns).await;
+    rows.iter().map(|row| (row.try_get_by(0).unwrap(), row.try_get_by(1).unwrap())).collect()
+}
+
+/// The tables in which `needle` stands anywhere in any row.
+pub async fn tables_holding(world: &World, needle: &str) -> Vec<String> {
+    let db = Database::connect(&world.store.database_url).await.unwrap();
+    // PostgreSQL shows bytes in hexadecimal.
+    let hex: String = needle.bytes().map(|byte| format!("{byte:02x}")).collect();
     let mut holding = Vec::new();
-    for row in query(columns.into()).await.unwrap() {
-        let (table, column): (String, String) = (row.try_get_by(0).unwrap(), row.try_get_by(1).unwrap());
+    for (table, column) in columns(world).await {
+        let text = format!("lower(CAST(\"{column}\" AS TEXT))");
         let search =
-            format!("SELECT 1 FROM \"{table}\" WHERE lower(CAST(\"{column}\" AS TEXT)) LIKE lower('%{needle}%')");
-        if !query(search).await.unwrap().is_empty() {
+            format!("SELECT 1 FROM \"{table}\" WHERE {text} LIKE lower('%{needle}%') OR {text} LIKE '%{hex}%'");
+        if !query(&db, &search).await.is_empty() {
             holding.push(table);
         }
     }

@@ -37,7 +37,13 @@ async fn import(world: &World, author: &Member, texts: impl IntoIterator<Item = 
         writing: Writing::new(Markdown::new(text), Vec::new(), Default::default()),
     };
     let notes: Vec<_> = texts.into_iter().map(|text| note(text.into())).collect();
-    store::import(&world.ctx, &author, &notes).await.unwrap();
+    store::import(
+        &world.ctx,
+        &tilbot::workspace::people::stand_in(&world.ctx, &author, tilbot::workspace::Role::Member),
+        &notes,
+    )
+    .await
+    .unwrap();
 }
 
 #[tokio::test]

@@ -1,6 +1,6 @@
 use slack_morphism::prelude::*;
 
-use super::{erase, views};
+use super::{erase, erasing, views};
 use crate::{
     config::parse_ids,
     error::Result,
@@ -19,10 +19,15 @@ pub async fn ask_self(_: Ctx, person: Person, _: Click) -> Result<Ack> {
 }
 
 pub async fn erase_self(ctx: Ctx, person: Person, _: Submission) -> Result<Ack> {
-    erase(&ctx, &Actor::Slack(person.id.clone()), &person.id).await?;
-    // Drawing Home the usual way would look them up, and store them again.
-    let (pod, farewell) = (ctx.clone(), vec![blocks::words(&t!(person.locale, "privacy-erased-self"))]);
-    ctx.spawn("clear Home", async move { Ok(pod.slack.publish_home(&person.id, farewell).await?) });
+    erasing::begin(&ctx, &Actor::Slack(person.id.clone()), &person.id).await?;
+    let pod = ctx.clone();
+    ctx.spawn("complete an erasure", async move {
+        let completed = erasing::complete(&pod, &person.id).await;
+        let farewell = t!(person.locale, if completed.is_ok() { "privacy-erased-self" } else { "privacy-under-way" });
+        // Drawing Home the usual way would look them up, and store them again.
+        pod.slack.publish_home(&person.id, vec![blocks::words(&farewell)]).await?;
+        completed
+    });
     Ok(Ack::Done)
 }
 

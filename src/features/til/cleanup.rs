@@ -6,7 +6,7 @@ use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 use super::{NoteId, store, thread};
 use crate::{
     clock::Time,
-    db::Sql,
+    db::{Sql, erasure},
     error::Result,
     home, outbox, record,
     scheduler::{Done, Run},
@@ -60,6 +60,10 @@ async fn judge(ctx: &Ctx, run: &Run, draft: &Warned) -> Result<()> {
         Err(error) => return Err(error),
     };
     let tx = run.begin(ctx).await?;
+    // Before any row is locked, since an erasure that is beginning makes this wait.
+    if !tx.value::<bool>(sql!("SELECT $1", erasure::none_since(&draft.author, draft.reminded_at))).await? {
+        return Ok(());
+    }
     // Brings our copy up to date with whatever events were missed. A deletion found here counts as new.
     let present = Sql::list(messages.iter().map(|message| &message.ts).chain([&SlackTs::from("")]));
     tx.run(sql!(
@@ -69,7 +73,7 @@ async fn judge(ctx: &Ctx, run: &Run, draft: &Warned) -> Result<()> {
     ))
     .await?;
     for message in &messages {
-        tx.run(thread::store_part(draft.id, &draft.dm, message)).await?;
+        tx.run(thread::store_part(draft.id, &draft.author, &draft.dm, message)).await?;
     }
     let is_newer = |message: &Message| time_of(message.version()).is_none_or(|time| time >= draft.reminded_at);
     let trashed = !messages.iter().any(is_newer) && tx.run(trash(draft)).await? > 0;

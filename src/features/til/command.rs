@@ -42,7 +42,7 @@ pub async fn save_offered(ctx: Ctx, person: Person, click: Click) -> Result<Ack>
 
 async fn save(ctx: &Ctx, person: &Person, id: NoteId, mrkdwn: &str) -> Result<Content> {
     let writing = Writing::read(ctx, Markdown::from_mrkdwn(mrkdwn.trim()), Vec::new()).await?;
-    store::add(ctx, id, &person.id, &writing).await?;
+    store::add(ctx, id, person, &writing).await?;
     home::refresh_unhurried(ctx, &person.id);
     Ok(views::saved(person.locale, id, &writing))
 }

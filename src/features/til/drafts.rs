@@ -20,7 +20,7 @@ pub const OPENER: &str = "draft";
 
 /// A draft is known by its thread, so it exists once its opener is in Slack.
 pub const ON_OPENER_SENT: SentHook = SentHook {
-    record: |sent| Some(store::open_draft(author(sent)?, &sent.at.channel, &sent.at.ts, Some(&sent.key))),
+    record: |sent| Some(store::open_draft(author(sent)?, &sent.at.channel, &sent.at.ts, Some(&sent.key), sql!(":now"))),
     afterwards: |ctx, sent| author(sent).into_iter().for_each(|author| home::refresh(ctx, author)),
 };
 
@@ -31,7 +31,7 @@ fn author(sent: &Sent) -> Option<&SlackUserId> {
 pub async fn open(ctx: &Ctx, person: &Person, trigger: &SlackTriggerId) -> Result<()> {
     let key = Key::new(OPENER, NoteId::of(&person.id, trigger));
     let opener = Message::post(key, &person.id, views::opener(person.locale));
-    outbox::send_at_once(ctx, opener.about(&cards_of(&person.id))).await
+    outbox::send_at_once(ctx, opener.about(&cards_of(&person.id)).unless_erased_since(person.as_of)).await
 }
 
 /// Having a subject keeps a card's outbox row, so that it can be updated however old the draft is.
@@ -59,9 +59,10 @@ async fn finish(ctx: &Ctx, person: &Person, click: &Click) -> Result<String> {
     if draft.state == State::Done {
         return Ok(draft.title);
     }
-    let (body, files) = thread::read_now(ctx, &draft).await?;
+    let (body, files, sources) = thread::read_now(ctx, &draft).await?;
     let writing = Writing::read(ctx, body, files).await?;
-    store::finish(ctx, &draft, &writing, update_card(&draft, views::saved(person.locale, draft.id, &writing))).await?;
+    store::finish(ctx, &draft, &writing, sources, update_card(&draft, views::saved(person.locale, draft.id, &writing)))
+        .await?;
     home::refresh(ctx, &person.id);
     Ok(writing.title)
 }
@@ -72,7 +73,7 @@ pub async fn discard(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
         return Err(refusal!("draft-already-finished"));
     }
     let card = update_card(&draft, Content::words(&t!(person.locale, "draft-discarded")));
-    store::erase(&ctx, &draft, card.into_iter().collect()).await?;
+    store::erase(&ctx, &draft, card).await?;
     home::refresh(&ctx, &person.id);
     Ok(Ack::Done)
 }
@@ -84,8 +85,10 @@ pub async fn restore(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     Ok(Ack::Done)
 }
 
-pub(super) fn update_card(note: &Note, content: Content) -> Option<Sql> {
-    outbox::enqueue(note.card.as_ref().map(|card| Message::update(card, &note.author, content)))
+pub(super) fn update_card(note: &Note, content: Content) -> Vec<Sql> {
+    let Some(card) = &note.card else { return Vec::new() };
+    let update = outbox::enqueue([Message::update(card, &note.author, content.clone())]);
+    [outbox::reword(card, content)].into_iter().chain(update).collect()
 }
 
 /// An opener's buttons carry no id, since the draft had none when it was written: its place in the DM says which.
@@ -95,7 +98,7 @@ async fn clicked_draft(ctx: &Ctx, person: &Person, click: &Click) -> Result<Note
     let mut draft = store::find_own(&ctx.db, &person.id, id).await?;
     // The opener can be on screen before its pod has heard back from Slack.
     if let (None, Some(opener)) = (&draft, opener) {
-        ctx.db.run(store::open_draft(&person.id, &opener.channel, &opener.ts, None)).await?;
+        ctx.db.run(store::open_draft(&person.id, &opener.channel, &opener.ts, None, sql!("$1", person.as_of))).await?;
         draft = store::find_own(&ctx.db, &person.id, id).await?;
     }
     draft.filter(|draft| draft.state != State::Deleted).ok_or_else(|| refusal!("note-not-yours"))

@@ -4,17 +4,18 @@ use slack_morphism::prelude::*;
 
 use super::{Note, NoteId, Writing, action, drafts, share, store, views};
 use crate::{
+    db::{Json, Sql},
     error::Result,
     home,
     i18n::Locale,
     ingress::{Ack, Click, Form, Submission},
     refusal,
     slack::{
-        Content,
+        Content, File,
         blocks::{self, Span},
         markup::{Markdown, utf16_len},
     },
-    t,
+    sql, t,
     workspace::{Ctx, Person, people},
 };
 
@@ -26,6 +27,8 @@ const INPUT_FILL: usize = 2200;
 const INPUT_LIMIT: usize = 3000;
 /// Within a view's 100 blocks and 250 kB.
 const LONGEST_EDITABLE_BYTES: usize = 120_000;
+/// JSON spells a quote or a line break in two bytes, and a control character in six.
+const LONGEST_EDITABLE_JSON_BYTES: usize = 215_000;
 const MOST_INPUTS: usize = 95;
 
 #[derive(Clone, Copy, strum::Display, strum::EnumString)]
@@ -59,18 +62,31 @@ pub async fn save(ctx: Ctx, person: Person, submission: Submission) -> Result<Ac
     if modal.metadata != edition(&note) {
         return Err(refusal!("note-changed-meanwhile"));
     }
+    let sources = note.sources.clone().map(|Json(sources)| Json(sources.rewritten()));
+    apply(&ctx, &person, &note, body, note.files.0.clone(), sql!("sources = $1", sources)).await.map(|()| Ack::Done)
+}
+
+/// Gives a note, its shared copy and its card new contents, and sets further `columns`.
+pub(super) async fn apply(
+    ctx: &Ctx,
+    person: &Person,
+    note: &Note,
+    body: Markdown,
+    files: Vec<File>,
+    columns: Sql,
+) -> Result<()> {
     if let Some(channel) = &note.share_channel {
-        share::refuse_if_external(&ctx, channel).await?;
+        share::refuse_if_external(ctx, channel).await?;
     }
     let mentioned = note.body.mentions();
-    let (writing, old_names) =
-        tokio::try_join!(Writing::read(&ctx, body, note.files.0.clone()), people::names(&ctx, &mentioned))?;
-    let writing = writing.replacing(&note, &old_names);
-    let mut copies = share::follow_edit(&ctx, &person, &note, &writing);
-    copies.extend(drafts::update_card(&note, views::saved(person.locale, note.id, &writing)));
-    store::rewrite(&ctx, &note, &writing, copies).await?;
-    home::refresh(&ctx, &person.id);
-    Ok(Ack::Done)
+    let (writing, old_names) = tokio::try_join!(Writing::read(ctx, body, files), people::names(ctx, &mentioned))?;
+    let writing = writing.replacing(note, &old_names);
+    let mut copies = share::follow_edit(ctx, person, note, &writing);
+    copies.extend(drafts::update_card(note, views::saved(person.locale, note.id, &writing)));
+    let columns = sql!("$1, $2, updated_at = :now", store::text_columns(&writing), columns);
+    store::change(ctx, note, columns, copies).await?;
+    home::refresh(ctx, &person.id);
+    Ok(())
 }
 
 pub async fn delete(ctx: Ctx, person: Person, submission: Submission) -> Result<Ack> {
@@ -82,14 +98,17 @@ pub async fn delete(ctx: Ctx, person: Person, submission: Submission) -> Result<
 }
 
 /// Slack's own editor where it can hold the note, and otherwise the Markdown itself.
-fn edit_form(locale: Locale, note: &Note) -> Result<SlackModalView> {
+pub(super) fn edit_form(locale: Locale, note: &Note) -> Result<SlackModalView> {
     let source = note.body.as_str();
     let inputs: Vec<SlackBlock> = if source.len() <= LONGEST_RICH_BYTES && note.body.survives_editing() {
         let initial = (!note.body.is_empty()).then(|| note.body.to_editable());
         vec![blocks::rich_input(RICH_FIELD, &t!(locale, "note-title"), initial)]
     } else {
         let pieces = pieces(source);
-        if source.len() > LONGEST_EDITABLE_BYTES || pieces.len() > MOST_INPUTS {
+        if source.len() > LONGEST_EDITABLE_BYTES
+            || pieces.len() > MOST_INPUTS
+            || serde_json::to_string(source)?.len() > LONGEST_EDITABLE_JSON_BYTES
+        {
             return Err(refusal!("note-too-long-to-edit"));
         }
         let input = |(index, piece): (usize, &&str)| {
@@ -145,7 +164,7 @@ fn pieces(mut text: &str) -> Vec<&str> {
     pieces
 }
 
-fn delete_form(locale: Locale, note: &Note) -> SlackModalView {
+pub(super) fn delete_form(locale: Locale, note: &Note) -> SlackModalView {
     let warning = t!(locale, if note.share.is_some() { "note-delete-shared" } else { "note-delete-private" });
     let view = vec![blocks::rich([Span::Bold(&note.title)]), blocks::words(&warning)];
     let delete = t!(locale, "note-delete");

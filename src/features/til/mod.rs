@@ -3,14 +3,17 @@
 //! Unfinished drafts get a reminder on Friday evening and are moved to a 30-day trash at midnight.
 
 mod activity;
+mod after_done;
 mod cleanup;
 mod command;
 mod drafts;
 mod editor;
+mod left_out;
 mod note;
 mod reading;
 mod reminder;
 pub mod share;
+mod share_form;
 pub mod store;
 mod thread;
 mod today;
@@ -38,6 +41,7 @@ pub mod action {
     pub const REMINDERS: &str = "til:reminders";
     pub const OPEN: &str = "til:open";
     pub const SHARE: &str = "til:share";
+    pub const FOLLOW_THREAD: &str = "til:follow-thread";
     pub const MENU: &str = "til:menu";
     pub const EDIT: &str = "til:edit";
     pub const DELETE: &str = "til:delete";
@@ -58,6 +62,7 @@ pub fn register(registry: &mut Registry) {
     router.action(action::OPEN, Guest, reading::open);
     router.action(action::SHARE, Guest, share::press);
     router.submission(action::SHARE, Guest, share::submit);
+    router.action(action::FOLLOW_THREAD, Guest, after_done::follow);
     router.action(action::MENU, Guest, editor::menu);
     router.submission(action::EDIT, Guest, editor::save);
     router.submission(action::DELETE, Guest, editor::delete);

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
+use super::{after_done::Sources, left_out::LeftOut};
 use crate::{
     clock::Time,
     column,
@@ -68,6 +69,19 @@ record! {
         pub share_ts: Option<SlackTs>,
         pub files: Json<Vec<File>>,
         pub body: Markdown,
+        pub(super) sources: Option<Json<Sources>>,
+        pub(super) left_out: Option<Json<LeftOut>>,
+    }
+}
+
+impl Note {
+    /// Its text and files with what was left out of sharing, for its author's eyes only.
+    pub fn whole(&self) -> (Markdown, Vec<File>) {
+        let (mut body, mut files) = (self.body.clone(), self.files.0.clone());
+        if let Some(Json(left_out)) = &self.left_out {
+            left_out.put_back(&mut body, &mut files);
+        }
+        (body, files)
     }
 }
 

@@ -26,8 +26,9 @@ pub async fn open(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
 
 /// One page of a note that `person` may read. `turn` is the action that gets `ID PAGE` from the page buttons.
 pub async fn reader(ctx: &Ctx, person: &Person, note: &Note, page: usize, turn: &str) -> Result<SlackModalView> {
-    let (locale, names) = (person.locale, people::names(ctx, &note.body.mentions()).await?);
-    let pages = note.body.to_pages(&names, CHARS_ON_A_PAGE);
+    let (body, files) = if note.author == person.id { note.whole() } else { (note.body.clone(), Vec::new()) };
+    let (locale, names) = (person.locale, people::names(ctx, &body.mentions()).await?);
+    let pages = body.to_pages(&names, CHARS_ON_A_PAGE);
     let (last, mut view) = (pages.len().saturating_sub(1), Vec::new());
     let page = page.min(last);
     if note.title != note.body.title(&names) {
@@ -35,7 +36,7 @@ pub async fn reader(ctx: &Ctx, person: &Person, note: &Note, page: usize, turn: 
     }
     view.extend(pages.into_iter().nth(page).map(SlackBlock::from));
     // The files of a DM open for the author alone; others find them under the shared copy.
-    for file in note.files.0.iter().filter(|_| note.author == person.id).take(MOST_FILES_LISTED) {
+    for file in files.iter().take(MOST_FILES_LISTED) {
         let name = file.permalink.as_ref().map_or(Span::Plain(&file.name), |url| Span::Link { url, label: &file.name });
         view.push(blocks::rich([Span::Plain("📎 "), name]));
     }

@@ -12,7 +12,7 @@ use crate::{
     home,
     ingress::{Ack, Click},
     outbox::{self, Message, Priority},
-    record,
+    record, refusal,
     scheduler::{Done, Run, Schedule},
     slack::{Content, blocks, markup},
     sql, t,
@@ -70,6 +70,7 @@ pub async fn job(ctx: Ctx, run: Run) -> Result<Done> {
                 named.extend(drafts.iter().map(|draft| cells![draft.id, key]));
                 let message = run.own(Message::post(key, author, content)).in_dm(&own[0].dm).priority(Priority::Bulk);
                 let message = message.expires_at(delete_at.unwrap_or(read_at + TimeDelta::days(1)));
+                let message = message.unless_erased_since(read_at);
                 messages.push(if page == 0 { message } else { message.under(&first) });
             }
         }
@@ -128,14 +129,18 @@ fn deadline(person: &Person, time: Time) -> String {
 pub async fn switch(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     let on: bool = click.parse()?;
     let choose = sql!(
-        "INSERT INTO preferences (person, reminders) VALUES ($1, $2) ON CONFLICT (person) DO UPDATE SET reminders = $2",
+        "INSERT INTO preferences (person, reminders) SELECT $1, $2 WHERE $3
+         ON CONFLICT (person) DO UPDATE SET reminders = $2",
         person.id,
-        on
+        on,
+        person.not_erased()
     );
     // They were just told that their drafts are kept, which must outlast turning reminders on again.
     let disarm =
         sql!("UPDATE notes SET delete_at = NULL WHERE author = $1 AND state = 'draft' AND NOT $2", person.id, on);
-    ctx.db.atomically(choose, [disarm]).await?;
+    if !ctx.db.atomically(choose, [disarm]).await? {
+        return Err(refusal!("privacy-not-saved"));
+    }
     home::refresh(&ctx, &person.id);
     Ok(if click.message.is_some() { Ack::words(views::reminder_status(person.locale, on)) } else { Ack::Done })
 }

@@ -1,12 +1,12 @@
 //! A note's copy in a tech channel: posting it, keeping it current and taking it back.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use slack_morphism::prelude::*;
 
-use super::{Note, NoteId, Writing, action, store};
+use super::{Note, NoteId, Writing, left_out::LeftOut, share_form, store};
 use crate::{
-    db::Sql,
+    db::{Json, Sql},
     error::Result,
     home,
     i18n::Locale,
@@ -16,6 +16,7 @@ use crate::{
     slack::{
         Content, File, MAX_FILE_BYTES, SlackError,
         blocks::{self, Span},
+        markup::Markdown,
     },
     sql, t,
     workspace::{Ctx, Person, Role, channels, people},
@@ -24,9 +25,10 @@ use crate::{
 pub const KEY_KIND: &str = "share";
 /// Slack refuses a message somewhere above 11,000 characters. A longer note continues in its thread.
 const CHARS_IN_A_MESSAGE: usize = 7000;
+/// Nearly any note of plain prose fits. Of a longer one, the rest is read in the bot.
+const MAX_MESSAGES: usize = 40;
 const LASTING: &str = "note";
 const PAGES: &str = "note-pages";
-const CHANNEL_FIELD: &str = "channel";
 
 pub const ON_SENT: SentHook = SentHook { record: record_place, afterwards: |_, _| {} };
 
@@ -52,35 +54,38 @@ fn pages(id: NoteId) -> Subject {
     Subject::new(PAGES, id)
 }
 
-/// With one tech channel the button shares at once; with several it asks which.
+/// Shares at once, unless there is a channel to choose or something that the author should see first.
 pub async fn press(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
-    let note = store::own_finished(&ctx.db, &person.id, click.parse()?).await?;
+    let note = shareable(&ctx, &person, click.parse()?).await?;
+    let items = share_form::items(&ctx, &note).await;
     match open_to(&ctx, &person).await?.as_slice() {
-        _ if note.share.is_some() => Err(refusal!("share-already")),
         [] => Err(refusal!(if person.role == Role::Guest { "share-no-channel-guest" } else { "share-no-channel" })),
-        [only] => {
-            let left_out = share(&ctx, &person, &note, only).await?;
-            let quiet = click.message.is_none() && left_out == 0;
-            Ok(if quiet { Ack::Done } else { Ack::Replace(confirmation(person.locale, only, left_out)) })
+        [only] if items.is_empty() => {
+            share(&ctx, &person, &note, only, &HashSet::new()).await?;
+            Ok(if click.message.is_none() { Ack::Done } else { Ack::Replace(confirmation(person.locale, only, 0)) })
         }
-        several => {
-            let channels = channels::names(&ctx, several).await;
-            Ok(Ack::Open(channel_form(person.locale, &note, channels)))
-        }
+        open => Ok(Ack::Open(share_form::form(person.locale, &note, &channels::names(&ctx, open).await, &items))),
     }
 }
 
 pub async fn submit(ctx: Ctx, person: Person, submission: Submission) -> Result<Ack> {
-    let note = store::own_finished(&ctx.db, &person.id, submission.modal.parse()?).await?;
-    let channel = SlackChannelId::from(submission.modal.form.text(CHANNEL_FIELD));
-    if note.share.is_some() {
-        return Err(refusal!("share-already"));
-    }
-    if !open_to(&ctx, &person).await?.contains(&channel) {
+    let note = shareable(&ctx, &person, submission.modal.parse()?).await?;
+    let (form, open) = (&submission.modal.form, open_to(&ctx, &person).await?);
+    let channel = SlackChannelId::from(form.text(share_form::CHANNEL_FIELD));
+    if !open.contains(&channel) {
         return Err(refusal!("share-not-tech"));
     }
-    let left_out = share(&ctx, &person, &note, &channel).await?;
-    Ok(if left_out == 0 { Ack::CloseAll } else { Ack::Tell(confirmation(person.locale, &channel, left_out)) })
+    let items = share_form::items(&ctx, &note).await;
+    let Some(unticked) = share_form::unticked(form, &items) else {
+        return Ok(Ack::Redraw(share_form::form(person.locale, &note, &channels::names(&ctx, &open).await, &items)));
+    };
+    let uncopied = share(&ctx, &person, &note, &channel, &unticked).await?;
+    Ok(if uncopied == 0 { Ack::CloseAll } else { Ack::Tell(confirmation(person.locale, &channel, uncopied)) })
+}
+
+async fn shareable(ctx: &Ctx, person: &Person, id: NoteId) -> Result<Note> {
+    let note = store::own_finished(&ctx.db, &person.id, id).await?;
+    if note.share.is_some() { Err(refusal!("share-already")) } else { Ok(note) }
 }
 
 /// The tech channels that a person may read and post in. For a guest, those where they are.
@@ -94,24 +99,50 @@ pub async fn open_to(ctx: &Ctx, person: &Person) -> Result<Vec<SlackChannelId>> 
 }
 
 /// Returns how many of its files cannot be copied.
-async fn share(ctx: &Ctx, person: &Person, note: &Note, channel: &SlackChannelId) -> Result<usize> {
-    let mentioned = note.body.mentions();
-    let (_, names) = tokio::try_join!(channels::require_tech(ctx, channel), people::names(ctx, &mentioned))?;
-    let writing = Writing { title: note.title.clone(), ..Writing::new(note.body.clone(), Vec::new(), names) };
+async fn share(
+    ctx: &Ctx,
+    person: &Person,
+    note: &Note,
+    channel: &SlackChannelId,
+    unticked: &HashSet<String>,
+) -> Result<usize> {
+    let (mut body, mut files) = note.whole();
+    let left_out = LeftOut::take(&mut body, &mut files, |id| unticked.contains(id)).if_any();
+    if body.is_empty() && files.is_empty() {
+        return Err(refusal!("share-nothing-left"));
+    }
+    let (_, writing) = tokio::try_join!(channels::require_tech(ctx, channel), rewritten(ctx, note, body, files))?;
     // A note that is deleted and imported again starts its revisions over, while the outbox remembers its keys.
     let key = Key::new(KEY_KIND, format_args!("{}:{}:{}", note.id, note.revision, ctx.now().timestamp_millis()));
     let (first, rest) = render(ctx, person, note, &writing, &key, channel);
-    let (files, left_out): (Vec<&File>, Vec<&File>) =
-        note.files.0.iter().partition(|file| file.size <= MAX_FILE_BYTES && file.url_private_download.is_some());
+    let (files, uncopied): (Vec<&File>, Vec<&File>) =
+        writing.files.iter().partition(|file| file.size <= MAX_FILE_BYTES && file.url_private_download.is_some());
     let files = files.into_iter().map(|file| {
         Message::copy_of_file(key.part(&file.id), channel, &file.name, &file.id).under(&key).about(&lasting(note.id))
     });
     let messages =
         [Message::post(key.clone(), channel, first).about(&lasting(note.id))].into_iter().chain(rest).chain(files);
-    let columns = sql!("share = $1, share_channel = $2, shared_at = :now", key, channel);
+    let columns = sql!(
+        "share = $1, share_channel = $2, shared_at = :now, left_out = $3, $4",
+        key,
+        channel,
+        left_out.map(Json),
+        store::text_columns(&writing)
+    );
     store::change(ctx, note, columns, outbox::enqueue(messages).into_iter().collect()).await?;
     home::refresh(ctx, &person.id);
-    Ok(left_out.len())
+    Ok(uncopied.len())
+}
+
+/// The note with more or less in it. Its title, excerpt and tags may have come from what is left out.
+async fn rewritten(ctx: &Ctx, note: &Note, body: Markdown, files: Vec<File>) -> Result<Writing> {
+    let is_same = body == note.body && files == note.files.0;
+    let names = people::names(ctx, &note.whole().0.mentions()).await?;
+    let writing = Writing::new(body, files, names.clone());
+    if is_same {
+        return Ok(Writing { title: note.title.clone(), tags: note.tags.0.clone(), ..writing });
+    }
+    Ok(writing.replacing(note, &names))
 }
 
 /// Before an edit is copied there: the channel may have been shared with another company since.
@@ -127,8 +158,15 @@ pub(super) async fn refuse_if_external(ctx: &Ctx, id: &SlackChannelId) -> Result
 pub(super) fn follow_edit(ctx: &Ctx, person: &Person, note: &Note, writing: &Writing) -> Vec<Sql> {
     let Some((key, channel)) = note.share.as_ref().zip(note.share_channel.as_ref()) else { return Vec::new() };
     let (first, rest) = render(ctx, person, note, writing, key, channel);
+    let dropped = note.files.0.iter().filter(|old| writing.files.iter().all(|file| file.id != old.id));
+    let outdated = sql!(
+        "id IN (SELECT id FROM outbox WHERE subject = $1 UNION ALL SELECT id FROM outbox WHERE key IN $2)",
+        pages(note.id),
+        Sql::list(dropped.map(|file| key.part(&file.id)))
+    );
+    let reworded = outbox::reword(key, first.clone());
     let current = outbox::enqueue([Message::update(key, channel, first)].into_iter().chain(rest));
-    outbox::retract(&[pages(note.id)]).into_iter().chain(current).collect()
+    outbox::retract_where(outdated).into_iter().chain([reworded]).chain(current).collect()
 }
 
 /// The statements that delete a note's copy from Slack, with its pages and files.
@@ -136,23 +174,52 @@ pub fn take_back(id: NoteId) -> [Sql; 2] {
     outbox::retract(&[lasting(id), pages(id)])
 }
 
+/// Each takes a batch of what it has yet to do.
 pub(super) fn take_back_all_of(author: &SlackUserId) -> [Sql; 2] {
     let subjects =
         |kind| sql!("SELECT $2 || CAST(id AS TEXT) FROM notes WHERE author = $1", author, Subject::new(kind, ""));
-    outbox::retract_where(sql!("subject IN ($1 UNION ALL $2)", subjects(LASTING), subjects(PAGES)))
+    let batch = |undone: &'static str| {
+        outbox::retract_where(sql!(
+            "id IN (SELECT id FROM outbox copy WHERE subject IN ($1 UNION ALL $2) AND ($3) ORDER BY id DESC LIMIT 5000)",
+            subjects(LASTING),
+            subjects(PAGES),
+            sql!(undone)
+        ))
+    };
+    let [delete, _] = batch(
+        "state IN ('queued', 'sending', 'unsure', 'sent')
+         AND NOT EXISTS (SELECT 1 FROM outbox WHERE key = 'delete:' || copy.key)",
+    );
+    let [_, cancel] = batch(
+        "state IN ('queued', 'parked')
+         OR EXISTS (SELECT 1 FROM outbox WHERE target = copy.key AND op = 'update' AND payload IS NOT NULL)",
+    );
+    [delete, cancel]
 }
 
+/// What was left out returns to the note.
 pub async fn unshare(ctx: &Ctx, note: &Note, mut also: Vec<Sql>) -> Result<()> {
     also.extend(take_back(note.id));
-    store::change(ctx, note, sql!("share = NULL, share_channel = NULL, share_ts = NULL, shared_at = NULL"), also)
-        .await?;
+    let mut columns = sql!("share = NULL, share_channel = NULL, share_ts = NULL, shared_at = NULL");
+    if note.left_out.is_some() {
+        let (body, files) = note.whole();
+        columns =
+            sql!("$1, left_out = NULL, $2", columns, store::text_columns(&rewritten(ctx, note, body, files).await?));
+    }
+    store::change(ctx, note, columns, also).await?;
     home::refresh(ctx, &note.author);
     Ok(())
 }
 
 pub async fn follow_channel(ctx: Ctx, event: Arc<Event>) -> Result<()> {
     let Event::ChannelIdChanged { old, new } = &*event else { return Ok(()) };
-    ctx.db.run(sql!("UPDATE notes SET share_channel = $2 WHERE share_channel = $1", old, new)).await.map(drop)
+    let moved = sql!(
+        "UPDATE notes SET share_channel = $1 WHERE $2",
+        new,
+        Sql::batch_of("notes", sql!("share_channel = $1 AND $1 <> $2", old, new))
+    );
+    while ctx.db.run(moved.clone()).await? > 0 {}
+    Ok(())
 }
 
 /// The first message, and the messages that continue it.
@@ -166,19 +233,20 @@ fn render(
 ) -> (Content, Vec<Message>) {
     let locale = ctx.settings().locale;
     let mut body = writing.body.to_pages(&writing.names, CHARS_IN_A_MESSAGE).into_iter();
+    let is_cut = body.len() > MAX_MESSAGES;
     let byline = t!(locale, "share-byline", name = &author.name);
     let mut first = vec![blocks::rich([Span::Bold(&byline)])];
     if writing.title != writing.body.title(&writing.names) {
         first.push(blocks::rich([Span::Bold(&writing.title)]));
     }
     first.extend(body.next().map(SlackBlock::from));
-    let rest = body.enumerate().map(|(index, page)| {
+    let rest = body.enumerate().take(MAX_MESSAGES - 1).map(|(index, page)| {
         let key = key.part(format_args!("{}:{index}", note.revision));
         Message::post(key, channel, Content::new(&writing.title, vec![page.into()]))
     });
     let rest: Vec<Message> = rest.map(|message| message.under(key).about(&pages(note.id))).collect();
     if !rest.is_empty() {
-        first.push(blocks::context(&t!(locale, "share-continued")));
+        first.push(blocks::context(&t!(locale, if is_cut { "share-cut" } else { "share-continued" })));
     }
     (Content::new(&format!("{byline}: {}", writing.title), first), rest)
 }
@@ -190,15 +258,4 @@ fn confirmation(locale: Locale, channel: &SlackChannelId, files_left_out: usize)
         view.push(blocks::context(&t!(locale, "share-files-left-out", count = files_left_out, megabytes = megabytes)));
     }
     Content::new(&t!(locale, "share-done-summary"), view)
-}
-
-fn channel_form(locale: Locale, note: &Note, channels: Vec<(SlackChannelId, String)>) -> SlackModalView {
-    let choices = channels.iter().map(|(id, name)| blocks::choice(&format!("#{name}"), id)).collect();
-    let first = channels.first().map_or("", |(id, _)| &id.0);
-    let view = vec![
-        blocks::rich([Span::Bold(&note.title)]),
-        blocks::input(CHANNEL_FIELD, &t!(locale, "share-channel"), blocks::select("value", choices, first)).into(),
-    ];
-    let share = t!(locale, "note-share");
-    blocks::form(locale, action::SHARE, &share, &share, view).with_private_metadata(note.id.to_string())
 }

@@ -1,17 +1,22 @@
 //! Every write of a note's text goes through here.
 
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
 use chrono::TimeDelta;
 use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
-use super::{Note, NoteId, State, Writing};
+use super::{Note, NoteId, State, Writing, after_done::Sources};
 use crate::{
     cells,
     clock::Time,
-    db::{Conn, Group, Json, Sql},
+    db::{Conn, Group, Json, Sql, erasure},
     error::Result,
     outbox::{self, Key},
     refusal, sql,
-    workspace::Ctx,
+    workspace::{Ctx, Person},
 };
 
 /// How long a draft that the cleanup removed can be restored.
@@ -30,13 +35,13 @@ pub(super) const REMINDERS_ON: &str =
 
 const EMPTIED: &str =
     "state = 'deleted', dropped_at = :now, title = '', excerpt = '', tags = '[]', files = '[]', body = '',
-     share = NULL, share_channel = NULL, share_ts = NULL, shared_at = NULL, revision = revision + 1";
+     sources = NULL, left_out = NULL, share = NULL, share_channel = NULL, share_ts = NULL, shared_at = NULL, revision = revision + 1";
 
 /// `rest` follows `WHERE`.
 pub async fn select(db: &Conn, rest: Sql) -> Result<Vec<Note>> {
     db.all(sql!(
         "SELECT id, author, state, revision, finished_at, updated_at, title, tags, dm, thread_ts, card, share,
-             share_channel, share_ts, files, body
+             share_channel, share_ts, files, body, sources, left_out
          FROM notes WHERE $1",
         rest
     ))
@@ -58,30 +63,41 @@ pub async fn own_finished(db: &Conn, author: &SlackUserId, id: NoteId) -> Result
     find_own(db, author, id).await?.filter(|note| note.state == State::Done).ok_or_else(|| refusal!("note-not-yours"))
 }
 
-fn text_columns(writing: &Writing) -> Sql {
-    sql!("$1, $2, $3, $4, $5", writing.title, writing.excerpt, Json(&writing.tags), Json(&writing.files), writing.body)
+/// For `SET`.
+pub(super) fn text_columns(writing: &Writing) -> Sql {
+    let Writing { title, excerpt, tags, files, body, .. } = writing;
+    sql!("(title, excerpt, tags, files, body) = ($1, $2, $3, $4, $5)", title, excerpt, Json(tags), Json(files), body)
 }
 
 struct Added {
     id: NoteId,
-    cells: [Sql; 7],
+    cells: [Sql; 8],
+    /// Set when some note of its group was not added.
+    in_doubt: Arc<AtomicBool>,
 }
 
 /// Does nothing when a note with this id is already there.
-pub(super) async fn add(ctx: &Ctx, id: NoteId, author: &SlackUserId, writing: &Writing) -> Result<()> {
+pub(super) async fn add(ctx: &Ctx, id: NoteId, author: &Person, writing: &Writing) -> Result<()> {
     let Writing { title, excerpt, tags, files, body, .. } = writing;
-    let cells = cells![id, author, title, excerpt, Json(tags), Json(files), body];
+    let cells = cells![id, author.id, title, excerpt, Json(tags), Json(files), body, author.as_of];
     let insert = async |mut notes: Vec<Added>| {
         // In one order, so that two pods with the same notes cannot deadlock.
         notes.sort_by_key(|note| note.id);
+        let (rows, doubts): (Vec<_>, Vec<_>) = notes.into_iter().map(|note| (note.cells, note.in_doubt)).unzip();
         let insert = sql!(
             "INSERT INTO notes (id, author, title, excerpt, tags, files, body, state, created_at, finished_at)
-             SELECT *, 'done', :now, :now FROM $1 AS given WHERE TRUE ON CONFLICT DO NOTHING",
-            Sql::table(notes.into_iter().map(|note| note.cells))
+             SELECT column1, column2, column3, column4, column5, column6, column7, 'done', :now, :now
+             FROM $1 AS given WHERE $2 ON CONFLICT DO NOTHING",
+            Sql::table(rows),
+            erasure::none_since(sql!("column2"), sql!("column8"))
         );
-        ctx.db.run(insert).await.map(drop)
+        let some_skipped = ctx.db.run(insert).await? < doubts.len() as u64;
+        doubts.iter().for_each(|in_doubt| in_doubt.store(some_skipped, Ordering::Relaxed));
+        Ok(())
     };
-    ctx.part::<Group<Added>>().join(Added { id, cells }, insert).await
+    let in_doubt = Arc::<AtomicBool>::default();
+    ctx.part::<Group<Added>>().join(Added { id, cells, in_doubt: in_doubt.clone() }, insert).await?;
+    if in_doubt.load(Ordering::Relaxed) { author.refuse_if_erased(ctx).await } else { Ok(()) }
 }
 
 pub struct Imported {
@@ -92,7 +108,7 @@ pub struct Imported {
 }
 
 /// Adds those of a few hundred notes that are not there, or were deleted, and tells how many that was.
-pub async fn import(ctx: &Ctx, author: &SlackUserId, notes: &[Imported]) -> Result<usize> {
+pub async fn import(ctx: &Ctx, author: &Person, notes: &[Imported]) -> Result<usize> {
     if notes.is_empty() {
         return Ok(0);
     }
@@ -102,26 +118,38 @@ pub async fn import(ctx: &Ctx, author: &SlackUserId, notes: &[Imported]) -> Resu
     };
     let insert = sql!(
         "INSERT INTO notes AS old (id, finished_at, updated_at, title, excerpt, tags, body, author, state, created_at)
-         SELECT *, $2, 'done', column2 FROM $1 AS given WHERE TRUE
-         ON CONFLICT (id) DO UPDATE SET state = 'done', dropped_at = NULL, revision = old.revision + 1,
+         SELECT *, $2, 'done', column2 FROM $1 AS given WHERE (SELECT $3)
+         ON CONFLICT (id) DO UPDATE SET state = 'done', dropped_at = NULL, left_out = NULL, revision = old.revision + 1,
              title = excluded.title, excerpt = excluded.excerpt, tags = excluded.tags, body = excluded.body
          WHERE old.state = 'deleted'",
         Sql::table(notes.iter().map(row)),
-        author
+        author.id,
+        author.not_erased()
     );
-    Ok(ctx.db.run(insert).await? as usize)
+    let added = ctx.db.run(insert).await? as usize;
+    if added == 0 {
+        author.refuse_if_erased(ctx).await?;
+    }
+    Ok(added)
 }
 
-/// Guarded by `:changed`.
-pub(super) fn open_draft(author: &SlackUserId, dm: &SlackChannelId, root: &SlackTs, card: Option<&Key>) -> Sql {
+/// `asked_at` is the time of the message or click that opens it. Guarded by `:changed`.
+pub(super) fn open_draft(
+    author: &SlackUserId,
+    dm: &SlackChannelId,
+    root: &SlackTs,
+    card: Option<&Key>,
+    asked_at: Sql,
+) -> Sql {
     sql!(
         "INSERT INTO notes (id, author, state, created_at, dm, thread_ts, card)
-         SELECT $1, $2, 'draft', :now, $3, $4, $5 WHERE :changed ON CONFLICT DO NOTHING",
+         SELECT $1, $2, 'draft', :now, $3, $4, $5 WHERE :changed AND $6 ON CONFLICT DO NOTHING",
         NoteId::of_thread(author, root),
         author,
         dm,
         root,
-        card
+        card,
+        erasure::none_since(author, asked_at)
     )
 }
 
@@ -137,20 +165,22 @@ pub(super) fn restore(id: NoteId, author: &SlackUserId, condition: Sql) -> Sql {
     )
 }
 
-pub(super) async fn finish(ctx: &Ctx, draft: &Note, writing: &Writing, also: Option<Sql>) -> Result<bool> {
+pub(super) async fn finish(
+    ctx: &Ctx,
+    draft: &Note,
+    writing: &Writing,
+    sources: Sources,
+    also: Vec<Sql>,
+) -> Result<bool> {
     let finish = sql!(
-        "UPDATE notes SET (title, excerpt, tags, files, body) = ($2), state = 'done', finished_at = :now,
+        "UPDATE notes SET $2, sources = $3, state = 'done', finished_at = :now,
              dropped_at = NULL, delete_at = NULL, revision = revision + 1
          WHERE id = $1 AND state IN ('draft', 'trashed')",
         draft.id,
-        text_columns(writing)
+        text_columns(writing),
+        Json(sources)
     );
     outbox::commit(ctx, finish, also.into_iter().chain([forget_parts(draft.id)])).await
-}
-
-pub(super) async fn rewrite(ctx: &Ctx, note: &Note, writing: &Writing, also: Vec<Sql>) -> Result<()> {
-    let columns = sql!("(title, excerpt, tags, files, body) = ($1), updated_at = :now", text_columns(writing));
-    change(ctx, note, columns, also).await
 }
 
 /// Deletes a note or discards a draft.
@@ -160,13 +190,14 @@ pub(super) async fn erase(ctx: &Ctx, note: &Note, mut also: Vec<Sql>) -> Result<
     current(outbox::commit(ctx, erase, also).await?)
 }
 
-/// Refused if the note has changed since it was read.
+/// Refused if the note has changed since it was read, or is about to be erased.
 pub(super) async fn change(ctx: &Ctx, note: &Note, columns: Sql, also: Vec<Sql>) -> Result<()> {
     let update = sql!(
-        "UPDATE notes SET $1, revision = revision + 1 WHERE id = $2 AND revision = $3",
+        "UPDATE notes SET $1, revision = revision + 1 WHERE id = $2 AND revision = $3 AND $4",
         columns,
         note.id,
-        note.revision
+        note.revision,
+        erasure::none_since(&note.author, sql!(":now"))
     );
     current(outbox::commit(ctx, update, also).await?)
 }
@@ -182,8 +213,13 @@ fn forget_parts(id: NoteId) -> Sql {
 /// Their shared copies are deleted from Slack too.
 pub(super) fn erase_author(author: &SlackUserId) -> Vec<Sql> {
     let mut statements = Vec::from(super::share::take_back_all_of(author));
-    statements.push(sql!("DELETE FROM draft_parts WHERE dm IN (SELECT dm FROM notes WHERE author = $1)", author));
-    statements.push(sql!("DELETE FROM notes WHERE author = $1", author));
+    statements.push(sql!(
+        "DELETE FROM draft_parts WHERE (dm, ts) IN (
+             SELECT dm, ts FROM draft_parts WHERE dm IN (SELECT dm FROM notes WHERE author = $1) LIMIT 1000)",
+        author
+    ));
+    // Fewer than in other batches: a note can be large, and its terms go with it.
+    statements.push(sql!("DELETE FROM notes WHERE id IN (SELECT id FROM notes WHERE author = $1 LIMIT 500)", author));
     statements
 }
 

@@ -5,10 +5,14 @@ use std::sync::Arc;
 use chrono::TimeDelta;
 use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
-use super::{Note, NoteId, State, drafts, store, views};
+use super::{
+    Note, NoteId, State,
+    after_done::{self, Sources},
+    drafts, store, views,
+};
 use crate::{
     clock::Time,
-    db::Sql,
+    db::{Sql, erasure},
     error::Result,
     features::transfer,
     home,
@@ -56,23 +60,28 @@ async fn written(ctx: &Ctx, author: &SlackUserId, dm: &SlackChannelId, message: 
          FROM notes WHERE id = $1",
         id
     );
-    let (person, known) = tokio::try_join!(people::find(ctx, author), ctx.db.first::<Known>(known))?;
     let posted_at = time_of(&message.ts).unwrap_or_else(|| ctx.now());
-    let reply = |kind, content| outbox::Message::post(Key::new(kind, id), author, content).in_dm(dm).in_thread(root);
-    let part = store_part(id, dm, message);
+    let (person, known) = tokio::try_join!(people::find_as_of(ctx, author, posted_at), ctx.db.first::<Known>(known))?;
+    let reply = |kind, content| {
+        let reply = outbox::Message::post(Key::new(kind, id), author, content);
+        reply.in_dm(dm).in_thread(root).unless_erased_since(posted_at)
+    };
+    let part = store_part(id, author, dm, message);
     let shows_on_home = match known {
         _ if person.role == Role::Outsider => false,
         None if ctx.now() - posted_at > LONGEST_EVENT_DELAY => false,
         None => {
-            let draft = store::open_draft(author, dm, root, Some(&Key::new("card", id)));
+            let draft = store::open_draft(author, dm, root, Some(&Key::new("card", id)), sql!("$1", posted_at));
             let card =
                 outbox::enqueue([reply("card", views::card(person.locale, id)).about(&drafts::cards_of(author))]);
-            outbox::commit(ctx, draft, card.into_iter().chain([part])).await?;
-            true
+            outbox::commit(ctx, draft, card.into_iter().chain([part])).await?
+                || person.refuse_if_erased(ctx).await.is_ok()
         }
-        Some(Known { state: State::Done | State::Deleted, closed_at, .. }) => {
+        Some(Known { state: state @ (State::Done | State::Deleted), closed_at, .. }) => {
             if closed_at.is_some_and(|closed_at| posted_at > closed_at) {
                 outbox::send(ctx, [reply("closed", Content::words(&t!(person.locale, "draft-closed")))]).await?;
+            } else if state == State::Done {
+                after_done::edited(ctx, &person, id, message).await?;
             }
             false
         }
@@ -89,14 +98,14 @@ async fn written(ctx: &Ctx, author: &SlackUserId, dm: &SlackChannelId, message: 
 }
 
 /// An older version never overwrites a newer one, nor anything a deletion.
-pub(super) fn store_part(note: NoteId, dm: &SlackChannelId, message: &Message) -> Sql {
+pub(super) fn store_part(note: NoteId, author: &SlackUserId, dm: &SlackChannelId, message: &Message) -> Sql {
     let body = message.markdown();
     let excerpt = match (body.excerpt(&Names::new(), EXCERPT_CHARS), message.files.first()) {
         (excerpt, Some(file)) if excerpt.is_empty() => file.name.clone(),
         (excerpt, _) => excerpt,
     };
     sql!(
-        "INSERT INTO draft_parts AS old (dm, ts, note, version, excerpt, body) VALUES ($1, $2, $3, $4, $5, $6)
+        "INSERT INTO draft_parts AS old (dm, ts, note, version, excerpt, body) SELECT $1, $2, $3, $4, $5, $6 WHERE $7
          ON CONFLICT (dm, ts) DO UPDATE SET version = $4, excerpt = $5, body = $6
          WHERE old.gone_at IS NULL AND old.version <= $4",
         dm,
@@ -104,7 +113,8 @@ pub(super) fn store_part(note: NoteId, dm: &SlackChannelId, message: &Message) -
         note,
         message.version(),
         excerpt,
-        body
+        body,
+        erasure::none_since(author, time_of(&message.ts))
     )
 }
 
@@ -116,27 +126,31 @@ async fn deleted(ctx: &Ctx, dm: &SlackChannelId, ts: &SlackTs) -> Result<()> {
         dm,
         ts
     );
-    for author in ctx.db.values::<Option<SlackUserId>>(gone).await?.into_iter().flatten() {
-        home::refresh(ctx, &author);
+    match ctx.db.values::<Option<SlackUserId>>(gone).await?.pop().flatten() {
+        Some(author) => home::refresh(ctx, &author),
+        None => after_done::deleted(ctx, dm, ts).await?,
     }
     Ok(())
 }
 
-/// What the author has written in the thread, as Slack has it now.
-pub(super) async fn read_now(ctx: &Ctx, draft: &Note) -> Result<(Markdown, Vec<File>)> {
-    let (dm, root) = draft.dm.as_ref().zip(draft.thread_ts.as_ref()).ok_or_else(|| refusal!("note-not-yours"))?;
+/// What the author has written in a draft's thread, as Slack has it now.
+pub(super) async fn read_now(ctx: &Ctx, draft: &Note) -> Result<(Markdown, Vec<File>, Sources)> {
+    let Some(messages) = messages(ctx, draft).await? else {
+        // The workspace's retention policy has removed it, and our copy is all that is left.
+        let parts = sql!("SELECT body FROM draft_parts WHERE note = $1 AND gone_at IS NULL ORDER BY ts", draft.id);
+        return Ok((Markdown::join(ctx.db.values(parts).await?), Vec::new(), Sources::default()));
+    };
+    let (body, files) = contents(&messages);
+    Ok((body, files, Sources::of(&messages)))
+}
+
+/// The author's messages in a note's thread. `None` when the thread is gone.
+pub(super) async fn messages(ctx: &Ctx, note: &Note) -> Result<Option<Vec<Message>>> {
+    let (dm, root) = note.dm.as_ref().zip(note.thread_ts.as_ref()).ok_or_else(|| refusal!("note-not-yours"))?;
     let stretch = Stretch::of_thread(dm, root);
     match slack::all_pages(|cursor| ctx.slack.messages(&stretch, cursor)).await {
-        Ok(messages) => {
-            let own = by_author(messages, &draft.author);
-            let files = own.iter().flat_map(attachments);
-            Ok((Markdown::join(own.iter().map(Message::markdown)), files.cloned().collect()))
-        }
-        // The workspace's retention policy has removed it, and our copy is all that is left.
-        Err(error) if error.is_any(&["thread_not_found"]) => {
-            let parts = sql!("SELECT body FROM draft_parts WHERE note = $1 AND gone_at IS NULL ORDER BY ts", draft.id);
-            Ok((Markdown::join(ctx.db.values(parts).await?), Vec::new()))
-        }
+        Ok(messages) => Ok(Some(by_author(messages, &note.author))),
+        Err(error) if error.is_any(&["thread_not_found"]) => Ok(None),
         Err(error) => {
             tracing::warn!(%error, "could not read a draft's thread");
             Err(refusal!("draft-unreadable"))
@@ -144,8 +158,12 @@ pub(super) async fn read_now(ctx: &Ctx, draft: &Note) -> Result<(Markdown, Vec<F
     }
 }
 
+pub(super) fn contents(messages: &[Message]) -> (Markdown, Vec<File>) {
+    (Markdown::join(messages.iter().map(Message::markdown)), messages.iter().flat_map(attachments).cloned().collect())
+}
+
 /// A zip that was sent for import holds private notes, which sharing this one must not publish.
-fn attachments(message: &Message) -> impl Iterator<Item = &File> {
+pub(super) fn attachments(message: &Message) -> impl Iterator<Item = &File> {
     message.files.iter().filter(|file| !file.name.is_empty() && transfer::zips_in(message).all(|zip| zip.id != file.id))
 }
 

@@ -44,8 +44,8 @@ impl<'a> Export<'a> {
 fn file(note: Note) -> NoteFile {
     NoteFile {
         id: Some(note.id.to_string()),
+        body: note.whole().0.into_string(),
         title: note.title,
-        body: note.body.into_string(),
         tags: note.tags.0,
         created: note.finished_at,
         updated: note.updated_at,

@@ -12,14 +12,15 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::{EXPORT_JOB, IMPORT_JOB, export::Export, import::Import, views, zipped::Zipped};
 use crate::{
-    db::Sql,
+    db::{Sql, erasure},
     error::Result,
     home,
     ingress::{Ack, Click, Event, MessageChange},
     outbox::{self, Key, Message},
+    refusal,
     scheduler::{self, Done, Run, edit::defer},
     slack::{self, Content, File, MAX_FILE_BYTES, SlackError, time_of},
-    t,
+    sql, t,
     workspace::{Ctx, Person, Role, audit::Actor, people},
 };
 
@@ -50,15 +51,29 @@ pub async fn receive_zip(ctx: Ctx, event: Arc<Event>) -> Result<()> {
         let upload = Upload { owner: owner.clone(), dm: channel.clone(), ts: message.ts.clone(), file: file.clone() };
         // At the message's own time, so that a second delivery of the event names the same occurrence.
         let time = time_of(&message.ts).unwrap_or_else(|| ctx.now());
-        ctx.db.run(defer(&format!("import:{}:{}", message.ts, file.id).into(), IMPORT_JOB, &upload, time)?).await?;
-        scheduler::wake(&ctx);
+        let job = defer(&format!("import:{}:{}", message.ts, file.id).into(), IMPORT_JOB, &upload, time)?;
+        start(&ctx, erasure::none_since(owner, time), vec![job]).await?;
     }
     Ok(())
 }
 
+/// Commits a person's job, and tells whether they were `not_erased`. Erasing them later ends the job.
+async fn start(ctx: &Ctx, not_erased: Sql, statements: Vec<Sql>) -> Result<bool> {
+    let tx = ctx.db.begin().await?;
+    if !tx.value::<bool>(sql!("SELECT $1", not_erased)).await? {
+        return Ok(false);
+    }
+    for statement in statements {
+        tx.run(statement).await?;
+    }
+    tx.commit().await?;
+    scheduler::wake(ctx);
+    Ok(true)
+}
+
 pub async fn import_zip(ctx: Ctx, run: Run) -> Result<Done> {
     let upload: Upload = run.payload()?;
-    let owner = people::find(&ctx, &upload.owner).await?;
+    let owner = people::find_as_of(&ctx, &upload.owner, run.scheduled_for).await?;
     if owner.role == Role::Outsider {
         return run.finish(&ctx, []).await;
     }
@@ -102,13 +117,15 @@ pub async fn import_zip(ctx: Ctx, run: Run) -> Result<Done> {
 pub async fn request_export(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     let time = time_of(&click.at).unwrap_or_else(|| ctx.now());
     let job = defer(&format!("export:{}", person.id).into(), EXPORT_JOB, &person.id, time)?;
-    ctx.db.atomically(job, [Actor::Slack(person.id.clone()).did("notes export", &person.id.0)]).await?;
-    scheduler::wake(&ctx);
+    let audit = Actor::Slack(person.id.clone()).did("notes export", &person.id.0);
+    if !start(&ctx, person.not_erased(), vec![job, audit]).await? {
+        return Err(refusal!("privacy-not-saved"));
+    }
     Ok(Ack::words(t!(person.locale, "export-coming")))
 }
 
 pub async fn export_zip(ctx: Ctx, run: Run) -> Result<Done> {
-    let owner = people::find(&ctx, &run.payload()?).await?;
+    let owner = people::find_as_of(&ctx, &run.payload()?, run.scheduled_for).await?;
     let mut export = Export::of(&owner.id);
     for part in 1.. {
         let (mut files, mut bytes) = (Vec::new(), 0);

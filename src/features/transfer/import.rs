@@ -95,7 +95,7 @@ impl<'a, Entries: Iterator<Item = Entry> + Send + 'static> Import<'a, Entries> {
             };
             files.into_iter().map(note).collect::<Vec<_>>()
         };
-        store::import(ctx, author, &tokio::task::spawn_blocking(prepare).await?).await
+        store::import(ctx, self.owner, &tokio::task::spawn_blocking(prepare).await?).await
     }
 
     /// The ids of files that came from an export and still read like the owner's note. A file that differs is
@@ -109,7 +109,7 @@ impl<'a, Entries: Iterator<Item = Entry> + Send + 'static> Import<'a, Entries> {
         let own = sql!("id IN $1 AND author = $2 AND state = 'done'", Sql::list(claimed.keys()), self.owner.id);
         let notes = store::select(&self.ctx.db, own).await?;
         let pairs = notes.iter().map(|note| (note, claimed[&note.id]));
-        let same = pairs.filter(|(note, file)| note.title == file.title && note.body.as_str() == file.body);
+        let same = pairs.filter(|(note, file)| note.title == file.title && note.whole().0.as_str() == file.body);
         Ok(same.map(|(_, file)| file.id.clone()).collect())
     }
 }

@@ -193,6 +193,9 @@ fn without_leading_blank_lines(text: &str) -> &str {
 
 /// The text of the first heading, and its place if taking it out loses nothing: no link in it, only quotes above it.
 fn first_heading(body: &str) -> Option<(String, Option<Range<usize>>)> {
+    if crate::slack::markup::nests_too_deeply(body) {
+        return None;
+    }
     let mut events = Parser::new(body).into_offset_iter();
     let (mut depth, mut is_removable) = (0, true);
     let range = loop {

@@ -9,7 +9,8 @@ async fn a_thousand_people_who_click_at_once_all_hear_within_ten_seconds_under_s
     rlimit::increase_nofile_limit(16_384).unwrap();
     let world = World::on(Store::postgres().await).await;
     world.set("pace", 100).await;
-    // The pods still refuse what they cannot acknowledge in time. The rest is the queue in this one process.
+    // The crowd queues in this one process too, so the pods' own clocks judge the three seconds here.
+    // `scripts/bench deadlines` measures them from Slack's side.
     world.slack.configure(|config| (config.rate_limits, config.deadline) = (true, Duration::from_secs(10)));
     let pods = [world.spawn("gasan").await, world.spawn("pangyo").await];
     let dev = world.channel("dev");
@@ -31,7 +32,17 @@ async fn a_thousand_people_who_click_at_once_all_hear_within_ten_seconds_under_s
     assert_eq!((count("You won"), count("Sold out"), answers.len()), (500, 500, 1000));
     assert!(took < Duration::from_secs(10));
     assert!(acks.iter().all(|ack| ack.is_ok()));
+    assert_eq!(acknowledged_within_three_seconds(&pods).await, 1000);
     assert!(world.slack.calls_to("users.info").is_empty());
     assert_eq!(world.count(sql!("SELECT count(*) FROM outbox WHERE key LIKE 'coupon:%'")).await, 500);
     dev.shows("Sold out").await;
+}
+
+async fn acknowledged_within_three_seconds(pods: &[Process]) -> usize {
+    let metrics = join_all(pods.iter().map(|pod| pod.ops("/metrics"))).await;
+    let lines = metrics.iter().flat_map(|(_, text)| text.lines());
+    let buckets = lines.filter(|line| {
+        line.starts_with("tilbot_ack_seconds_bucket") && line.contains("kind=\"click\"") && line.contains("le=\"3\"")
+    });
+    buckets.map(|line| line.rsplit_once(' ').unwrap().1.parse::<usize>().unwrap()).sum()
 }

@@ -70,8 +70,6 @@ async fn a_pod_recovers_after_every_one_of_its_connections_to_postgres_went_sile
     let mina = world.member("mina");
     crowd_is_saved(&world, &mina, "Before").await;
 
-    // The pod waits until nearly the end of Slack's three seconds, which would leave a busy machine no room.
-    world.slack.configure(|slack| slack.deadline = Duration::from_secs(4));
     link.swallow();
     assert!(
         crowd_writes(&mina, "During").await.iter().all(|answer| answer.contains("During") && !answer.contains("Saved"))

@@ -6,6 +6,8 @@ use std::sync::{
 };
 
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
+use sea_orm::{ConnectionTrait, Database};
+use tilbot::db::Db;
 use tokio::net::{TcpListener, TcpStream};
 use url::Url;
 
@@ -16,21 +18,48 @@ use super::{
 };
 use crate::{assert_contains, assert_lacks, support::*};
 
-#[tokio::test]
-async fn two_pods_migrate_and_serve_through_pgbouncer_in_transaction_mode() {
+/// An empty database behind PgBouncer, whose transactions are serializable unless they say otherwise.
+async fn behind_pgbouncer(more_settings: &str) -> (Store, Program) {
     let (empty, port) = (Store::postgres().await, free_port());
     let mut url = Url::parse(&empty.database_url).unwrap();
+    let strict = format!("ALTER DATABASE {} SET default_transaction_isolation = serializable", &url.path()[1..]);
+    Database::connect(&empty.database_url).await.unwrap().execute_unprepared(&strict).await.unwrap();
     // Fewer server connections than the pods hold, so that each is handed from one client to the next.
     let config = format!(
         "[databases]\n* = host=127.0.0.1 port={} user=postgres\n[pgbouncer]\nlisten_addr = 127.0.0.1\n\
          listen_port = {port}\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\ndefault_pool_size = 3\n\
-         max_prepared_statements = 200\n",
+         max_prepared_statements = 200\n{more_settings}",
         url.port().unwrap()
     );
     let words: &[&str] = if is_root() { &["pgbouncer", "--user", "nobody"] } else { &["pgbouncer"] };
     let pgbouncer = Program::start(words, &config, port).await;
     url.set_port(Some(port)).unwrap();
-    let store = Store { database_url: url.into(), ..empty };
+    (Store { database_url: url.into(), ..empty }, pgbouncer)
+}
+
+#[tokio::test]
+async fn writes_to_one_row_all_succeed_through_a_pgbouncer_that_keeps_no_setting_and_takes_few_clients() {
+    let forgetful = "server_reset_query = RESET ALL\nserver_reset_query_always = 1\nmax_client_conn = 5\n";
+    let (store, _pgbouncer) = behind_pgbouncer(forgetful).await;
+    let db = Db::connect(&store.database_url.into()).await.unwrap();
+    assert_eq!(db.value::<String>(sql!("SHOW transaction_isolation")).await.unwrap(), "serializable");
+    db.run(sql!("CREATE TABLE counter AS SELECT CAST(0 AS BIGINT) AS count")).await.unwrap();
+    let add = || sql!("UPDATE counter SET count = count + 1");
+    let add_twice = async |_| {
+        db.run(add()).await.unwrap();
+        let tx = db.begin().await.unwrap();
+        tx.run(add()).await.unwrap();
+        tx.commit().await.unwrap();
+    };
+
+    futures::future::join_all((0..50).map(add_twice)).await;
+
+    assert_eq!(db.value::<i64>(sql!("SELECT count FROM counter")).await.unwrap(), 100);
+}
+
+#[tokio::test]
+async fn two_pods_migrate_and_serve_through_pgbouncer_in_transaction_mode() {
+    let (store, pgbouncer) = behind_pgbouncer("").await;
     let (folder, env) =
         (tempfile::tempdir().unwrap(), Env::from([("DATABASE_URL".into(), store.database_url.clone())]));
 

@@ -130,6 +130,24 @@ async fn with_ten_connections_schedules_outlast_a_burst_and_pods_leave_room_for_
 }
 
 #[tokio::test]
+async fn a_pod_does_its_everyday_work_on_one_connection() {
+    let Some(tenant) = Tenant::with_role(&["CONNECTION LIMIT 1"]).await else { return };
+    let mut world = tenant.world().await;
+    let url = world.start_pod("gasan", &world.env("gasan")).await;
+    world.slack.add_pod("pangyo", &url);
+
+    interactions::everyday(&world, &world.member("mina"), async |name, act| {
+        assert!(act.await.is_ok(), "{name}");
+        world.settle().await;
+    })
+    .await;
+    world.at("2027-01-11 09:00").await;
+
+    assert_eq!(world.channel("digest").bot_messages().len(), 1);
+    assert_eq!(world.count(sql!("SELECT count(*) FROM runs WHERE failures > 0")).await, 0);
+}
+
+#[tokio::test]
 async fn a_roles_strict_defaults_fail_neither_first_starts_nor_writes_to_one_row() {
     let defaults =
         ["SET default_transaction_isolation = serializable", "SET lock_timeout = 1", "SET synchronous_commit = off"];

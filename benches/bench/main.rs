@@ -7,6 +7,7 @@ mod bot;
 mod client;
 mod contender;
 mod corpus;
+mod deadlines;
 mod distance;
 mod drops;
 mod measure;
@@ -20,7 +21,7 @@ mod stand_in;
 #[global_allocator]
 static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
 
-const ALL: [&str; 6] = ["bot", "drops", "schedules", "distance", "size", "soak"];
+const ALL: [&str; 7] = ["bot", "drops", "deadlines", "schedules", "distance", "size", "soak"];
 
 /// One thread, so that the load leaves the most to the servers.
 #[tokio::main(flavor = "current_thread")]
@@ -32,6 +33,7 @@ async fn main() {
         match name.as_str() {
             "bot" => bot::run().await,
             "drops" => drops::run().await,
+            "deadlines" => deadlines::run().await,
             "schedules" => schedules::run().await,
             "distance" => distance::run().await,
             "size" => size::run().await,

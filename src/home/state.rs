@@ -6,7 +6,7 @@ use redis::Script;
 use serde::{Deserialize, Serialize};
 use slack_morphism::{SlackTs, SlackUserId};
 
-use crate::{db::Sql, error::Result, slack::time_of, sql, workspace::Ctx};
+use crate::{error::Result, slack::time_of, sql, workspace::Ctx};
 
 const KEPT_FOR_SECONDS: i64 = 90 * 24 * 3600;
 
@@ -82,15 +82,6 @@ pub(super) async fn read(ctx: &Ctx, user: &SlackUserId) -> Result<HomeState> {
     }
     let stored = ctx.db.first(sql!("SELECT place, version FROM home_states WHERE person = $1", user)).await?;
     Ok(stored.map(HomeState::stored).unwrap_or_default())
-}
-
-/// For erasing a person: drops their place in Redis, which may hold search words, and returns the same for SQL.
-pub async fn forget(ctx: &Ctx, user: &SlackUserId) -> Sql {
-    if let Some(mut redis) = ctx.cache.shared() {
-        // Should this fail, the key still expires.
-        redis.pipeline::<()>(redis::pipe().del(key(ctx, user)).ignore()).await.ok();
-    }
-    sql!("DELETE FROM home_states WHERE person = $1", user)
 }
 
 pub(super) fn key(ctx: &Ctx, user: &SlackUserId) -> String {

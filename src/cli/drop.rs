@@ -69,7 +69,11 @@ pub enum Command {
     },
     /// Close a drop for good
     Close { id: DropId },
-    /// Open a drop again, with new codes, after `tilbot recover` closed it
+    /// Go on with a drop that a failover paused; a code whose win was lost is given out again
+    Resume { id: DropId },
+    /// Give up the codes of a drop that a failover paused, so that none is given out twice
+    Withhold { id: DropId },
+    /// Open a drop again, with new codes, after its codes were withheld
     Reopen {
         id: DropId,
         /// How many coupons are still to be given out
@@ -85,7 +89,7 @@ pub enum Command {
     Winners(Listing),
     /// Take back the codes that nobody won; the drop can then no longer be extended or topped up
     Unclaimed(Listing),
-    /// Show the codes that may have been given out after the backup that was restored
+    /// Show the codes that may have been given out in the time that a failover or a restore lost
     Withheld(Listing),
 }
 
@@ -167,6 +171,8 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
         Command::Extend { id, closes_at } => (id, Change::Extend(closing(&ctx, Some(closes_at), None)?)),
         Command::TopUp { id, to, list } => (id, Change::TopUp { quantity: to, codes: list.read()? }),
         Command::Close { id } => (id, Change::Close),
+        Command::Resume { id } => (id, Change::Resume),
+        Command::Withhold { id } => (id, Change::Withhold),
         Command::Reopen { id, left, closes_at, list } => {
             let closes_at = closing(&ctx, closes_at, store::get(&ctx.db, id).await?.closes_at)?;
             (id, Change::Reopen { left, closes_at, codes: list.read()? })

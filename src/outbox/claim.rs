@@ -10,7 +10,13 @@ use slack_morphism::{SlackChannelId, SlackFileId, SlackTs};
 use strum::VariantArray;
 
 use super::{Budget, Key, Message, MessageId, Op, Priority, Recipient, State, Subject, message, pace};
-use crate::{clock::Time, db::Sql, error::Result, record, sql, workspace::Ctx};
+use crate::{
+    clock::Time,
+    db::Sql,
+    error::Result,
+    record, sql,
+    workspace::{Ctx, pods::continuity},
+};
 
 /// A send is abandoned after this long, well before its lease ends.
 pub(super) const SEND_DEADLINE: Duration = Duration::from_secs(10);
@@ -19,6 +25,9 @@ const LEASE: TimeDelta = TimeDelta::seconds(15);
 const SETTLING: TimeDelta = TimeDelta::seconds(10);
 /// Of each budget, so that a backlog on one hides nothing that waits for another.
 const HEADS_AT_ONCE: i64 = 128;
+/// After this many takeovers a message may be what stops its pods. A pod then handles one such at a time, so that
+/// those which merely went down with it get through.
+const SUSPECT_AFTER: i64 = 2;
 
 /// When another pod may look for the outcome of a claim made now.
 pub(super) fn takeover_time() -> Sql {
@@ -41,29 +50,38 @@ record! {
         pub attempt: i64,
         pub failures: i64,
         pub resends: i64,
+        pub takeovers: i64,
         pub created_at: Time,
         pub expires_at: Option<Time>,
         pub look_since: Option<Time>,
         pub file: Option<SlackFileId>,
         pub ts: Option<SlackTs>,
+        /// Set while a send that the database has forgotten may still be on its way.
+        pub unsettled_until: Option<Time>,
     }
 }
 
-const COLUMNS: &str = "id, key, op, state, conversation, channel, thread_ts, target, payload, subject, attempt, \
-                       failures, resends, created_at, expires_at, look_since, file, ts";
+fn columns() -> Sql {
+    sql!(
+        "id, key, op, state, conversation, channel, thread_ts, target, payload, subject, attempt, failures, resends,
+         takeovers, created_at, expires_at, look_since, file, ts, CASE WHEN $1 > :now THEN $1 END AS unsettled_until",
+        sql!("$1 + $2", continuity::last_loss(), LEASE + SETTLING)
+    )
+}
 
 impl Row {
     pub async fn with_key(ctx: &Ctx, key: &Key) -> Result<Option<Self>> {
-        ctx.db.first(sql!("SELECT $1 FROM outbox WHERE key = $2", sql!(COLUMNS), key)).await
+        ctx.db.first(sql!("SELECT $1 FROM outbox WHERE key = $2", columns(), key)).await
     }
 
     pub fn is_live(&self) -> bool {
         matches!(self.state, State::Queued | State::Sending | State::Unsure)
     }
 
-    /// True only while nobody has claimed or settled the row since it was read.
+    /// True only while nobody has claimed or settled the row since it was read. After a failover, its id may
+    /// have gone to another message.
     pub fn unchanged(&self) -> Sql {
-        sql!("id = $1 AND attempt = $2 AND state = $3", self.id, self.attempt, self.state)
+        sql!("id = $1 AND key = $2 AND attempt = $3 AND state = $4", self.id, self.key, self.attempt, self.state)
     }
 }
 
@@ -71,6 +89,7 @@ impl Row {
 pub(super) struct Claim {
     pub row: Row,
     pub looking: bool,
+    pub is_suspect: bool,
     pub budget: Budget,
     /// Counted from before the claim, on a clock that runs on while the process is stopped.
     pub deadline: Instant,
@@ -80,7 +99,7 @@ impl Claim {
     fn new(ctx: &Ctx, row: Row, looking: bool, budget: Budget, deadline: Instant) -> Self {
         let until_expiry = row.expires_at.map(|time| (time - ctx.now()).to_std().unwrap_or_default());
         let deadline = until_expiry.map_or(deadline, |left| deadline.min(Instant::now() + left.min(SEND_DEADLINE)));
-        Self { row, looking, budget, deadline }
+        Self { row, looking, is_suspect: false, budget, deadline }
     }
 }
 
@@ -90,6 +109,7 @@ record! {
         id: MessageId,
         op: Op,
         state: State,
+        takeovers: i64,
         threaded: bool,
         pointless: bool,
         too_soon: bool,
@@ -97,6 +117,10 @@ record! {
 }
 
 impl Head {
+    fn is_suspect(&self) -> bool {
+        self.takeovers >= SUSPECT_AFTER
+    }
+
     fn is_looking(&self) -> bool {
         self.state != State::Queued && matches!(self.op, Op::Post | Op::Upload)
     }
@@ -119,13 +143,15 @@ pub(super) struct Batch {
     pub more: bool,
 }
 
-pub(super) async fn next_batch(ctx: &Ctx, room: usize) -> Result<Batch> {
+pub(super) async fn next_batch(ctx: &Ctx, room: usize, room_for_suspects: usize) -> Result<Batch> {
     let heads = due_heads(ctx).await?;
     if heads.iter().any(|head| head.pointless) {
         drop_pointless(ctx).await?;
     }
     let mut by_budget: Vec<(Budget, Vec<&Head>)> = Vec::new();
-    for head in heads.iter().filter(|head| !head.pointless && !head.too_soon) {
+    let ready = heads.iter().filter(|head| !head.pointless && !head.too_soon);
+    let suspects = ready.clone().filter(|head| head.is_suspect()).take(room_for_suspects);
+    for head in suspects.chain(ready.filter(|head| !head.is_suspect())) {
         match by_budget.iter_mut().find(|(budget, _)| *budget == head.budget()) {
             Some((_, waiting)) => waiting.push(head),
             None => by_budget.push((head.budget(), vec![head])),
@@ -155,13 +181,15 @@ async fn due_heads(ctx: &Ctx) -> Result<Vec<Head>> {
         head_of(sql!("waiting.lane"))
     );
     let heads = sql!(
-        "SELECT outbox.id, op, state, threaded, $2 AS pointless, op = 'post' AND state = 'queued' AND $1 AS too_soon
+        "SELECT outbox.id, op, state, takeovers, threaded, $2 AS pointless, op = 'post' AND state = 'queued' AND $1 AS too_soon
          FROM ($3) AS ranked JOIN outbox ON outbox.id = ranked.id
-         WHERE place <= $4 ORDER BY ranked.priority, due_at, outbox.id",
+         WHERE place <= $4 AND $5 ORDER BY ranked.priority, due_at, outbox.id",
         just_posted_in(ctx, sql!("outbox.conversation")),
         pointless(),
         ranked,
-        HEADS_AT_ONCE
+        HEADS_AT_ONCE,
+        // Or budget that the recovery needs would be spent on claims that cannot succeed.
+        continuity::holds(ctx)
     );
     ctx.db.all(heads).await
 }
@@ -234,9 +262,10 @@ async fn lease_heads(ctx: &Ctx, chosen: &HashMap<MessageId, &Head>) -> Result<Ve
     let in_doubt = chosen.values().filter(|head| head.state != State::Queued).map(|head| head.id);
     let deadline = Instant::now() + SEND_DEADLINE;
     let leased = sql!(
-        "UPDATE outbox SET state = 'sending', attempt = attempt + 1, due_at = $4, look_since = coalesce(look_since, :now)
+        "UPDATE outbox SET state = 'sending', attempt = attempt + 1, due_at = $4, look_since = coalesce(look_since, :now),
+             takeovers = takeovers + CASE state WHEN 'sending' THEN 1 ELSE 0 END
          WHERE id IN (
-             SELECT id FROM outbox WHERE id IN $1 AND due_at <= :now
+             SELECT id FROM outbox WHERE id IN $1 AND due_at <= :now AND $7
                  AND CASE WHEN id IN $2 THEN state IN ('sending', 'unsure') ELSE state = 'queued' AND NOT $3 END
                  AND NOT EXISTS (SELECT 1 FROM pace WHERE budget IN $5 AND blocked_until > :now)
              :lock_or_skip)
@@ -247,11 +276,12 @@ async fn lease_heads(ctx: &Ctx, chosen: &HashMap<MessageId, &Head>) -> Result<Ve
         takeover_time(),
         // Another pod may have been told to wait since this one took its share of the budget.
         Sql::list(chosen.values().map(|head| head.budget()).collect::<HashSet<_>>()),
-        sql!(COLUMNS)
+        columns(),
+        continuity::holds(ctx)
     );
     let claim = |row: Row| {
         let head = chosen[&row.id];
-        Claim::new(ctx, row, head.is_looking(), head.budget(), deadline)
+        Claim { is_suspect: head.is_suspect(), ..Claim::new(ctx, row, head.is_looking(), head.budget(), deadline) }
     };
     Ok(ctx.db.all(leased).await?.into_iter().map(claim).collect())
 }
@@ -261,7 +291,8 @@ pub(super) async fn from_the_start(ctx: &Ctx, post: Message) -> Result<Option<Cl
     let deadline = Instant::now() + SEND_DEADLINE;
     let nothing_ahead =
         sql!("$1 IS NULL AND NOT $2", head_of(sql!("$1", post.lane())), just_posted_in(ctx, sql!("$1", post.lane())));
-    let insert = message::enqueue_leased(post, takeover_time(), nothing_ahead);
-    let row = ctx.db.first(sql!("$1 RETURNING $2", insert, sql!(COLUMNS))).await?;
+    let insert =
+        message::enqueue_leased(post, takeover_time(), sql!("$1 AND $2", nothing_ahead, continuity::holds(ctx)));
+    let row = ctx.db.first(sql!("$1 RETURNING $2", insert, columns())).await?;
     Ok(row.map(|row| Claim::new(ctx, row, false, Budget::Post, deadline)))
 }

@@ -22,6 +22,8 @@ use crate::{
 /// After a restart of the database, each stale connection fails once.
 const TRIES_TO_RECORD: u32 = 8;
 const BETWEEN_TRIES: Duration = Duration::from_millis(500);
+/// A message whose pod has fallen silent this often is taken to be the cause.
+const MOST_TAKEOVERS: i64 = 5;
 
 pub(super) async fn step(ctx: &Ctx, claim: Claim) -> Result<()> {
     let outcome = match attempt(ctx, &claim).await {
@@ -41,6 +43,9 @@ pub(super) async fn step(ctx: &Ctx, claim: Claim) -> Result<()> {
 
 async fn attempt(ctx: &Ctx, claim: &Claim) -> Result<Outcome> {
     let row = &claim.row;
+    if row.takeovers >= MOST_TAKEOVERS {
+        return Ok(Outcome::StopsItsPod);
+    }
     let target = match &row.target {
         Some(key) => match Row::with_key(ctx, key).await? {
             None => return Ok(Outcome::Moot),

@@ -5,6 +5,7 @@
 
 mod claim;
 mod deliver;
+pub mod doubt;
 mod look;
 mod message;
 mod outcome;
@@ -24,12 +25,26 @@ use parking_lot::Mutex;
 pub use sender::{run, send_at_once};
 use tokio::sync::Notify;
 
-use crate::{column, db::Sql, error::Result, slack::Posted, sql, workspace::Ctx};
+use crate::{
+    column,
+    db::Sql,
+    error::Result,
+    slack::Posted,
+    sql,
+    workspace::{Ctx, set_aside::Item},
+};
 
 pub const KEPT_FOR: TimeDelta = TimeDelta::days(90);
 
 crate::id! {
     pub struct MessageId(pub i64);
+}
+
+impl MessageId {
+    /// How `doctor` names a message that was set aside.
+    fn as_item(self) -> Item {
+        Item::new("sending", format_args!("outbox message {self}"))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display, strum::EnumString)]

@@ -15,7 +15,7 @@ use crate::{
     error::Result,
     slack::{Posted, SlackError},
     sql,
-    workspace::Ctx,
+    workspace::{Ctx, set_aside},
 };
 
 /// A message that vanishes this often while Slack is otherwise well would block its conversation for ever.
@@ -27,6 +27,7 @@ const REFUSED_APP_PAUSE: Duration = Duration::from_secs(10);
 const CONCERNS_SOME_CONVERSATIONS: [&str; 2] = ["missing_scope", "messages_tab_disabled"];
 
 pub(super) const PARENT_PARKED: &str = "parent_parked";
+const STOPS_ITS_POD: &str = "stops_its_pod";
 
 #[derive(Clone)]
 pub(super) enum Outcome {
@@ -49,6 +50,8 @@ pub(super) enum Outcome {
     /// What it would change or reply to has yet to go out.
     TargetPending,
     ParentParked,
+    /// It was not tried again.
+    StopsItsPod,
     /// It was claimed before its budget had answered, and has to wait its turn after all.
     NoBudget,
     Failed(SlackError),
@@ -66,6 +69,9 @@ pub(super) async fn record(ctx: &Ctx, claim: &Claim, outcome: Outcome) -> Result
         }
         Outcome::Done(also) => (finished(State::Sent), also),
         Outcome::Moot => (finished(State::Cancelled), None),
+        Outcome::NotThere { .. } if row.unsettled_until.is_some() => {
+            (sql!("state = 'unsure', due_at = $1", row.unsettled_until), None)
+        }
         Outcome::NotThere { .. } if row.resends >= MOST_RESENDS => return park(ctx, claim, "never_arrives").await,
         Outcome::NotThere { thread } => {
             // On the first attempt nothing has been sent: the look was a precaution.
@@ -90,7 +96,10 @@ pub(super) async fn record(ctx: &Ctx, claim: &Claim, outcome: Outcome) -> Result
             );
             (parked, None)
         }
-        Outcome::Failed(SlackError::Rejected(_)) if row.op == Op::Sweep => (finished(State::Cancelled), None),
+        Outcome::Failed(SlackError::Rejected(_)) | Outcome::StopsItsPod if row.op == Op::Sweep => {
+            (finished(State::Cancelled), None)
+        }
+        Outcome::StopsItsPod => return park(ctx, claim, STOPS_ITS_POD).await,
         Outcome::Failed(SlackError::Rejected(reason)) => return park(ctx, claim, &reason).await,
         Outcome::Failed(error) => (postpone(ctx, claim, &error).await?, None),
     };
@@ -150,9 +159,11 @@ async fn park(ctx: &Ctx, claim: &Claim, reason: &str) -> Result<()> {
         Some(hook) => hook(ctx.clone(), parked).await?,
         None => Vec::new(),
     };
-    settle(ctx, row, sql!("state = 'parked', error = $1, $2", reason, doubt(claim)), enqueue(notices)).await.map(drop)
+    let report = (reason == STOPS_ITS_POD).then(|| set_aside::report(&row.id.as_item()));
+    let also = enqueue(notices).into_iter().chain(report);
+    settle(ctx, row, sql!("state = 'parked', error = $1, $2", reason, doubt(claim)), also).await.map(drop)
 }
 
-async fn settle(ctx: &Ctx, row: &Row, change: Sql, also: Option<Sql>) -> Result<bool> {
+async fn settle(ctx: &Ctx, row: &Row, change: Sql, also: impl IntoIterator<Item = Sql>) -> Result<bool> {
     ctx.db.atomically(sql!("UPDATE outbox SET $1 WHERE $2", change, row.unchanged()), also).await
 }

@@ -9,7 +9,7 @@ use crate::{
     db::{Conn, Sql},
     error::Result,
     record, refusal, sql,
-    workspace::{Ctx, audit::Actor},
+    workspace::{Ctx, audit::Actor, set_aside},
 };
 
 record! {
@@ -85,7 +85,7 @@ pub async fn retry(ctx: &Ctx, actor: &Actor, id: MessageId, elsewhere: Option<&S
     // An admin who retries a message wants it sent, however late. Its replies may not have been parked yet.
     let retried = sql!(
         "UPDATE outbox SET $1, due_at = CASE state WHEN 'parked' THEN :now ELSE due_at END,
-             expires_at = NULL, failures = 0, resends = 0, error = NULL
+             expires_at = NULL, failures = 0, resends = 0, takeovers = 0, error = NULL
          WHERE (id = $2 AND state = 'parked') OR (target = $3 AND op <> 'sweep'
              AND (state IN ('queued', 'sending', 'unsure') OR (state = 'parked' AND error = $4))
              AND EXISTS (SELECT 1 FROM outbox parent WHERE parent.id = $2 AND parent.state = 'parked'))",
@@ -95,7 +95,7 @@ pub async fn retry(ctx: &Ctx, actor: &Actor, id: MessageId, elsewhere: Option<&S
         PARENT_PARKED
     );
     let detail = elsewhere.map_or_else(|| id.to_string(), |channel| format!("{id} to {channel}"));
-    if super::commit(ctx, retried, [actor.did("outbox retry", detail)]).await? {
+    if super::commit(ctx, retried, [actor.did("outbox retry", detail), set_aside::clear([&id.as_item()])]).await? {
         Ok(())
     } else {
         Err(refusal!("outbox-not-parked", id = id.to_string()))
@@ -116,7 +116,9 @@ pub async fn cancel(ctx: &Ctx, actor: &Actor, id: MessageId) -> Result<()> {
         find(&ctx.db, id).await?.key,
         PARENT_PARKED
     );
-    if super::commit(ctx, cancelled, [actor.did("outbox cancel", id.to_string())]).await? {
+    if super::commit(ctx, cancelled, [actor.did("outbox cancel", id.to_string()), set_aside::clear([&id.as_item()])])
+        .await?
+    {
         Ok(())
     } else {
         Err(refusal!("outbox-not-waiting", id = id.to_string()))

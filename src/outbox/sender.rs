@@ -22,8 +22,9 @@ const BACKLOG_POLL: Duration = Duration::from_millis(150);
 pub async fn run(ctx: Ctx) {
     let shared = ctx.part::<Shared>();
     let slots = Arc::new(Semaphore::new(MOST_IN_FLIGHT));
+    let suspect_slot = Arc::new(Semaphore::new(1));
     while !ctx.stopping.is_cancelled() {
-        let batch = claim::next_batch(&ctx, slots.available_permits()).await;
+        let batch = claim::next_batch(&ctx, slots.available_permits(), suspect_slot.available_permits()).await;
         let batch = batch.inspect_err(|error| tracing::warn!(%error, "could not read the outbox")).ok();
         if batch.is_some() {
             *shared.turned_at.lock() = Some(Instant::now());
@@ -31,9 +32,10 @@ pub async fn run(ctx: Ctx) {
         let backlog = batch.as_ref().is_some_and(|batch| batch.more);
         for claim in batch.into_iter().flat_map(|batch| batch.claims) {
             let (pod, slot) = (ctx.clone(), slots.clone().try_acquire_owned());
+            let suspect_slot = claim.is_suspect.then(|| suspect_slot.clone().try_acquire_owned());
             ctx.spawn("record a send", async move {
                 let recorded = deliver::step(&pod, claim).await;
-                drop(slot);
+                drop((slot, suspect_slot));
                 super::wake(&pod);
                 recorded
             });

@@ -14,7 +14,7 @@ use std::{collections::HashMap, sync::Arc, time::Instant};
 
 use futures::{FutureExt, future::BoxFuture};
 use parking_lot::Mutex;
-pub use run::{Done, Run, RunId, Status};
+pub use run::{Done, Run, RunId, Status, interrupt_runs};
 pub use runner::run;
 pub use schedule::{Kind, Plan, Schedule, ScheduleId, ScheduleName};
 use tokio::sync::Notify;

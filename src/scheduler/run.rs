@@ -17,8 +17,6 @@ use crate::{
 };
 
 pub(super) const LEASE: TimeDelta = TimeDelta::seconds(20);
-/// A run this late may be the repeat of one that a restored or failed-over database has forgotten.
-const SUSPICIOUSLY_LATE: TimeDelta = TimeDelta::seconds(5);
 
 crate::id! {
     pub struct RunId(i64);
@@ -56,7 +54,8 @@ record! {
         catch_up: TimeDelta,
         pub(super) is_chore: bool,
         request: String,
-        claimed_at: Time,
+        /// It may be the repeat of one that the database forgot in a failover or a restore.
+        in_doubt: bool,
         pub(super) started_at: Time,
         /// It is an occurrence, and a later one of its schedule is waiting too.
         pub(super) overtaken: bool,
@@ -91,8 +90,7 @@ impl Run {
 
     /// Ties a message to this run, for its history and against a repeat.
     pub fn own(&self, message: Message) -> Message {
-        let late = self.claimed_at - self.scheduled_for > SUSPICIOUSLY_LATE;
-        message.priority(Priority::Scheduled).of_run(self.id.0, late.then_some(self.scheduled_for))
+        message.priority(Priority::Scheduled).of_run(self.id.0, self.in_doubt.then_some(self.scheduled_for))
     }
 
     /// Commits a step of the work, unless the lease is lost. Guard each statement with `:changed`.
@@ -132,9 +130,21 @@ impl Run {
         self.fenced(sql!("status = 'succeeded', finished_at = :now, error = NULL"))
     }
 
+    /// After a failover the id and the attempt may both come again, but not with the same start.
     pub(super) fn fenced(&self, change: Sql) -> Sql {
-        sql!("UPDATE runs SET $1 WHERE id = $2 AND attempt = $3 AND status = 'running'", change, self.id, self.attempt)
+        sql!(
+            "UPDATE runs SET $1 WHERE id = $2 AND attempt = $3 AND started_at = $4 AND status = 'running'",
+            change,
+            self.id,
+            self.attempt,
+            self.started_at
+        )
     }
+}
+
+/// Takes every run from its pod, to be started again at once. It counts as no failure.
+pub fn interrupt_runs() -> Sql {
+    sql!("UPDATE runs SET status = 'pending', due_at = :now WHERE status = 'running'")
 }
 
 fn held(changed: bool) -> Result<()> {

@@ -21,7 +21,11 @@ use crate::{
     error::{Error, Result},
     slack::SlackError,
     sql,
-    workspace::Ctx,
+    workspace::{
+        Ctx,
+        pods::continuity,
+        set_aside::{self, Item},
+    },
 };
 
 const MOST_AT_ONCE: usize = 16;
@@ -89,7 +93,7 @@ async fn start_runs(ctx: &Ctx, jobs: &Jobs, room: usize) -> Result<Vec<Run>> {
     // As a subquery, PostgreSQL could run the choice again for each row, and so pass the limit.
     let started = sql!(
         "WITH chosen AS MATERIALIZED (
-             SELECT id FROM runs WHERE status IN ('pending', 'running') AND due_at <= :now AND $5 IN $3
+             SELECT id FROM runs WHERE status IN ('pending', 'running') AND due_at <= :now AND $5 IN $3 AND $10
                  AND NOT EXISTS (
                      SELECT 1 FROM runs other
                      WHERE other.schedule = runs.schedule AND other.status IN ('pending', 'running') AND other.id <> runs.id
@@ -98,7 +102,8 @@ async fn start_runs(ctx: &Ctx, jobs: &Jobs, room: usize) -> Result<Vec<Run>> {
          UPDATE runs SET status = 'running', attempt = attempt + 1, due_at = :now + $1, region = $2, started_at = :now,
              failures = failures + CASE status WHEN 'running' THEN 1 ELSE 0 END
          WHERE id IN (SELECT id FROM chosen)
-         RETURNING id, scheduled_for, request, claimed_at, started_at, attempt, failures, $5 AS job, $6 AS schedule,
+         RETURNING id, scheduled_for, request, started_at, attempt, failures, $5 AS job, $6 AS schedule,
+             scheduled_for <= $11 AS in_doubt,
              $7 AS payload, $8 AS catch_up, $9 AS is_chore, request = '' AND EXISTS (
                  SELECT 1 FROM runs later WHERE later.schedule = runs.schedule AND later.id > runs.id
                      AND later.status IN ('pending', 'running') AND later.request = '') AS overtaken",
@@ -110,7 +115,9 @@ async fn start_runs(ctx: &Ctx, jobs: &Jobs, room: usize) -> Result<Vec<Run>> {
         of_schedule("name"),
         of_schedule("payload"),
         of_schedule("catch_up"),
-        of_schedule("kind = 'chore'")
+        of_schedule("kind = 'chore'"),
+continuity::holds(ctx),
+continuity::in_doubt_until()
     );
     ctx.db.all(started).await
 }
@@ -118,6 +125,8 @@ async fn start_runs(ctx: &Ctx, jobs: &Jobs, room: usize) -> Result<Vec<Run>> {
 async fn perform(ctx: &Ctx, job: Job, run: Run) -> Result<()> {
     let is_too_late = |now| !run.is_chore && now > run.too_late_at();
     if run.failures >= MOST_FAILURES {
+        let item = Item::new("running", format_args!("schedule {}", run.schedule));
+        ctx.db.run(set_aside::report(&item)).await?;
         return end(ctx, &run, Status::Failed, Some("its pod stopped each time it ran".into())).await;
     }
     let is_stale = !run.is_chore && run.overtaken && run.started_at - run.scheduled_for > LONGEST_QUEUE;

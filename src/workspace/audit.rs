@@ -22,6 +22,9 @@ pub enum Actor {
     CommandLine(String),
     #[strum(to_string = "api")]
     Api,
+    /// The bot itself, unasked.
+    #[strum(to_string = "tilbot")]
+    Bot,
 }
 
 record! {

@@ -73,6 +73,7 @@ pub fn lines(settings: &Settings, drop: &CouponDrop) -> [String; 3] {
     let count = match drop.phase() {
         Phase::NotOpen | Phase::Open => t!(locale, "drop-left", left = drop.left(), quantity = drop.quantity),
         Phase::SoldOut => t!(locale, "drop-ended-sold-out", quantity = drop.quantity),
+        Phase::Paused => t!(locale, "drop-paused", issued = drop.issued, quantity = drop.quantity),
         _ => t!(locale, "drop-ended-closed", issued = drop.issued, quantity = drop.quantity),
     };
     let mut terms = vec![t!(locale, "drop-terms")];

@@ -10,7 +10,7 @@ use super::{
     store,
 };
 use crate::{
-    db::{Conn, Sql},
+    db::{Conn, Sql, erasure},
     error::Result,
     features::posts,
     refusal, sql,
@@ -41,7 +41,7 @@ impl Gate {
             Some(period) => Some((period, listed(db, drop.id, true).await?.into_iter().collect())),
             None => None,
         };
-        let erased = db.values(sql!("SELECT person FROM erasures WHERE at >= $1", drop.opens_at)).await?;
+        let erased = db.values(sql!("SELECT person FROM erasures WHERE under_way OR at >= $1", drop.opens_at)).await?;
         Ok(Self { audience, erased: erased.into_iter().collect() })
     }
 
@@ -78,7 +78,7 @@ pub async fn of(ctx: &Ctx, drop: &CouponDrop) -> Result<Vec<SlackUserId>> {
 }
 
 pub(super) async fn freeze(tx: &Conn, settings: &Settings, drop: &CouponDrop) -> Result<()> {
-    tx.run(insert(drop.id, &sharers(tx, settings, drop).await?, true, "NOTHING")).await.map(|_| ())
+    tx.run(insert(drop, &sharers(tx, settings, drop).await?, true, "NOTHING")).await.map(|_| ())
 }
 
 pub async fn amend(ctx: &Ctx, actor: &Actor, id: DropId, add: &[SlackUserId], remove: &[SlackUserId]) -> Result<()> {
@@ -93,20 +93,21 @@ pub async fn amend(ctx: &Ctx, actor: &Actor, id: DropId, add: &[SlackUserId], re
     let replace = "UPDATE SET included = excluded.included";
     let detail = format!("{}: {} added, {} removed", describe(&drop), add.len(), remove.len());
     let steps =
-        [insert(id, add, true, replace), insert(id, remove, false, replace), actor.did("drop audience", detail)];
+        [insert(&drop, add, true, replace), insert(&drop, remove, false, replace), actor.did("drop audience", detail)];
     let unopened =
         sql!("UPDATE drops SET $2 WHERE id = $1 AND state = 'live' AND opens_at > :now", id, store::next_revision());
     let amended = ctx.db.atomically(unopened, steps).await?;
     if amended { Ok(()) } else { Err(refusal!("drop-audience-frozen")) }
 }
 
-fn insert(id: DropId, people: &[SlackUserId], included: bool, on_conflict: &'static str) -> Sql {
+fn insert(drop: &CouponDrop, people: &[SlackUserId], included: bool, on_conflict: &'static str) -> Sql {
     sql!(
-        "INSERT INTO audiences (drop_id, person, included) SELECT DISTINCT $1, value, $3 FROM $2 AS list WHERE :changed
-         ON CONFLICT (drop_id, person) DO $4",
-        id,
+        "INSERT INTO audiences (drop_id, person, included) SELECT DISTINCT $1, value, $3 FROM $2 AS list
+         WHERE :changed AND $5 ON CONFLICT (drop_id, person) DO $4",
+        drop.id,
         Sql::numbered(people),
         included,
-        sql!(on_conflict)
+        sql!(on_conflict),
+        erasure::none_since(sql!("value"), drop.now)
     )
 }

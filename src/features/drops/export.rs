@@ -27,7 +27,7 @@ const LONGEST_SEARCH_FOR_NAMES: Duration = Duration::from_secs(60);
 pub enum List {
     Winners,
     Unclaimed,
-    /// After a restored backup: they may have been given out.
+    /// After a failover or a restored backup: they may have been given out.
     Withheld,
 }
 

@@ -6,7 +6,8 @@ use super::{
     announcement,
     code_list::{Code, MAX_CODES},
     codes,
-    model::{CouponDrop, DropId, Period, SLOTS_PER_DROP, State},
+    model::{CouponDrop, DropId, Period, Phase, SLOTS_PER_DROP, State},
+    recovery,
     store::{self, Turn},
 };
 use crate::{
@@ -14,7 +15,7 @@ use crate::{
     db::{Conn, Sql},
     error::{Error, Result},
     outbox, refusal, scheduler, sql,
-    workspace::{Ctx, audit::Actor, channels},
+    workspace::{Ctx, audit::Actor, channels, pods::continuity},
 };
 
 pub const MAX_TITLE_CHARS: usize = 100;
@@ -48,6 +49,10 @@ pub enum Change {
     Close,
     /// Closes it for good, and frees its unclaimed codes for another drop.
     ReturnCodes,
+    /// Goes on after a pause, with the codes that it had.
+    Resume,
+    /// Gives up a paused drop's codes for good.
+    Withhold,
     /// After a review, with this many more coupons.
     Reopen {
         left: i64,
@@ -122,6 +127,7 @@ pub async fn create(ctx: &Ctx, actor: &Actor, id: DropId, plan: &Plan) -> Result
         quantity: 0,
         issued: 0,
         stock: 0,
+        kept: 0,
         own_codes: false,
         opens_at: ctx.now(),
         closes_at: None,
@@ -165,12 +171,14 @@ pub async fn change(ctx: &Ctx, actor: &Actor, id: DropId, change: &Change) -> Re
         steps.extend(outbox::enqueue(announcement::update(&ctx.settings(), &drop)));
         steps.push(actor.did(action, describe(&drop)));
         let update = sql!(
-            "UPDATE drops SET ($1) = ($2), $3 WHERE $4 AND (opens_at > :now) = $5",
+            "UPDATE drops SET ($1) = ($2), $3 WHERE $4 AND (opens_at > :now) = $5 AND $6",
             sql!(COLUMNS),
             columns(&drop),
             store::next_revision(),
             store::unchanged(&before),
-            before.opens_at > before.now
+            before.opens_at > before.now,
+            // Or a change could take the drop out of the recovery's reach.
+            continuity::holds(ctx)
         );
         if turn.commit(update, steps).await? {
             scheduler::wake(ctx);
@@ -178,6 +186,7 @@ pub async fn change(ctx: &Ctx, actor: &Actor, id: DropId, change: &Change) -> Re
             return Ok(drop);
         }
     }
+    require(ctx.db.value(sql!("SELECT $1", continuity::holds(ctx))).await?, refusal!("drop-awaits-recovery"))?;
     Err(Error::fault("the drop kept changing"))
 }
 
@@ -193,6 +202,7 @@ impl Change {
     fn apply_to(&self, drop: &mut CouponDrop) -> Result<&'static str> {
         let live = match drop.state {
             State::Live => Ok(()),
+            State::Review if drop.phase() == Phase::Paused => Err(refusal!("drop-is-paused")),
             State::Review => Err(refusal!("drop-in-review")),
             _ => Err(refusal!("drop-is-over")),
         };
@@ -240,10 +250,22 @@ impl Change {
                 }
                 "drop unclaimed codes"
             }
+            Self::Resume => {
+                require(drop.phase() == Phase::Paused, refusal!("drop-not-paused"))?;
+                drop.state = State::Live;
+                drop.stock += std::mem::take(&mut drop.kept);
+                "drop resume"
+            }
+            Self::Withhold => {
+                require(drop.phase() == Phase::Paused, refusal!("drop-not-paused"))?;
+                drop.kept = 0;
+                "drop withhold"
+            }
             Self::Reopen { left, closes_at, .. } => {
                 require(drop.state == State::Review, refusal!("drop-not-in-review"))?;
                 require(*left > 0, refusal!("drop-bad-quantity", most = MAX_QUANTITY).in_field("quantity"))?;
                 drop.state = State::Live;
+                drop.kept = 0;
                 set_quantity(drop, drop.issued.saturating_add(*left))?;
                 set_closing(drop, *closes_at)?;
                 "drop reopen"
@@ -253,6 +275,7 @@ impl Change {
 
     async fn restock(&self, db: &Conn, drop: &mut CouponDrop) -> Result<Option<Sql>> {
         match (self, self.codes()) {
+            (Self::Resume, _) => return Ok(Some(recovery::put_back_codes(drop.id))),
             (Self::Edit(_), Some(_)) => {
                 db.run(sql!("DELETE FROM codes WHERE $1", store::in_slots(drop.id, 0..SLOTS_PER_DROP))).await?;
                 drop.stock = 0;
@@ -265,16 +288,18 @@ impl Change {
     }
 }
 
-const COLUMNS: &str = "title, channel, state, quantity, stock, own_codes, opens_at, closes_at, shared_from, shared_to";
+const COLUMNS: &str =
+    "title, channel, state, quantity, stock, kept, own_codes, opens_at, closes_at, shared_from, shared_to";
 
 fn columns(drop: &CouponDrop) -> Sql {
     sql!(
-        "$1, $2, $3, $4, $5, $6, $7, $8, $9, $10",
+        "$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11",
         drop.title,
         drop.channel,
         drop.state,
         drop.quantity,
         drop.stock,
+        drop.kept,
         drop.own_codes,
         drop.opens_at,
         drop.closes_at,

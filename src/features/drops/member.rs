@@ -40,6 +40,7 @@ pub async fn claim(ctx: Ctx, mut person: Person, click: Click) -> Result<Ack> {
         Outcome::Closed | Outcome::NoSuchDrop => t!(locale, "claim-closed"),
         Outcome::Barred(Bar::NotInAudience(period)) => t!(locale, "claim-not-listed", period = days(locale, period)),
         Outcome::Barred(Bar::Erased) => t!(locale, "claim-erased"),
+        Outcome::Paused => t!(locale, "claim-paused"),
         Outcome::Pending => t!(locale, "claim-pending"),
         Outcome::WrongDoor => t!(locale, "claim-in-channel"),
     }))

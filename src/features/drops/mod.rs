@@ -19,7 +19,7 @@ pub mod store;
 use std::sync::Arc;
 
 pub use model::{CouponDrop, Door, DropId, Period, Phase, State};
-pub use recovery::close_for_review;
+pub use recovery::{close_for_review, pause};
 
 use super::Registry;
 use crate::{

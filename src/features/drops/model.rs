@@ -44,7 +44,7 @@ pub enum State {
     /// Closed, and its unclaimed codes may go into another drop.
     Returned,
     Cancelled,
-    /// Closed after a restored backup, until an admin reopens it.
+    /// Stopped after a failover or a restored backup, until an admin resumes or reopens it.
     Review,
 }
 column!(State as words);
@@ -58,6 +58,8 @@ pub enum Phase {
     SoldOut,
     Closed,
     Cancelled,
+    /// In review, with codes that an admin can still have given out.
+    Paused,
     NeedsReview,
 }
 
@@ -86,6 +88,8 @@ record! {
         pub quantity: i64,
         pub issued: i64,
         pub stock: i64,
+        /// While it is paused, how many codes resuming would put back.
+        pub kept: i64,
         pub own_codes: bool,
         pub opens_at: Time,
         pub closes_at: Option<Time>,
@@ -122,6 +126,7 @@ impl CouponDrop {
         match self.state {
             State::Closed | State::Returned => Phase::Closed,
             State::Cancelled => Phase::Cancelled,
+            State::Review if self.kept > 0 => Phase::Paused,
             State::Review => Phase::NeedsReview,
             State::Live if self.left() == 0 => Phase::SoldOut,
             State::Live if self.closes_at.is_some_and(|time| time <= self.now) => Phase::Closed,

@@ -20,8 +20,8 @@ pub const KEPT_FOR: TimeDelta = TimeDelta::days(730);
 
 pub(super) async fn select(db: &Conn, rest: Sql) -> Result<Vec<CouponDrop>> {
     db.all(sql!(
-        "SELECT number, id, title, channel, state, quantity, issued, stock, own_codes, opens_at, closes_at, shared_from,
-             shared_to, announced, revision, :now AS now
+        "SELECT number, id, title, channel, state, quantity, issued, stock, kept, own_codes, opens_at, closes_at,
+             shared_from, shared_to, announced, revision, :now AS now
          FROM drops WHERE $1",
         rest
     ))
@@ -126,10 +126,7 @@ pub(super) async fn code_of(db: &Conn, id: DropId, claimant: &str) -> Result<Opt
 /// The coupon stays used. An API customer whose id happens to be the same is someone else.
 pub(super) fn erase(person: &SlackUserId) -> Vec<Sql> {
     let in_slack = sql!("EXISTS (SELECT 1 FROM drops WHERE id = drop_id AND channel IS NOT NULL)");
-    let open = sql!("state = 'live' AND issued < quantity AND opens_at <= :now AND coalesce(closes_at > :now, TRUE)");
     vec![
-        // Makes every pod read again who is barred, before it commits another claim.
-        sql!("UPDATE drops SET $1 WHERE channel IS NOT NULL AND $2", next_revision(), open),
         sql!("UPDATE claims SET claimant = NULL WHERE claimant = $1 AND $2", person, in_slack),
         sql!("DELETE FROM audiences WHERE person = $1", person),
     ]

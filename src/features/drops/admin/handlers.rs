@@ -61,8 +61,13 @@ pub async fn amend_audience(ctx: Ctx, admin: Person, Submission { modal, .. }: S
     Ok(Ack::Done)
 }
 
-pub async fn end(ctx: Ctx, admin: Person, click: Click) -> Result<Ack> {
-    let change = if click.action == action::CANCEL { Change::Cancel } else { Change::Close };
+pub async fn change(ctx: Ctx, admin: Person, click: Click) -> Result<Ack> {
+    let change = match click.action.as_str() {
+        action::CANCEL => Change::Cancel,
+        action::RESUME => Change::Resume,
+        action::WITHHOLD => Change::Withhold,
+        _ => Change::Close,
+    };
     manage::change(&ctx, &actor(&admin), click.parse()?, &change).await?;
     redraw(&ctx, &admin)
 }

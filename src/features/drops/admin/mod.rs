@@ -24,6 +24,8 @@ mod action {
     pub const EXTEND: &str = "drop:extend";
     pub const TOP_UP: &str = "drop:top-up";
     pub const CLOSE: &str = "drop:close";
+    pub const RESUME: &str = "drop:resume";
+    pub const WITHHOLD: &str = "drop:withhold";
     pub const REOPEN: &str = "drop:reopen";
     pub const DOWNLOAD: &str = "drop:download";
 }
@@ -39,8 +41,9 @@ pub(super) fn register(registry: &mut Registry) {
     router.action(action::PREVIEW, Admin, handlers::open);
     router.action(action::AUDIENCE, Admin, handlers::open);
     router.submission(action::AUDIENCE, Admin, handlers::amend_audience);
-    router.action(action::CANCEL, Admin, handlers::end);
-    router.action(action::CLOSE, Admin, handlers::end);
+    for button in [action::CANCEL, action::CLOSE, action::RESUME, action::WITHHOLD] {
+        router.action(button, Admin, handlers::change);
+    }
     router.action(action::DOWNLOAD, Admin, handlers::download);
     registry.jobs.add(FILE_JOB, handlers::send_file);
     registry.admin_pages.push(Page { name: PAGE, label: "drops-page", draw: home::draw_with(page::draw) });

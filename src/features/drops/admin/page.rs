@@ -45,6 +45,7 @@ fn summary(person: &Person, drop: &CouponDrop) -> SlackBlock {
         Phase::SoldOut => "drops-status-sold-out",
         Phase::Closed => "drops-status-closed",
         Phase::Cancelled => "drops-status-cancelled",
+        Phase::Paused => "drops-status-paused",
         Phase::NeedsReview => "drops-status-review",
     };
     let count = t!(locale, "drops-count", issued = drop.issued, quantity = drop.quantity);
@@ -61,6 +62,7 @@ fn buttons(locale: Locale, drop: &CouponDrop) -> Vec<SlackBlockButtonElement> {
     let asking = |button, question| blocks::confirmed(locale, button, &t!(locale, question));
     let (unopened, in_review) = (drop.is_before_opening(), drop.state == State::Review);
     let opened = drop.state == State::Live && !unopened;
+    let paused = drop.phase() == Phase::Paused;
     let has_unclaimed = drop.phase().is_over() && drop.stock > drop.issued;
     let offers = [
         (unopened && drop.channel.is_some(), button("drops-preview", action::PREVIEW)),
@@ -68,7 +70,9 @@ fn buttons(locale: Locale, drop: &CouponDrop) -> Vec<SlackBlockButtonElement> {
         (drop.period().is_some(), button("drops-audience", action::AUDIENCE)),
         (opened && drop.closes_at.is_some(), button("drops-extend", action::EXTEND)),
         (opened, button("drops-top-up", action::TOP_UP)),
-        (in_review, button("drops-reopen", action::REOPEN)),
+        (paused, asking(button("drops-resume", action::RESUME), "drops-resume-question")),
+        (paused, asking(button("drops-withhold", action::WITHHOLD), "drops-withhold-question")),
+        (in_review && !paused, button("drops-reopen", action::REOPEN)),
         (drop.issued > 0, download("drops-winners", List::Winners)),
         (in_review, download("drops-withheld", List::Withheld)),
         (has_unclaimed, asking(download("drops-unclaimed", List::Unclaimed), "drops-unclaimed-question")),

@@ -24,7 +24,7 @@ pub(super) fn outcome(outcome: Outcome) -> Result<Response, Problem> {
         Outcome::Pending => json(StatusCode::ACCEPTED, r#"{"status":"pending"}"#),
         Outcome::SoldOut => json(StatusCode::CONFLICT, r#"{"status":"sold_out"}"#),
         Outcome::NotOpen(_) => json(StatusCode::CONFLICT, r#"{"status":"not_open"}"#),
-        Outcome::Closed => json(StatusCode::CONFLICT, r#"{"status":"closed"}"#),
+        Outcome::Closed | Outcome::Paused => json(StatusCode::CONFLICT, r#"{"status":"closed"}"#),
         Outcome::NoSuchDrop => return Err(Problem::no_such_drop()),
         Outcome::WrongDoor | Outcome::Barred(_) => {
             return Err(Problem::new(StatusCode::FORBIDDEN, "this drop has a channel, so it is claimed in Slack"));

@@ -6,7 +6,7 @@ use slack_morphism::SlackUserId;
 
 use crate::{
     clock::Time,
-    db::{Conn, Sql},
+    db::{Conn, Sql, erasure},
     error::{Error, Result},
     features::drops::{
         announcement,
@@ -15,7 +15,7 @@ use crate::{
     },
     outbox::{self, Message},
     record, sql,
-    workspace::{Ctx, people},
+    workspace::{Ctx, people, pods::continuity},
 };
 
 /// Their DMs must fit into one atomic change.
@@ -96,9 +96,11 @@ async fn settle_some(ctx: &Ctx, drop: &mut CouponDrop, entries: &[Entry<'_>]) ->
             steps.extend(outbox::enqueue(announcement::update(&settings, &after)));
         }
         let count = sql!(
-            "UPDATE drops SET issued = $2, touched_at = :now WHERE $1 AND coalesce(closes_at > :now, TRUE)",
+            "UPDATE drops SET issued = $2, touched_at = :now WHERE $1 AND coalesce(closes_at > :now, TRUE) AND $3 AND NOT $4",
             store::unchanged(drop),
-            after.issued
+            after.issued,
+            continuity::holds(ctx),
+            any_erased(drop, &winners)
         );
         if turn.commit(count, steps).await? {
             metrics::counter!("tilbot_coupons_issued_total").increment(winners.len() as u64);
@@ -108,8 +110,29 @@ async fn settle_some(ctx: &Ctx, drop: &mut CouponDrop, entries: &[Entry<'_>]) ->
             *drop = after;
             return Ok(Some(holdings));
         }
+        // No race is lost under the lock. A new revision makes every pod read again who is barred.
+        if lock {
+            let revised = sql!(
+                "UPDATE drops SET $2 WHERE id = $1 AND $3",
+                drop.id,
+                store::next_revision(),
+                any_erased(drop, &winners)
+            );
+            if ctx.db.run(revised).await? > 0 {
+                return Ok(None);
+            }
+        }
     }
-    Err(Error::fault("the drop kept changing"))
+    Err(Error::fault("the drop kept changing, or the database has yet to be recovered from a failover"))
+}
+
+/// An API customer whose id happens to be that of an erased person is someone else.
+fn any_erased(drop: &CouponDrop, winners: &[&str]) -> Sql {
+    if drop.channel.is_none() {
+        return sql!("FALSE");
+    }
+    let is_there = erasure::none_since(sql!("value"), drop.opens_at);
+    sql!("EXISTS (SELECT 1 FROM $1 AS list WHERE NOT $2)", Sql::numbered(winners), is_there)
 }
 
 fn insert_claims(drop: &CouponDrop, winners: &[&str]) -> Sql {

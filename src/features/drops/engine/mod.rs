@@ -38,6 +38,7 @@ pub enum Outcome {
     SoldOut,
     NotOpen(Time),
     Closed,
+    Paused,
     Barred(Bar),
     /// Not known in time. It promises nothing.
     Pending,

@@ -165,6 +165,7 @@ fn refusal(drop: &CouponDrop) -> Option<Outcome> {
         Phase::Open => None,
         Phase::NotOpen => Some(Outcome::NotOpen(drop.opens_at)),
         Phase::SoldOut => Some(Outcome::SoldOut),
+        Phase::Paused => Some(Outcome::Paused),
         Phase::Closed | Phase::Cancelled | Phase::NeedsReview => Some(Outcome::Closed),
     }
 }

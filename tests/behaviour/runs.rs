@@ -314,3 +314,35 @@ async fn an_idle_pod_with_a_thousand_schedules_makes_a_few_queries_a_second() {
     let per_second = (round_trips() - before) / started.elapsed().as_secs_f64();
     assert!((1.0..6.0).contains(&per_second), "{per_second} queries a second");
 }
+
+#[tokio::test]
+async fn a_pod_starts_no_more_runs_than_it_has_room_for() {
+    let bot = Schedulers::start().await;
+    for number in 0..40 {
+        let name = format!("held-{number}").into();
+        edit::create(&bot.world.ctx, &operator(), &name, "held", &plan("0 11 * * *", DAY)).await.unwrap();
+    }
+    let running = async || bot.world.count(sql!("SELECT count(*) FROM runs WHERE status = 'running'")).await;
+
+    bot.at("2027-01-06 11:00").await;
+
+    bot.until("both pods are full", async || running().await >= 32).await;
+    bot.shows("held-39", &[Pending]).await;
+    let by_pod = sql!("SELECT count(*) FROM runs WHERE status = 'running' GROUP BY region");
+    assert_eq!(bot.world.ctx.db.values::<i64>(by_pod).await.unwrap(), [16, 16]);
+}
+
+#[tokio::test]
+async fn a_run_whose_pod_keeps_stopping_fails_and_doctor_names_it() {
+    let bot = Schedulers::start().await;
+    bot.add("held", "0 11 * * *", DAY).await;
+    bot.at("2027-01-06 11:00").await;
+
+    for _ in 0..7 {
+        bot.until("a pod has the run", async || bot.held.lock().await.try_recv().is_ok()).await;
+        bot.jump(TimeDelta::seconds(21)).await;
+    }
+
+    bot.shows("held", &[Failed]).await;
+    assert!(bot.world.cli(&["doctor"]).await.stdout.contains("schedule held"));
+}

@@ -171,14 +171,20 @@ impl Postgres {
         self.start_again().await;
     }
 
-    /// Once this returns, every commit here waits for the standby.
-    pub async fn synchronous_standby(&self) -> Self {
+    /// No commit waits for it. It has all that was committed before this call, and stopping it makes it fall behind.
+    pub async fn standby(&self) -> Self {
         let mut standby = Self { server: Server::new(Signal::SIGQUIT), arguments: self.arguments.clone() };
         let mut backup = standby.tool("pg_basebackup");
         backup.args("--pgdata data --write-recovery-conf --checkpoint fast --no-sync --port".split(' '));
         backup.arg(self.port().to_string());
         output(backup).await.unwrap();
         standby.start_again().await;
+        standby
+    }
+
+    /// Once this returns, every commit here waits for the standby.
+    pub async fn synchronous_standby(&self) -> Self {
+        let standby = self.standby().await;
         self.query("ALTER SYSTEM SET synchronous_standby_names = '*'").await;
         self.query("SELECT pg_reload_conf()").await;
         eventually("the standby is synchronous", async || {
@@ -186,6 +192,14 @@ impl Postgres {
         })
         .await;
         standby
+    }
+
+    /// Crashes this server, and puts in its place a standby that was stopped.
+    pub async fn fail_over_to(&mut self, mut standby: Self) {
+        self.crash().await;
+        standby.start_again().await;
+        standby.promote().await;
+        *self = standby;
     }
 
     /// Makes a standby the primary.

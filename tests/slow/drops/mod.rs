@@ -3,6 +3,7 @@
 mod baseline;
 mod checker;
 mod crowd;
+mod failover;
 mod outages;
 mod rig;
 mod rush;

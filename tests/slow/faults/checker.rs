@@ -24,6 +24,8 @@ const LONGEST_QUEUE: TimeDelta = TimeDelta::minutes(1);
 pub struct Verdict {
     pub delivered: u64,
     pub missed: u64,
+    /// Sent before a failover, and run again after it.
+    pub found_again: u64,
     pub late_copies_deleted: u64,
     pub regions: BTreeSet<String>,
     duplicates: Vec<String>,
@@ -103,10 +105,25 @@ impl Checker {
                     if arrived < run.scheduled_for || Some(arrived) < last_arrival || run.started_at < last_finish {
                         self.verdict.untimely.push(format!("{key} arrived at {arrived}: {run:?}"));
                     }
+                    let is_repeat = timetable
+                        .forgotten
+                        .as_ref()
+                        .is_some_and(|lost| arrived < lost.end && run.started_at > Some(lost.end));
+                    self.verdict.found_again += u64::from(is_repeat);
                     (last_arrival, last_finish) = (Some(arrived), run.finished_at);
                     self.verdict.regions.extend(run.region.clone());
                 }
-                Status::Missed if had_to_be_missed(line, run, timetable) => self.verdict.missed += 1,
+                Status::Missed if had_to_be_missed(line, run, timetable) => {
+                    self.verdict.missed += 1;
+                    // It may have run in the time that is lost. A second copy would still be left as a stray.
+                    let lost = timetable.forgotten.as_ref();
+                    let ran_then = |copies: &Vec<Copy>| {
+                        copies.len() == 1 && lost.is_some_and(|lost| lost.contains(&copies[0].arrived))
+                    };
+                    if self.copies.get(&key).is_some_and(ran_then) {
+                        self.copies.remove(&key);
+                    }
+                }
                 _ => self.verdict.losses.push(format!("{key} did not run: {run:?}")),
             }
         }
@@ -163,6 +180,7 @@ impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "delivered once: {}\nrecorded as missed: {}", self.delivered, self.missed)?;
         writeln!(f, "late copies deleted: {}", self.late_copies_deleted)?;
+        writeln!(f, "found again after a failover: {}", self.found_again)?;
         for (kind, cases) in self.violations() {
             writeln!(f, "{kind}: {}", cases.len())?;
             cases.iter().take(3).try_for_each(|case| writeln!(f, "  {case}"))?;

@@ -3,19 +3,20 @@
 use std::{
     collections::BTreeMap,
     fmt,
+    ops::Range,
     time::{Duration, Instant},
 };
 
 use nix::sys::signal::Signal::{SIGCONT, SIGSTOP};
 use rand::{RngExt, rngs::StdRng, seq::SliceRandom};
-use tilbot::{db::Db, sim::Gate};
+use tilbot::{clock::Time, db::Db, sim::Gate};
 use tokio::time::sleep;
 
 use super::{
     cluster::{Cluster, PODS},
     steps::{self, Step, catch},
 };
-use crate::support::{Events, Failure, Fault, TimeDelta, sql};
+use crate::support::{Events, Failure, Fault, TimeDelta, eventually, sql};
 
 const POST: &str = "chat.postMessage";
 /// By then another pod has looked and sent again.
@@ -130,6 +131,30 @@ impl Mayhem {
         gate.release().await;
         frozen.iter().for_each(|name| self.cluster.pod(name).signal(SIGCONT));
         takeover
+    }
+
+    /// The replica knows of messages that wait, but not that they were then sent, nor of the runs that followed.
+    /// Returns the time that is lost.
+    pub async fn fail_over_to_a_replica_that_lags(&mut self) -> Range<Time> {
+        let slack = self.cluster.world.slack.clone();
+        slack.set_events(Events::Drop);
+        let mut replica = self.cluster.postgres.standby().await;
+        slack.on(POST).always().inject(Fault::Fail(Failure::Error("service_unavailable")));
+        sleep(Duration::from_secs(1)).await;
+        let since = slack.now();
+        replica.stop().await;
+        slack.heal();
+        sleep(Duration::from_secs(3)).await;
+        self.cluster.postgres.fail_over_to(replica).await;
+        let until = slack.now();
+        self.cluster.follow_postgres().await;
+        let since_then =
+            sql!("SELECT count(*) FROM runs WHERE status = 'succeeded' AND scheduled_for > $1", slack.now());
+        eventually("schedules run again", async || {
+            (self.cluster.world.count(since_then.clone()).await > 0).then_some(())
+        })
+        .await;
+        since..until
     }
 
     /// Every fault once, in the seed's order, while Slack misbehaves.

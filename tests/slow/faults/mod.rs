@@ -6,6 +6,7 @@
 mod checker;
 mod cluster;
 mod mayhem;
+mod opener;
 mod steps;
 mod timetable;
 
@@ -43,4 +44,20 @@ async fn no_fault_makes_a_duplicate_a_loss_or_an_occurrence_unaccounted_for() {
     assert!(takeover <= LONGEST_TAKEOVER_SECONDS);
     assert!(verdict.late_copies_deleted > 0, "the late copies that the suite makes did not arrive");
     assert_eq!(verdict.regions.len(), cluster::PODS.len(), "a pod did no work");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_failover_to_a_replica_that_lags_sends_nothing_twice() {
+    let cluster = Cluster::start().await;
+    let mut timetable = Timetable::begin(&cluster.world, 0).await;
+    let mut mayhem = Mayhem::new(cluster, StdRng::seed_from_u64(number("TEST_SEED", 1)));
+
+    timetable.forgotten = Some(mayhem.fail_over_to_a_replica_that_lags().await);
+    timetable.end(&mayhem.cluster.world).await;
+    mayhem.calm_down().await;
+
+    let verdict = checker::check(&mayhem.cluster.world, &timetable).await;
+    println!("{verdict}");
+    assert!(verdict.is_clean(), "the guarantee does not hold");
+    assert!(verdict.found_again > 0, "the replica had forgotten nothing that ran again");
 }

@@ -1,5 +1,7 @@
 //! The scheduled posts of a run, and when each is due by plain arithmetic.
 
+use std::ops::Range;
+
 use tilbot::{
     clock::Time,
     features::schedules::post,
@@ -36,6 +38,8 @@ pub struct Timetable {
     /// Every schedule was running from `begun` to `ended`.
     pub begun: Time,
     pub ended: Time,
+    /// The time whose commits a failover lost.
+    pub forgotten: Option<Range<Time>>,
 }
 
 fn actor() -> Actor {
@@ -59,7 +63,7 @@ impl Timetable {
             lines.push(line);
         }
         let begun = world.slack.now();
-        Self { lines, begun, ended: begun }
+        Self { lines, begun, ended: begun, forgotten: None }
     }
 
     pub async fn end(&mut self, world: &World) {

@@ -13,8 +13,8 @@ use crate::{assert_contains, assert_lacks, support::*};
 
 const RUNBOOK: &str = include_str!("../../../docs/runbook.md");
 
-async fn run_from_runbook(beginning: &str, folder: &Path, store: &Store) {
-    let line = RUNBOOK.split('`').find(|quoted| quoted.starts_with(beginning)).unwrap();
+async fn run_from_runbook(words: &str, folder: &Path, store: &Store) {
+    let line = RUNBOOK.split('`').find(|quoted| quoted.contains(words)).unwrap();
     let path = format!("{}:{}", std::env::var("TEST_PG_BIN").unwrap(), std::env::var("PATH").unwrap());
     let mut shell = Command::new("sh");
     shell.args(["-c", line]).current_dir(folder).env("PATH", path).env("DATABASE_URL", &store.database_url);
@@ -23,7 +23,7 @@ async fn run_from_runbook(beginning: &str, folder: &Path, store: &Store) {
 }
 
 async fn back_up(world: &World) {
-    let command = if world.store.is_embedded() { "sqlite3 tilbot.db" } else { "pg_dump" };
+    let command = if world.store.is_embedded() { "sqlite3 tilbot.db" } else { "pg_dump --" };
     run_from_runbook(command, world.folder.path(), &world.store).await;
 }
 
@@ -36,7 +36,7 @@ async fn restore(world: &mut World) {
         fs::copy(folder.join("backup.db"), folder.join("tilbot.db")).unwrap();
     } else {
         world.store = Store::postgres().await;
-        run_from_runbook("pg_restore", folder, &world.store).await;
+        run_from_runbook("pg_restore --", folder, &world.store).await;
     }
     // The backup also holds the test's clock, which has moved on.
     let db = Db::connect(&world.store.database_url.clone().into()).await.unwrap();
@@ -158,4 +158,24 @@ async fn a_file_that_was_waiting_is_parked_since_it_cannot_be_looked_for() {
 
     assert_eq!(mina.dm_channel().messages().iter().flat_map(Message::files).count(), 1);
     assert_contains!(world.cli(&["outbox", "list"]).await.ok(), "restored_from_backup");
+}
+
+#[tokio::test]
+async fn pods_notice_a_restored_dump_though_nobody_ran_recover() {
+    let mut world = World::on(Store::postgres().await).await;
+    world.start_pods().await;
+    let general = world.channel("general").invite_bot();
+    let add = ["schedule", "add", "standup", "--cron", "0 11 * * *", "--text", "Stand up", "--channel"];
+    world.cli(&[&add[..], &[&general.id().to_string()]].concat()).await.ok();
+    let drop = Api::of(&world)[0].create(json!({ "title": "Coffee", "quantity": 5 })).await;
+    back_up(&world).await;
+    world.at("2027-01-06 11:00").await;
+    assert_eq!(Api::of(&world)[0].outcome(&drop, "forgotten").await, "won");
+
+    restore(&mut world).await;
+    world.start_pods().await;
+    world.advance(TimeDelta::minutes(1)).await;
+
+    assert_eq!((general.bot_messages().len(), world.slack.deleted_messages().len()), (1, 0));
+    assert_eq!(Api::of(&world)[0].get(&format!("/drops/{drop}")).await.1["status"], "paused");
 }

@@ -54,6 +54,7 @@ setting-bad-locale = "{ $value }" is not one of the languages: en or ko.
 setting-bad-channel = "{ $value }" is not a channel id such as C012AB3CD. Slack shows the id at the bottom of a channel's details.
 setting-bad-member = "{ $value }" is not a member id such as U012AB3CD.
 setting-too-many-channels = Too many channels: the most is { $most }.
+setting-bad-retention = "{ $value }" is not a retention period. Use days or years, such as 90d or 2y, up to { $most }y; or forever.
 setting-bad-pace = The pace is a percentage from 1 to { $most }.
 
 schedule-unknown = There is no schedule named "{ $name }".

@@ -6,3 +6,4 @@ post-removed = The post has been removed.
 post-removed-notice = An admin removed your shared TIL “{ $title }” from its channel. You still have it as a private note.
 post-unknown = tilbot holds no post at that link. Only the tech channels' messages are posts, and thread replies are not.
 post-bad-link = That is not a link to a message. Choose “Copy link” in the message's menu.
+post-removed-for-good = An admin removed this TIL from its channel, so it cannot be shared again.

@@ -41,6 +41,7 @@ setting-bad-locale = "{ $value }" 언어는 지원하지 않아요. en 또는 ko
 setting-bad-channel = "{ $value }": C012AB3CD 같은 채널 ID가 아니에요. ID는 채널 정보 맨 아래에 있어요.
 setting-bad-member = "{ $value }": U012AB3CD 같은 멤버 ID가 아니에요.
 setting-too-many-channels = 채널은 { $most }개까지 고를 수 있어요.
+setting-bad-retention = "{ $value }": 보관 기간은 90d(90일), 2y(2년)처럼 { $most }y까지 입력해 주세요. 계속 보관하려면 forever를 입력해 주세요.
 setting-bad-pace = 전송 속도는 1부터 { $most }까지의 백분율이에요.
 
 schedule-unknown = "{ $name }" 일정이 없어요.

@@ -6,3 +6,4 @@ post-removed = 글을 내렸어요.
 post-removed-notice = 공유하신 TIL “{ $title }” 글을 관리자가 채널에서 내렸어요. 비공개 노트로는 그대로 남아 있어요.
 post-unknown = 이 링크에 해당하는 글이 없어요. 기술 채널의 메시지만 내릴 수 있고, 스레드 답글은 해당하지 않아요.
 post-bad-link = 메시지 링크가 아니에요. 메시지 메뉴에서 “링크 복사”를 눌러 주세요.
+post-removed-for-good = 관리자가 채널에서 내린 TIL이라 다시 공유할 수 없어요.

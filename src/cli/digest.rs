@@ -34,6 +34,9 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
     match command {
         Command::Preview => {
             let preview = digest::preview(&ctx).await?;
+            if ctx.settings().digest_channel.is_none() {
+                eprintln!("warning: no digest is posted until you run `tilbot settings set digest-channel ID`");
+            }
             for (channel, reason) in &preview.unread_channels {
                 eprintln!("warning: {channel} is left out: {reason}");
             }

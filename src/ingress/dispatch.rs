@@ -8,7 +8,7 @@ use slack_morphism::prelude::*;
 use tokio::{sync::oneshot, time::Instant};
 use tracing::Instrument;
 
-use super::{Ack, Caller, Click, ClickedMessage, Command, Event, Request, Router, Submission, router::Route};
+use super::{Ack, Caller, Click, ClickedMessage, Command, Event, Request, Router, Submission, authors, router::Route};
 use crate::{
     error::{Error, Result},
     i18n::Locale,
@@ -108,7 +108,8 @@ async fn handle(ctx: Ctx, router: Arc<Router>, request: Request, answer: oneshot
     }
 }
 
-async fn announce(ctx: &Ctx, router: &Router, event: Event) -> Result<()> {
+async fn announce(ctx: &Ctx, router: &Router, mut event: Event) -> Result<()> {
+    authors::identify_in_event(ctx, &mut event).await?;
     let event = Arc::new(event);
     let listeners = router.listeners.iter().map(|listener| contained(listener(ctx.clone(), event.clone())));
     futures::future::join_all(listeners).await.into_iter().collect()

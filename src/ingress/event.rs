@@ -1,10 +1,10 @@
 //! The events that we subscribe to. They come late, twice, out of order or never.
 
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
-use crate::slack::{Message, User};
+use crate::slack::{Message, User, lenient::Unreadable};
 
 pub enum Event {
     HomeOpened(SlackUserId),
@@ -57,29 +57,29 @@ impl Event {
     ];
 
     /// `None` for an event that is of no interest.
-    pub(super) fn read(event: &Value) -> serde_json::Result<Option<Self>> {
+    pub(super) fn read(event: &Value) -> Result<Option<Self>, Unreadable> {
         Ok(Some(match event["type"].as_str().unwrap_or_default() {
-            "app_home_opened" if event["tab"] != "messages" => Self::HomeOpened(field(&event["user"])?),
+            "app_home_opened" if event["tab"] != "messages" => Self::HomeOpened(field(event, "/user")?),
             "message" => Self::Message {
-                channel: field(&event["channel"])?,
+                channel: field(event, "/channel")?,
                 in_dm: event["channel_type"] == "im",
                 change: MessageChange::read(event)?,
             },
             kind @ ("reaction_added" | "reaction_removed") if event["item"]["type"] == "message" => Self::Reaction {
                 added: kind == "reaction_added",
-                user: field(&event["user"])?,
-                name: field(&event["reaction"])?,
-                channel: field(&event["item"]["channel"])?,
-                ts: field(&event["item"]["ts"])?,
-                at: field(&event["event_ts"])?,
+                user: field(event, "/user")?,
+                name: field(event, "/reaction")?,
+                channel: field(event, "/item/channel")?,
+                ts: field(event, "/item/ts")?,
+                at: field(event, "/event_ts")?,
             },
-            "user_change" => Self::UserChanged(field(&event["user"])?),
+            "user_change" => Self::UserChanged(field(event, "/user")?),
             "channel_id_changed" => {
-                Self::ChannelIdChanged { old: field(&event["old_channel_id"])?, new: field(&event["new_channel_id"])? }
+                Self::ChannelIdChanged { old: field(event, "/old_channel_id")?, new: field(event, "/new_channel_id")? }
             }
-            "channel_rename" => Self::ChannelChanged(field(&event["channel"]["id"])?),
+            "channel_rename" => Self::ChannelChanged(field(event, "/channel/id")?),
             kind if kind.starts_with("channel_") && Self::SUBSCRIPTIONS.contains(&kind) => {
-                Self::ChannelChanged(field(&event["channel"])?)
+                Self::ChannelChanged(field(event, "/channel")?)
             }
             _ => return Ok(None),
         }))
@@ -87,19 +87,21 @@ impl Event {
 }
 
 impl MessageChange {
-    fn read(event: &Value) -> serde_json::Result<Self> {
+    fn read(event: &Value) -> Result<Self, Unreadable> {
         Ok(match event["subtype"].as_str() {
-            Some("message_deleted") => Self::Deleted(field(&event["deleted_ts"])?),
+            Some("message_deleted") => Self::Deleted(field(event, "/deleted_ts")?),
             // Deleting the first message of a thread leaves a tombstone in its place.
             Some("message_changed") if event["message"]["subtype"] == "tombstone" => {
-                Self::Deleted(field(&event["message"]["ts"])?)
+                Self::Deleted(field(event, "/message/ts")?)
             }
-            Some("message_changed" | "message_replied") => Self::Edited(field(&event["message"])?),
-            _ => Self::Posted(field(event)?),
+            Some("message_changed" | "message_replied") => Self::Edited(field(event, "/message")?),
+            _ => Self::Posted(field(event, "")?),
         })
     }
 }
 
-fn field<T: DeserializeOwned>(value: &Value) -> serde_json::Result<T> {
-    Deserialize::deserialize(value)
+/// `pointer` is a JSON pointer into the event.
+fn field<T: DeserializeOwned>(event: &Value, pointer: &str) -> Result<T, Unreadable> {
+    let read = event.pointer(pointer).and_then(|value| T::deserialize(value).ok());
+    read.ok_or_else(|| Unreadable { path: format!("event{}", pointer.replace('/', ".")) })
 }

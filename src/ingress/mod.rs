@@ -1,5 +1,6 @@
 //! Slack's requests: HTTP and Socket Mode both yield a [`Request`], which one dispatcher routes.
 
+pub mod authors;
 mod dispatch;
 mod event;
 mod form;

@@ -6,6 +6,7 @@ use serde_json::{Value, value::RawValue};
 use slack_morphism::prelude::*;
 
 use super::{Caller, Click, ClickedMessage, Command, Event, Form, OpenModal, Request, Shortcut, Submission, form};
+use crate::slack::lenient::{self, Unreadable};
 
 #[derive(Deserialize)]
 struct EventWrapper {
@@ -99,8 +100,12 @@ struct Block {
 }
 
 impl Request {
-    pub(super) fn from_event(json: &str) -> serde_json::Result<Self> {
-        let wrapper: EventWrapper = serde_json::from_str(json)?;
+    pub(super) fn from_event(json: &str) -> Result<Self, Unreadable> {
+        Self::read_event(json).inspect_err(|error| tracing::warn!(field = error.path, "cannot read an event"))
+    }
+
+    fn read_event(json: &str) -> Result<Self, Unreadable> {
+        let wrapper: EventWrapper = lenient::read(json)?;
         if let Some(challenge) = wrapper.challenge {
             return Ok(Self::Challenge(challenge));
         }
@@ -117,7 +122,8 @@ impl Request {
     }
 
     pub(super) fn from_interaction(json: &str) -> serde_json::Result<Self> {
-        let payload: Interaction<'_> = serde_json::from_str(json)?;
+        let json = lenient::whole_characters(json);
+        let payload: Interaction<'_> = serde_json::from_str(&json)?;
         let missing = serde_json::Error::missing_field;
         let teams = [payload.team, payload.enterprise].into_iter().flatten().map(|team| team.id).collect();
         let caller = Caller { user: payload.user.id, home_team: payload.user.team_id, teams };

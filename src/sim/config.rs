@@ -12,6 +12,10 @@ pub struct Config {
     pub scopes: Vec<String>,
     /// The most items in a page, whatever `limit` asks for.
     pub page_size: usize,
+    /// Slack shows no message that is older than this many days: 90 on the free plan, or a paid plan's retention period.
+    pub history_days: Option<i64>,
+    /// Whether history says `is_limited` when it hides messages, as it may on the free plan.
+    pub says_is_limited: bool,
     /// Whether Slack's per-method and per-channel rate limits apply.
     pub rate_limits: bool,
     /// Whether the log keeps each call's arguments. Long benchmarks turn it off.
@@ -28,6 +32,8 @@ impl Default for Config {
             team_name: "Local".to_owned(),
             scopes: DEFAULT_SCOPES.split_whitespace().map(str::to_owned).collect(),
             page_size: 999,
+            history_days: None,
+            says_is_limited: false,
             rate_limits: false,
             log_arguments: true,
             deadline: Duration::from_secs(3),

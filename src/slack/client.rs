@@ -9,7 +9,7 @@ use serde::{
 };
 use slack_morphism::prelude::*;
 
-use super::{Channel, Content, Message, SlackError, User, connector::Connector};
+use super::{Channel, Content, Message, Page, SlackError, User, all_pages, connector::Connector, lenient};
 use crate::{config::Config, error::Result};
 
 pub type SlackResult<T> = Result<T, SlackError>;
@@ -39,41 +39,6 @@ pub struct WhoAmI {
     pub url: String,
 }
 
-/// A short page is not the last one: only an empty cursor is.
-#[derive(Debug, Deserialize)]
-pub struct Page<T> {
-    #[serde(rename = "messages", alias = "channels", alias = "members")]
-    pub items: Vec<T>,
-    response_metadata: Option<Paging>,
-}
-
-#[derive(Debug, Deserialize)]
-struct Paging {
-    next_cursor: Option<String>,
-}
-
-impl<T> Page<T> {
-    pub fn next_cursor(&self) -> Option<String> {
-        self.response_metadata.as_ref()?.next_cursor.clone().filter(|cursor| !cursor.is_empty())
-    }
-}
-
-/// Every item of a paged method: `fetch` gets the cursor of the page to read.
-pub async fn all_pages<T, E, F>(mut fetch: impl FnMut(Option<String>) -> F) -> Result<Vec<T>, E>
-where
-    F: Future<Output = Result<Page<T>, E>>,
-{
-    let (mut items, mut cursor) = (Vec::new(), None);
-    loop {
-        let page = fetch(cursor).await?;
-        cursor = page.next_cursor();
-        items.extend(page.items);
-        if cursor.is_none() {
-            return Ok(items);
-        }
-    }
-}
-
 /// A stretch of a conversation, or of one thread in it. Both ends are included.
 #[derive(Clone, Debug)]
 pub struct Stretch {
@@ -95,6 +60,7 @@ impl Stretch {
 
 #[derive(Deserialize)]
 struct WithChannel {
+    #[serde(deserialize_with = "lenient::field")]
     channel: Channel,
 }
 
@@ -139,6 +105,23 @@ impl Slack {
             Err(error) if error.is_any(&["message_not_found"]) => Ok(()),
             outcome => outcome,
         }
+    }
+
+    /// Slack allows this once for each staged file. Without a title it can show the file as "Untitled".
+    pub async fn share_file(
+        &self,
+        file: &SlackFileId,
+        title: &str,
+        channel: &SlackChannelId,
+        thread: Option<SlackTs>,
+        comment: Option<String>,
+    ) -> SlackResult<()> {
+        let titled = SlackApiFilesComplete::new(file.clone()).with_title(title.to_owned());
+        let request = SlackApiFilesCompleteUploadExternalRequest::new(vec![titled])
+            .with_channel_id(channel.clone())
+            .opt_thread_ts(thread)
+            .opt_initial_comment(comment);
+        self.act("files.completeUploadExternal", &request).await
     }
 
     pub async fn publish_home(&self, user: &SlackUserId, blocks: Vec<SlackBlock>) -> SlackResult<()> {
@@ -211,6 +194,7 @@ impl Slack {
     pub async fn user(&self, id: &SlackUserId) -> SlackResult<User> {
         #[derive(Deserialize)]
         struct WithUser {
+            #[serde(deserialize_with = "lenient::field")]
             user: User,
         }
         Ok(self.get::<WithUser>("users.info", &[("user", Some(&id.0)), ("include_locale", Some("true"))]).await?.user)

@@ -5,17 +5,22 @@ mod client;
 mod connector;
 mod error;
 mod inspect;
+pub mod lenient;
 pub mod markup;
+mod message;
 mod model;
+mod page;
 mod socket;
 mod urls;
 
 pub use blocks::Content;
-pub use client::{Page, Posted, Slack, SlackResult, Stretch, WhoAmI, all_pages};
+pub use client::{Posted, Slack, SlackResult, Stretch, WhoAmI};
 pub use connector::use_ring;
 pub use error::SlackError;
 pub use inspect::Inspection;
-pub use model::{Channel, File, Message, Reaction, User, time_of, ts_at};
+pub use message::{Message, Reaction};
+pub use model::{Channel, File, User, time_of, ts_at};
+pub use page::{Page, all_pages};
 pub use urls::MAX_FILE_BYTES;
 
 crate::column!(markup::Markdown as String, |text| text.as_str().replace('\0', ""), |text| Ok(markup::Markdown::new(

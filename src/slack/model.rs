@@ -2,50 +2,9 @@
 //! another app's numeric metadata, and lack `is_ext_shared` and the tombstone subtype.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use slack_morphism::{SlackBotId, SlackChannelId, SlackFileId, SlackTeamId, SlackTs, SlackUserId};
+use slack_morphism::{SlackChannelId, SlackFileId, SlackTeamId, SlackTs, SlackUserId};
 
-use super::markup::{Forwards, Markdown};
 use crate::clock::Time;
-
-#[derive(Clone, Debug, Deserialize)]
-pub struct Message {
-    pub ts: SlackTs,
-    pub thread_ts: Option<SlackTs>,
-    pub user: Option<SlackUserId>,
-    pub bot_id: Option<SlackBotId>,
-    pub subtype: Option<String>,
-    pub edited: Option<Edited>,
-    #[serde(default)]
-    pub text: String,
-    #[serde(default)]
-    pub blocks: Vec<Value>,
-    /// Previews of links, but also forwarded messages and pasted tables.
-    #[serde(default)]
-    pub attachments: Vec<Value>,
-    #[serde(default)]
-    pub files: Vec<File>,
-    #[serde(default)]
-    pub reactions: Vec<Reaction>,
-    #[serde(default)]
-    pub reply_count: i64,
-    #[serde(default)]
-    pub metadata: Value,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-pub struct Edited {
-    pub ts: SlackTs,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-pub struct Reaction {
-    pub name: String,
-    #[serde(default)]
-    pub count: i64,
-    #[serde(default)]
-    pub users: Vec<SlackUserId>,
-}
 
 /// A deleted or hidden file has an id and nothing else.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,41 +16,6 @@ pub struct File {
     pub size: u64,
     pub url_private_download: Option<String>,
     pub permalink: Option<String>,
-}
-
-impl Message {
-    /// Who typed it, unless a bot did or it is a notice such as a join.
-    pub fn human_author(&self) -> Option<&SlackUserId> {
-        let typed = matches!(self.subtype.as_deref(), None | Some("file_share" | "thread_broadcast" | "me_message"));
-        self.user.as_ref().filter(|user| typed && self.bot_id.is_none() && user.0 != "USLACKBOT")
-    }
-
-    /// The first message of its thread, which is itself when it is no reply.
-    pub fn root(&self) -> &SlackTs {
-        self.thread_ts.as_ref().unwrap_or(&self.ts)
-    }
-
-    /// When its text last changed.
-    pub fn version(&self) -> &SlackTs {
-        self.edited.as_ref().map_or(&self.ts, |edited| &edited.ts)
-    }
-
-    pub fn markdown(&self) -> Markdown {
-        self.with_attachments(Forwards::Quoted)
-    }
-
-    /// For other people's eyes: what it forwards may be from a private conversation, so only the link is kept.
-    pub fn public_markdown(&self) -> Markdown {
-        self.with_attachments(Forwards::Linked)
-    }
-
-    fn with_attachments(&self, forwards: Forwards) -> Markdown {
-        let typed = Markdown::from_message(&self.text, &self.blocks);
-        match Markdown::from_attachments(&self.blocks, &self.attachments, forwards) {
-            attached if attached.is_empty() => typed,
-            attached => Markdown::join([typed, attached]),
-        }
-    }
 }
 
 #[derive(Clone, Debug, Deserialize)]

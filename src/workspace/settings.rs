@@ -1,8 +1,11 @@
 //! What admins choose. It lives in SQL, so that two regions cannot disagree.
 
+mod retention;
+
 use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
+pub use retention::Retention;
 use slack_morphism::{SlackChannelId, SlackUserId};
 
 use crate::{
@@ -28,6 +31,7 @@ pub enum Key {
     DigestChannel,
     Admins,
     Pace,
+    PostRetention,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +45,7 @@ pub struct Settings {
     pub admins: Vec<SlackUserId>,
     /// How much of Slack's published rate limits to use, in percent.
     pub pace: i64,
+    pub post_retention: Retention,
     pub days_off: BTreeSet<NaiveDate>,
     /// Counts every change. Zero means that nobody has set the bot up.
     pub revision: i64,
@@ -55,6 +60,7 @@ impl Default for Settings {
             digest_channel: None,
             admins: Vec::new(),
             pace: 100,
+            post_retention: Retention::Forever,
             days_off: BTreeSet::new(),
             revision: 0,
         }
@@ -94,6 +100,7 @@ impl Settings {
             Key::DigestChannel => listed(&self.digest_channel),
             Key::Admins => listed(&self.admins),
             Key::Pace => self.pace.to_string(),
+            Key::PostRetention => self.post_retention.to_string(),
         }
     }
 
@@ -115,6 +122,7 @@ impl Settings {
             Key::Admins => {
                 self.admins = parse_ids(value, "UW").map_err(|word| refusal!("setting-bad-member", value = word))?;
             }
+            Key::PostRetention => self.post_retention = value.parse()?,
             Key::Pace => {
                 let pace = value.parse().ok().filter(|pace| (1..=MAX_PACE).contains(pace));
                 self.pace = pace.ok_or_else(|| refusal!("setting-bad-pace", most = MAX_PACE))?;

@@ -5,6 +5,7 @@ use slack_morphism::prelude::SlackBlock;
 use super::{settings, views};
 use crate::{
     error::Result,
+    features::schedules,
     home,
     ingress::{Ack, Click, Event, Submission},
     workspace::{
@@ -38,9 +39,13 @@ pub async fn save_setup(ctx: Ctx, person: Person, submission: Submission) -> Res
     let typed = [Key::DigestChannel, Key::Timezone, Key::Locale].map(|key| (key, form.text(key.into()).to_owned()));
     let mut changes = vec![(Key::TechChannels, form.many::<String>(Key::TechChannels.into()).join(","))];
     changes.extend(typed);
-    settings::change(&ctx, &Actor::Slack(person.id.clone()), &changes).await?;
+    // A form that a 0.1.0 pod opened lacks the field, which must not clear the setting.
+    if form.has(Key::PostRetention.into()) {
+        changes.push((Key::PostRetention, form.text(Key::PostRetention.into()).to_owned()));
+    }
+    let notices = settings::change(&ctx, &Actor::Slack(person.id.clone()), &changes).await?;
     home::refresh(&ctx, &person.id);
-    Ok(Ack::Done)
+    Ok(schedules::notices::tell(person.locale, &notices))
 }
 
 pub async fn follow_channel(ctx: Ctx, event: Arc<Event>) -> Result<()> {
@@ -56,5 +61,5 @@ pub async fn follow_channel(ctx: Ctx, event: Arc<Event>) -> Result<()> {
         Ok(after)
     };
     let bot = Actor::Slack(ctx.identity.bot_user.clone());
-    settings::store(&ctx, &bot, follow, vec![Key::TechChannels, Key::DigestChannel]).await
+    settings::store(&ctx, &bot, follow, vec![Key::TechChannels, Key::DigestChannel]).await.map(drop)
 }

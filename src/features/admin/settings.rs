@@ -4,7 +4,8 @@ use futures::future::try_join_all;
 
 use crate::{
     error::Result,
-    scheduler,
+    features::posts,
+    scheduler::{self, edit::Notice},
     workspace::{
         Ctx, Settings,
         audit::Actor,
@@ -14,7 +15,8 @@ use crate::{
 };
 
 /// All or nothing. Channels are checked and joined first when there is a token; without one, before each use.
-pub async fn change(ctx: &Ctx, actor: &Actor, changes: &[(Key, String)]) -> Result<()> {
+/// Returns what a new zone does to schedules.
+pub async fn change(ctx: &Ctx, actor: &Actor, changes: &[(Key, String)]) -> Result<Vec<Notice>> {
     if ctx.slack.has_token() {
         let before = ctx.settings();
         check_new_channels(ctx, &before, &changed(&before, changes)?).await?;
@@ -27,22 +29,24 @@ pub(super) async fn store(
     actor: &Actor,
     change: impl FnOnce(&Settings) -> Result<Settings>,
     keys: Vec<Key>,
-) -> Result<()> {
+) -> Result<Vec<Notice>> {
     let tx = ctx.db.begin().await?;
     tx.run(announce_change()).await?;
     let before = Settings::load(&tx).await?;
     let after = change(&before)?;
     let described: Vec<String> = keys.iter().map(|key| format!("{key}={}", after.get(*key))).collect();
+    let notices = if after.zone == before.zone { Vec::new() } else { scheduler::edit::realign(&tx, &after).await? };
     tx.run(after.store(&keys)).await?;
     tx.run(actor.did("settings set", described.join(" "))).await?;
-    if after.zone != before.zone {
-        scheduler::edit::realign(&tx, &after).await?;
-    }
     if after.tech_channels != before.tech_channels {
-        tx.run(crate::features::posts::read_in_soon(ctx)?).await?;
+        tx.run(posts::read_in_soon(ctx)?).await?;
+    }
+    if after.post_retention != before.post_retention {
+        tx.run(posts::expire_soon(ctx)?).await?;
     }
     tx.commit().await?;
-    ctx.reload_settings().await
+    ctx.reload_settings().await?;
+    Ok(notices)
 }
 
 fn changed(before: &Settings, changes: &[(Key, String)]) -> Result<Settings> {

@@ -10,7 +10,7 @@ use crate::{
     workspace::{
         Person, Settings,
         audit::Entry,
-        settings::{Key, MAX_TECH_CHANNELS},
+        settings::{Key, MAX_TECH_CHANNELS, Retention},
     },
 };
 
@@ -26,11 +26,16 @@ pub fn setup_page(locale: Locale, settings: &Settings) -> Vec<SlackBlock> {
         [] => t!(locale, "admin-none"),
         ids => ids.iter().map(|id| format!("<#{id}>")).collect::<Vec<_>>().join(" "),
     };
+    let retention = match settings.post_retention {
+        Retention::Forever => t!(locale, "admin-retention-forever"),
+        period => format!("`{period}`"),
+    };
     let lines = [
         (t!(locale, "admin-tech-channels"), channels(&settings.tech_channels)),
         (t!(locale, "admin-digest-channel"), channels(settings.digest_channel.as_slice())),
         (t!(locale, "admin-zone"), format!("`{}`", settings.zone)),
         (t!(locale, "admin-language"), language(settings.locale)),
+        (t!(locale, "admin-retention"), retention),
     ];
     let summary = lines.map(|(label, value)| format!("*{label}*\n{value}")).join("\n\n");
     vec![blocks::section_with(&summary, blocks::button(&t!(locale, "admin-setup-change"), OPEN_SETUP, ""))]
@@ -52,12 +57,18 @@ pub fn setup_form(locale: Locale, settings: &Settings) -> SlackModalView {
         .with_filter(only(vec![Public, Private]))
         .opt_initial_conversation(settings.digest_channel.as_ref().map(conversation));
     let languages = Locale::ALL.map(|choice| blocks::choice(&language(choice), choice)).to_vec();
+    let retention = match settings.post_retention {
+        Retention::Forever => String::new(),
+        period => period.to_string(),
+    };
     let hint = |key| blocks::plain(&t!(locale, key), 2000);
     let inputs = [
         blocks::input(Key::TechChannels.into(), &t!(locale, "admin-tech-channels"), tech)
             .with_hint(hint("admin-tech-channels-hint"))
             .with_optional(true),
-        blocks::input(Key::DigestChannel.into(), &t!(locale, "admin-digest-channel"), digest).with_optional(true),
+        blocks::input(Key::DigestChannel.into(), &t!(locale, "admin-digest-channel"), digest)
+            .with_hint(hint("admin-digest-channel-hint"))
+            .with_optional(true),
         blocks::input(
             Key::Timezone.into(),
             &t!(locale, "admin-zone"),
@@ -70,6 +81,13 @@ pub fn setup_form(locale: Locale, settings: &Settings) -> SlackModalView {
             blocks::select("value", languages, settings.locale.into()),
         )
         .with_hint(hint("admin-language-hint")),
+        blocks::input(
+            Key::PostRetention.into(),
+            &t!(locale, "admin-retention"),
+            blocks::text_input("value", &retention),
+        )
+        .with_hint(hint("admin-retention-hint"))
+        .with_optional(true),
     ];
     let inputs = inputs.into_iter().map(SlackBlock::from).collect();
     blocks::form(locale, SETUP_FORM, &t!(locale, "admin-page-setup"), &t!(locale, "button-save"), inputs)

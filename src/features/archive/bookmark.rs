@@ -3,10 +3,13 @@
 use slack_morphism::{SlackTs, SlackUserId};
 
 use crate::{
+    clock::Time,
     db,
     error::Result,
-    features::{posts::Place, til::Writing},
-    record, slack,
+    features::{digest, posts::Place, til::Writing},
+    outbox::Key,
+    record,
+    slack::{self, markup::Markdown},
     workspace::{Ctx, people},
 };
 
@@ -33,6 +36,7 @@ record! {
 /// What a bookmark keeps of a message that is no post.
 pub(super) struct MessageCopy {
     pub author: Option<SlackUserId>,
+    pub posted_at: Time,
     pub thread_ts: Option<SlackTs>,
     pub version: SlackTs,
     pub writing: Writing,
@@ -40,10 +44,13 @@ pub(super) struct MessageCopy {
 
 impl MessageCopy {
     pub async fn of(ctx: &Ctx, message: &slack::Message) -> Result<Self> {
-        let body = message.markdown();
+        // A digest quotes posts that may be taken back later, so only its heading is copied.
+        let is_digest = Key::on(ctx, message).is_some_and(|key| digest::is_its_message(&key));
+        let body = if is_digest { Markdown::from_mrkdwn(&message.text) } else { message.markdown() };
         let names = people::names(ctx, &body.mentions()).await?;
         Ok(Self {
             author: message.user.clone(),
+            posted_at: slack::time_of(&message.ts).unwrap_or_else(|| ctx.now()),
             thread_ts: message.thread_ts.clone().filter(|root| *root != message.ts),
             version: message.version().clone(),
             writing: Writing::new(body, message.files.clone(), names),

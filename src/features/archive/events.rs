@@ -35,7 +35,6 @@ pub async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
         Event::Message { channel, change: MessageChange::Deleted(ts), .. } => {
             follow_original(&ctx, &Place::new(channel, ts), None).await
         }
-        Event::ChannelIdChanged { old, new } => ctx.db.run(store::move_channel(old, new)).await.map(drop),
         _ => Ok(()),
     }
 }
@@ -72,13 +71,17 @@ pub async fn read_message(ctx: Ctx, run: Run) -> Result<Done> {
         messages => messages?,
     };
     if let Some(message) = messages.iter().find(|message| message.ts == ts) {
-        follow_original(&ctx, &Place { channel, ts }, Some(message)).await?;
+        let original = (!message.is_tombstone()).then_some(message);
+        follow_original(&ctx, &Place { channel, ts }, original).await?;
     }
     run.finish(&ctx, []).await
 }
 
 /// `None` is a message that was deleted.
 async fn follow_original(ctx: &Ctx, place: &Place, message: Option<&slack::Message>) -> Result<()> {
+    if message.is_some_and(|message| message.unreadable) {
+        return Ok(());
+    }
     let bookmarks = store::copies_of(&ctx.db, place).await?;
     let copy = match message.filter(|_| !bookmarks.is_empty()) {
         Some(message) => Some(MessageCopy::of(ctx, message).await?),

@@ -69,6 +69,8 @@ record! {
         pub thread_ts: Option<SlackTs>,
         pub remark: Option<String>,
         pub gone: bool,
+        /// The shared note that a bookmark points to.
+        pub shared: Option<NoteId>,
     }
 }
 
@@ -131,7 +133,8 @@ fn query(ctx: &Ctx, person: &Person, choice: &Choice, cursor: Option<Cursor>) ->
     let notes = sql!(
         "SELECT * FROM (
              SELECT id, finished_at AS at, id AS note, title, excerpt, tags, share_channel AS channel,
-                 CAST(NULL AS TEXT) AS ts, CAST(NULL AS TEXT) AS thread_ts, CAST(NULL AS TEXT) AS remark, FALSE AS gone
+                 CAST(NULL AS TEXT) AS ts, CAST(NULL AS TEXT) AS thread_ts, CAST(NULL AS TEXT) AS remark, FALSE AS gone,
+                 CAST(NULL AS BIGINT) AS shared
              FROM notes WHERE author = $1 AND state = 'done' $2 $3 $4
          ) AS earlier",
         person.id,
@@ -145,7 +148,7 @@ fn query(ctx: &Ctx, person: &Person, choice: &Choice, cursor: Option<Cursor>) ->
                  coalesce(notes.title, posts.title, kept.title) AS title,
                  coalesce(notes.excerpt, posts.excerpt, kept.excerpt) AS excerpt,
                  coalesce(notes.tags, posts.tags, kept.tags) AS tags, kept.channel, kept.ts, kept.thread_ts, remark,
-                 gone OR (kept.post IS NOT NULL AND posts.id IS NULL) AS gone
+                 gone OR (kept.post IS NOT NULL AND posts.id IS NULL) AS gone, posts.note AS shared
              FROM bookmarks kept LEFT JOIN posts ON posts.id = kept.post AND $2 LEFT JOIN notes ON notes.id = posts.note
              WHERE owner = $1 AND removed_at IS NULL $3 $4
          ) AS bookmarked",

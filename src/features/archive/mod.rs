@@ -11,6 +11,7 @@ mod store;
 mod tab;
 
 pub use bookmark::BookmarkId;
+pub use store::{drop_copies_of, expire_copies, move_channel};
 pub use tab::{place_for, said_in};
 
 use super::Registry;
@@ -42,5 +43,5 @@ pub fn register(registry: &mut Registry) {
     registry.tabs.push(Tab { action: TAB, label: "tab-archive", least: Guest, draw: home::draw_with(tab::draw) });
     registry.jobs.add(events::READ_MESSAGE, events::read_message);
     registry.erasers.push(store::erase);
-    registry.pruning.push(store::prune());
+    registry.pruning.extend(store::prune());
 }

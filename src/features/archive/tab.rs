@@ -120,6 +120,8 @@ fn bookmark_row(ctx: &Ctx, person: &Person, line: &Line) -> [SlackBlock; 2] {
     let original = line.channel.as_ref().zip(line.ts.as_ref()).map(|(channel, ts)| {
         blocks::link_button(&t!(locale, "bookmark-go"), &ctx.identity.permalink(channel, ts, line.thread_ts.as_ref()))
     });
+    // Slack may hide the message one day, but the note still opens.
+    let note = line.shared.map(|note| blocks::button(&t!(locale, "note-open"), search::action::OPEN, note));
     let remove = blocks::button(&t!(locale, "bookmark-remove"), action::REMOVE, id);
     let buttons = [
         blocks::button(&t!(locale, "bookmark-remark"), action::REMARK, id),
@@ -129,5 +131,5 @@ fn bookmark_row(ctx: &Ctx, person: &Person, line: &Line) -> [SlackBlock; 2] {
             blocks::confirmed(locale, remove, &t!(locale, "bookmark-remove-question"))
         },
     ];
-    [blocks::rich(text), blocks::actions(original.into_iter().chain(buttons))]
+    [blocks::rich(text), blocks::actions(note.into_iter().chain(original).chain(buttons))]
 }

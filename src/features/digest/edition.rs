@@ -8,8 +8,9 @@ use slack_morphism::{SlackChannelId, SlackUserId};
 use super::fame::{self, Sharer};
 use crate::{
     clock::Time,
+    db::{Conn, Sql, erasure},
     error::Result,
-    features::posts::Post,
+    features::posts::{self, Post},
     i18n::Locale,
     slack::markup::{Names, shorten},
     sql, t,
@@ -43,13 +44,15 @@ pub struct Entry {
 
 impl Edition {
     /// `posts` are in order. Nothing is asked of Slack: an author whom SQL does not know appears by id.
-    pub(super) async fn of(ctx: &Ctx, starts_at: Time, ends_at: Time, posts: Vec<Post>) -> Result<Self> {
+    pub(super) async fn of(ctx: &Ctx, starts_at: Time, ends_at: Time, mut posts: Vec<Post>) -> Result<Self> {
         let authors = authors(&posts);
-        let (known, channels, modest) = tokio::try_join!(
+        let (known, channels, modest, leaving) = tokio::try_join!(
             people::known(ctx, &authors),
             ctx.db.all::<(SlackChannelId, String)>(sql!("SELECT channel, name FROM tech_channels")),
-            fame::opted_out(&ctx.db)
+            fame::opted_out(&ctx.db),
+            being_erased(&ctx.db, &authors)
         )?;
+        posts.retain(|post| !leaving.contains(&post.author));
         let channels: HashMap<_, _> = channels.into_iter().collect();
         let entry = |post: Post| Entry {
             author_name: post.author.to_string(),
@@ -61,6 +64,25 @@ impl Edition {
         let mut edition = Self { starts_at, ends_at, hall_of_fame: fame::hall(&posts, &modest), posts };
         edition.name(&known.into_iter().map(|(id, person)| (id, person.name)).collect());
         Ok(edition)
+    }
+
+    /// Whether nothing in it has been taken back since it was read. Ask in the transaction that queues its messages:
+    /// an author's erasure then waits for that transaction, and has them redrawn.
+    pub(super) async fn is_current(&self, tx: &Conn) -> Result<bool> {
+        let listed = || self.posts.iter().map(|entry| &entry.post);
+        if !being_erased(tx, &authors(listed())).await?.is_empty() {
+            return Ok(false);
+        }
+        let now = posts::store::select(tx, sql!("posts.id IN $1", Sql::list(listed().map(|post| post.id)))).await?;
+        let revisions: HashMap<_, _> = now.iter().map(|post| (post.id, &post.revision)).collect();
+        let modest = fame::opted_out(tx).await?;
+        Ok(listed().all(|post| revisions.get(&post.id) == Some(&&post.revision))
+            && !modest.iter().any(|person| self.honours(person)))
+    }
+
+    /// Whether the hall of fame names them.
+    pub(super) fn honours(&self, person: &SlackUserId) -> bool {
+        self.hall_of_fame.iter().any(|sharer| sharer.id == *person)
     }
 
     pub(super) fn name(&mut self, names: &Names) {
@@ -86,6 +108,11 @@ impl Edition {
     }
 }
 
+async fn being_erased(db: &Conn, people: &[SlackUserId]) -> Result<Vec<SlackUserId>> {
+    let staying = erasure::none_since(sql!("listed.value"), sql!(":now"));
+    db.values(sql!("SELECT value FROM $1 AS listed WHERE NOT $2", Sql::numbered(people), staying)).await
+}
+
 pub(super) fn period(ctx: &Ctx, locale: Locale, starts_at: Time, ends_at: Time) -> String {
     let day = |time| locale.date(ctx.settings().zone.date(time));
     format!("{} – {}", day(starts_at), day(ends_at))
@@ -98,12 +125,16 @@ pub(super) fn authors<'a>(posts: impl IntoIterator<Item = &'a Post>) -> Vec<Slac
 
 /// The best of all channels first, then the rest; each part by channel, and each channel by rank.
 pub(super) fn arrange(mut posts: Vec<Post>) -> Vec<Post> {
-    posts.sort_by_key(|post| (Reverse(post.reactions + post.replies), post.posted_at, post.id));
+    rank(&mut posts);
     let mut rest = posts.split_off(posts.len().min(ON_TOP));
     group_by_channel(&mut posts, |post| &post.channel);
     group_by_channel(&mut rest, |post| &post.channel);
     posts.extend(rest);
     posts
+}
+
+pub(super) fn rank(posts: &mut [Post]) {
+    posts.sort_by_key(|post| (Reverse(post.reactions + post.replies), post.posted_at, post.id));
 }
 
 /// Channels come in the order of their first item, and keep the order of their items.

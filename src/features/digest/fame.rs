@@ -7,8 +7,9 @@ use slack_morphism::prelude::{SlackBlock, SlackUserId};
 
 use super::{action, edition::Entry};
 use crate::{
-    db::Conn,
+    db::{Conn, erasure},
     error::Result,
+    features::posts,
     home,
     i18n::Locale,
     ingress::{Ack, Click},
@@ -65,11 +66,13 @@ pub fn switch_block(locale: Locale, on: bool) -> SlackBlock {
 
 pub(super) async fn switch(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     let choose = sql!(
-        "INSERT INTO preferences (person, hall_of_fame) VALUES ($1, $2) ON CONFLICT (person) DO UPDATE SET hall_of_fame = $2",
+        "INSERT INTO preferences (person, hall_of_fame) SELECT $1, $2 WHERE $3
+         ON CONFLICT (person) DO UPDATE SET hall_of_fame = $2",
         person.id,
-        click.parse::<bool>()?
+        click.parse::<bool>()?,
+        erasure::none_since(person.id.clone(), ctx.now())
     );
-    ctx.db.run(choose).await?;
+    ctx.db.atomically(choose, [posts::after_withdrawal(&ctx)?]).await?;
     home::refresh(&ctx, &person.id);
     Ok(Ack::Done)
 }

@@ -23,7 +23,7 @@ const WAIT_FOR_SLACK: TimeDelta = TimeDelta::minutes(30);
 
 pub async fn post(ctx: Ctx, run: Run) -> Result<Done> {
     let settings = Settings::load(&ctx.db).await?;
-    let Some(destination) = &settings.digest_channel else { return run.finish(&ctx, []).await };
+    let Some(destination) = &settings.digest_channel else { return run.skip(&ctx, "no digest channel is set").await };
     let sources = gather::sources(&ctx.db, &settings.tech_channels, run.scheduled_for).await?;
     // Whatever goes wrong from here on, the next digest starts where this one should have.
     run.commit(&ctx, store::set_cursors(sources.iter().map(|source| (&source.channel, source.cursor)))).await?;
@@ -35,16 +35,20 @@ pub async fn post(ctx: Ctx, run: Run) -> Result<Done> {
     if let Some(Unread { error, .. }) = unread.pop_if(|_| slack_is_away && now - run.scheduled_for < WAIT_FOR_SLACK) {
         return Err(error);
     }
-    let Gathered { mut edition, complete_until } = gather::gather(&ctx, &read, now).await?;
-    gather::name_authors(&ctx, &mut edition).await?;
     let notices = match unread.as_slice() {
         [] => Vec::new(),
         unread => to_admins(&ctx, &run, "unread", |locale| views::unread_notice(locale, unread)).await?,
     };
-    // Reading can take minutes.
-    check_destination(&ctx, &run, destination).await?;
-
-    let tx = run.begin(&ctx).await?;
+    let (tx, Gathered { edition, complete_until }) = loop {
+        let mut gathered = gather::gather(&ctx, &read, now).await?;
+        gather::name_authors(&ctx, &mut gathered.edition).await?;
+        // Reading and naming can take minutes.
+        check_destination(&ctx, &run, destination).await?;
+        let tx = run.begin(&ctx).await?;
+        if gathered.edition.is_current(&tx).await? {
+            break (tx, gathered);
+        }
+    };
     if !edition.posts.is_empty() {
         queue(&ctx, &tx, &run, &edition, destination, settings.locale).await?;
     }

@@ -6,7 +6,7 @@ use slack_morphism::SlackChannelId;
 
 use super::{
     edition::Entry,
-    store::{self, DigestId},
+    store::{self, DigestId, Listing},
     views,
 };
 use crate::{
@@ -16,48 +16,61 @@ use crate::{
     outbox::{self, Budget, Key, Message, Priority, Recipient, paced},
     scheduler::{Done, Run},
     sql,
-    workspace::Ctx,
+    workspace::{
+        Ctx,
+        set_aside::{self, Item},
+    },
 };
 
+/// A digest that cannot be redrawn keeps none of the others waiting.
 pub async fn job(ctx: Ctx, run: Run) -> Result<Done> {
-    let out_of_step = sql!(
-        "SELECT DISTINCT digest FROM digest_entries LEFT JOIN posts ON posts.id = post
-         WHERE shown <> coalesce($1, FALSE) ORDER BY digest DESC",
-        posts::visible()
-    );
-    for id in ctx.db.values(out_of_step).await? {
-        while !redraw(&ctx, id).await? {}
+    let mut outcome = Ok(());
+    for id in store::out_of_step(&ctx.db).await? {
+        let item = Item::new("redrawing", format_args!("digest {id}"));
+        let persist = async {
+            while !redraw(&ctx, id).await? {}
+            Ok(())
+        };
+        outcome = outcome.and(set_aside::attempt(&ctx.db, &item, persist).await.map(drop));
     }
     hold_back_from_outsiders(&ctx).await?;
     posts::removal::unshare_deleted_copies(&ctx).await?;
+    outcome?;
     run.finish(&ctx, []).await
 }
 
-/// Redraws the messages whose posts have come or gone. Returns false if another pod got in between.
+/// Redraws the messages whose posts have come, gone or changed. Returns false if something changed meanwhile.
 async fn redraw(ctx: &Ctx, id: DigestId) -> Result<bool> {
     let digest = store::find(&ctx.db, Some(id)).await?;
-    let edition = digest.edition(ctx).await?;
-    let listed = sql!("SELECT post, message, shown FROM digest_entries WHERE digest = $1", id);
-    let listed: Vec<(PostId, Key, bool)> = ctx.db.all(listed).await?;
-    let visible: HashSet<PostId> = edition.posts.iter().map(|entry| entry.post.id).collect();
-    let changed: Vec<_> = listed.iter().filter(|(post, _, shown)| visible.contains(post) != *shown).collect();
+    let (edition, listings) = tokio::try_join!(digest.edition(ctx), digest.listings(&ctx.db))?;
+    let visible: HashMap<PostId, &Entry> = edition.posts.iter().map(|entry| (entry.post.id, entry)).collect();
+    let lines: Vec<_> = listings.iter().map(|listing| (listing, visible.get(&listing.post).copied())).collect();
+    let reads_differently = |(listing, entry): &&(&Listing, Option<&Entry>)| {
+        listing.shown.then_some(&listing.revision) != entry.map(|entry| &entry.post.revision)
+    };
+    let has_left_the_hall = |(listing, entry): &(&Listing, Option<&Entry>)| {
+        listing.honoured && entry.is_some_and(|entry| !edition.honours(&entry.post.author))
+    };
+    let mut keys: HashSet<&Key> = lines.iter().filter(reads_differently).map(|(listing, _)| &listing.message).collect();
+    if keys.is_empty() && !lines.iter().any(has_left_the_hall) {
+        return Ok(true);
+    }
     // The first message has the totals and the hall of fame.
-    let keys: HashSet<&Key> = changed.iter().map(|(_, key, _)| key).chain([&digest.message]).collect();
+    keys.insert(&digest.message);
     let places = sql!(
         "SELECT key, conversation FROM outbox
          WHERE key IN $1 AND state IN ('queued', 'sending', 'unsure', 'sent', 'parked') ORDER BY id",
         Sql::list(keys)
     );
     let places: Vec<(Key, Recipient)> = ctx.db.all(places).await?;
-    let key_of: HashMap<PostId, &Key> = listed.iter().map(|(post, key, _)| (*post, key)).collect();
+    let key_of: HashMap<PostId, &Key> = listings.iter().map(|listing| (listing.post, &listing.message)).collect();
 
     let (locale, tx) = (ctx.settings().locale, ctx.db.begin().await?);
     let fence = sql!("UPDATE digests SET revision = revision + 1 WHERE id = $1 AND revision = $2", id, digest.revision);
-    if tx.run(fence).await? == 0 {
+    if tx.run(fence).await? == 0 || !edition.is_current(&tx).await? {
         return Ok(false);
     }
-    let flipped = Sql::list(changed.iter().map(|(post, ..)| post));
-    tx.run(sql!("UPDATE digest_entries SET shown = NOT shown WHERE digest = $1 AND post IN $2", id, flipped)).await?;
+    tx.run(store::redrawn(id, &edition, &lines)).await?;
     let mut updates = Vec::new();
     for (key, to) in places {
         let on_it = |entry: &&Entry| key_of.get(&entry.post.id) == Some(&&key);

@@ -18,7 +18,7 @@ pub use gather::{Preview, preview};
 pub use recovery::Forgotten;
 
 use super::{Registry, admin::Page, posts};
-use crate::{home, workspace::Role};
+use crate::{home, outbox::Key, workspace::Role};
 
 mod action {
     pub const PREVIEW: &str = "digest:preview";
@@ -29,6 +29,11 @@ mod action {
 }
 
 const ADMIN_PAGE: &str = "digest";
+
+/// Whether this is the key of a digest's first message, or of one in its thread.
+pub fn is_its_message(key: &Key) -> bool {
+    key.to_string().trim_start_matches("part:").starts_with("run:weekly-digest:")
+}
 
 pub fn register(registry: &mut Registry) {
     registry.built_in("weekly-digest", "0 9 * * 1", TimeDelta::days(3), job::post);

@@ -1,14 +1,20 @@
 //! The digests that have been posted, and where each channel stands.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 use slack_morphism::SlackChannelId;
 
-use super::{Edition, edition::Entry};
+use super::{
+    Edition,
+    edition::{self, Entry},
+};
 use crate::{
+    cells,
     clock::Time,
     db::{Conn, Sql, Tx},
     error::{Error, Result},
-    features::posts,
+    features::posts::{self, Post, PostId},
     outbox::{self, Key, Subject},
     record, refusal, sql,
     workspace::Ctx,
@@ -46,6 +52,19 @@ record! {
     }
 }
 
+record! {
+    /// A post's line in a digest, as it was last drawn.
+    pub(super) struct Listing {
+        pub post: PostId,
+        pub message: Key,
+        pub shown: bool,
+        pub revision: String,
+        pub honoured: bool,
+        reactions: Option<i64>,
+        replies: Option<i64>,
+    }
+}
+
 /// Newest first.
 pub async fn list(db: &Conn, before: Option<DigestId>, limit: i64) -> Result<Vec<Digest>> {
     select(db, sql!("id < $1 ORDER BY id DESC LIMIT $2", before.unwrap_or(DigestId(i64::MAX)), limit)).await
@@ -71,15 +90,60 @@ async fn select(db: &Conn, rest: Sql) -> Result<Vec<Digest>> {
 }
 
 impl Digest {
-    /// With the posts that may be shown now, as they now read.
+    /// With the posts that may be shown now, as they now read, and the numbers that they were ranked by.
     pub async fn edition(&self, ctx: &Ctx) -> Result<Edition> {
         let in_order = sql!(
             "posts.id IN (SELECT post FROM digest_entries WHERE digest = $1)
              ORDER BY (SELECT position FROM digest_entries WHERE post = posts.id)",
             self.id
         );
-        Edition::of(ctx, self.starts_at, self.ends_at, posts::store::select(&ctx.db, in_order).await?).await
+        let (mut posts, listings) = tokio::try_join!(posts::store::select(&ctx.db, in_order), self.listings(&ctx.db))?;
+        let listings: HashMap<PostId, Listing> = listings.into_iter().map(|listing| (listing.post, listing)).collect();
+        for post in &mut posts {
+            let ranked_by = listings.get(&post.id).and_then(|listing| listing.reactions.zip(listing.replies));
+            (post.reactions, post.replies) = ranked_by.unwrap_or((post.reactions, post.replies));
+        }
+        // 0.1.0 kept no numbers, so its digests show today's, in their order within each message.
+        let message = |post: &PostId| listings.get(post).map(|listing| &listing.message);
+        posts.chunk_by_mut(|a, b| a.channel == b.channel && message(&a.id) == message(&b.id)).for_each(edition::rank);
+        Edition::of(ctx, self.starts_at, self.ends_at, posts).await
     }
+
+    pub(super) async fn listings(&self, db: &Conn) -> Result<Vec<Listing>> {
+        let all =
+            "SELECT post, message, shown, revision, honoured, reactions, replies FROM digest_entries WHERE digest = $1";
+        db.all(sql!(all, self.id)).await
+    }
+}
+
+/// The digests that show something taken back or edited, or lack a post that may be shown again. Newest first.
+pub(super) async fn out_of_step(db: &Conn) -> Result<Vec<DigestId>> {
+    // A live post whose channel has no row is about to get the channel's new id.
+    db.values(sql!(
+        "SELECT DISTINCT digest FROM digest_entries entry
+             LEFT JOIN posts ON posts.id = entry.post LEFT JOIN notes ON notes.id = posts.note
+         WHERE NOT coalesce(posts.state = 'live' AND posts.channel NOT IN (SELECT channel FROM tech_channels), FALSE)
+             AND (shown <> coalesce($1, FALSE) OR (shown AND (entry.revision <> $2
+                 OR (honoured AND posts.author IN (SELECT person FROM preferences WHERE NOT hall_of_fame)))))
+         ORDER BY digest DESC",
+        posts::visible(),
+        sql!(posts::store::REVISION)
+    ))
+    .await
+}
+
+/// Records how these lines are drawn now: each as its entry, or not at all. Pass at least one.
+pub(super) fn redrawn(id: DigestId, edition: &Edition, lines: &[(&Listing, Option<&Entry>)]) -> Sql {
+    let row = |(listing, entry): &(&Listing, Option<&Entry>)| {
+        let revision = entry.map_or("", |entry| &entry.post.revision);
+        cells![listing.post, entry.is_some(), revision, entry.is_some_and(|entry| edition.honours(&entry.post.author))]
+    };
+    sql!(
+        "UPDATE digest_entries SET shown = drawn.column2, revision = drawn.column3, honoured = drawn.column4
+         FROM $2 AS drawn WHERE digest = $1 AND post = drawn.column1",
+        id,
+        Sql::table(lines.iter().map(row))
+    )
 }
 
 /// Records a digest. It takes over what earlier ones never delivered, whose parked messages are given up.
@@ -87,14 +151,18 @@ pub(super) async fn add(tx: &Tx, edition: &Edition, pages: &[(Key, &[Entry])]) -
     tx.run(give_up(sql!("state = 'parked'"))).await?;
     let insert = "INSERT INTO digests (message, starts_at, ends_at) VALUES ($1, $2, $3) RETURNING id";
     let id: DigestId = tx.value(sql!(insert, pages[0].0, edition.starts_at, edition.ends_at)).await?;
-    let entries = pages.iter().flat_map(|(key, entries)| entries.iter().map(move |entry| (key, entry.post.id)));
-    let row = |((key, post), position): (_, i64)| sql!("($1, $2, $3, $4)", post, id, position, key);
+    let entries = pages.iter().flat_map(|(key, entries)| entries.iter().map(move |entry| (key, &entry.post)));
+    let row = |((key, post), position): ((_, &Post), i64)| {
+        let drawn = sql!("$1, $2, $3, $4", post.revision, edition.honours(&post.author), post.reactions, post.replies);
+        sql!("($1, $2, $3, $4, $5)", post.id, id, position, key, drawn)
+    };
     let rows: Vec<Sql> = entries.zip(0..).map(row).collect();
     for rows in rows.chunks(500) {
         let upsert = sql!(
-            "INSERT INTO digest_entries (post, digest, position, message) $1
+            "INSERT INTO digest_entries (post, digest, position, message, revision, honoured, reactions, replies) $1
              ON CONFLICT (post) DO UPDATE SET digest = excluded.digest, position = excluded.position,
-                 message = excluded.message, shown = TRUE
+                 message = excluded.message, shown = TRUE, revision = excluded.revision, honoured = excluded.honoured,
+                 reactions = excluded.reactions, replies = excluded.replies
              WHERE $2",
             Sql::rows(rows.to_vec()),
             sql!(UNDELIVERED)
@@ -114,7 +182,8 @@ pub(super) fn is_digest_message() -> Sql {
 
 /// Cancels digest messages that Slack does not have. Their posts go into the next digest.
 pub(super) fn give_up(condition: Sql) -> Sql {
-    let [_, cancel] = outbox::retract_where(sql!("$1 AND $2", condition, is_digest_message()));
+    let waiting = sql!("$1 AND $2 AND state IN ('queued', 'parked')", condition, is_digest_message());
+    let [_, cancel] = outbox::retract_where(waiting);
     cancel
 }
 

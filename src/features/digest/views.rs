@@ -90,6 +90,9 @@ pub fn preview(ctx: &Ctx, locale: Locale, edition: &Edition, number: usize) -> S
     let (pages, posted_in): (Vec<_>, _) = (edition.pages().collect(), ctx.settings().locale);
     let number = number.min(pages.len() - 1);
     let mut view = vec![blocks::context(&t!(locale, "digest-preview-about", page = number + 1, pages = pages.len()))];
+    if ctx.settings().digest_channel.is_none() {
+        view.push(blocks::words(&t!(locale, "digest-admin-no-channel")));
+    }
     view.extend(match number {
         _ if edition.posts.is_empty() => vec![blocks::words(&t!(locale, "digest-empty"))],
         0 => top(ctx, posted_in, edition, pages[0]).blocks,

@@ -1,11 +1,11 @@
-//! Following the tech channels' events, each in one round trip. Other channels cost no query.
+//! Following the tech channels' events, a new post in one round trip. Other channels cost no query.
 
 use std::sync::Arc;
 
 use slack_morphism::SlackChannelId;
 
 use super::{
-    Place, after_withdrawal, channels,
+    Place, after_withdrawal, channels, moving,
     post::{Arrival, Origin, State},
     store,
 };
@@ -31,7 +31,7 @@ pub async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
         }
         Event::ChannelChanged(channel) if is_tech(channel) => channels::check_now(&ctx, channel).await,
         Event::ChannelIdChanged { old, new } => {
-            store::move_channel(&ctx, old, new).await?;
+            moving::begin(&ctx, old, new).await?;
             // Sharing a channel is what changes its id.
             if is_tech(old) || is_tech(new) { channels::check_now(&ctx, new).await } else { Ok(()) }
         }
@@ -41,7 +41,13 @@ pub async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
 
 async fn take(ctx: &Ctx, channel: &SlackChannelId, message: &slack::Message) -> Result<()> {
     match Origin::of(ctx, message) {
-        Some(origin) => store::write_one(ctx, Arrival::new(channel, message, origin)).await,
+        Some(origin) => {
+            store::write_one(ctx, Arrival::new(channel, message, origin)).await?;
+            if message.edited_at.is_some() {
+                ctx.db.run(after_withdrawal(ctx)?).await?;
+            }
+            Ok(())
+        }
         None if message.subtype.as_deref() == Some("channel_convert_to_private") => {
             channels::check_now(ctx, channel).await
         }

@@ -2,12 +2,16 @@
 //!
 //! Events bring changes at once. History, read again twice a day, brings what events missed.
 
+mod absence;
 pub mod channels;
 mod chatter;
 mod events;
+mod intake;
+mod moving;
 mod post;
 pub mod removal;
 pub mod reread;
+mod retention;
 pub mod store;
 
 pub use channels::channel_visible;
@@ -24,7 +28,8 @@ use crate::{
 };
 
 const READ_IN: &str = "read-in-channels";
-/// The job that follows when posts may no longer be shown. The digest registers it.
+const EXPIRE: &str = "expire-posts-now";
+/// The job that follows when something that a digest shows is taken back. The digest registers it.
 pub const AFTER_WITHDRAWAL: &str = "after-withdrawal";
 
 pub fn register(registry: &mut Registry) {
@@ -33,6 +38,9 @@ pub fn register(registry: &mut Registry) {
     registry.router.action(removal::BY_LINK, Role::Admin, removal::ask_for_link);
     registry.router.submission(removal::BY_LINK, Role::Admin, removal::submit_link);
     registry.jobs.add(READ_IN, reread::read_in);
+    registry.jobs.add(EXPIRE, retention::expire);
+    registry.jobs.add(moving::JOB, moving::job);
+    registry.chore("expire-posts", "11 * * * *", retention::expire);
     registry.chore("check-channels", "*/2 * * * *", channels::check_all);
     registry.chore("refresh-posts", "* * * * *", reread::refresh);
     registry.chore("reread-posts", "29 * * * *", reread::sweep);
@@ -45,6 +53,12 @@ pub fn read_in_soon(ctx: &Ctx) -> Result<Sql> {
     defer(&READ_IN.into(), READ_IN, &(), ctx.now())
 }
 
-fn after_withdrawal(ctx: &Ctx) -> Result<Sql> {
+/// The statement that has a new retention period applied.
+pub fn expire_soon(ctx: &Ctx) -> Result<Sql> {
+    defer(&EXPIRE.into(), EXPIRE, &(), ctx.now())
+}
+
+/// The statement that has the digests brought in step at once, rather than at the next check.
+pub fn after_withdrawal(ctx: &Ctx) -> Result<Sql> {
     defer(&AFTER_WITHDRAWAL.into(), AFTER_WITHDRAWAL, &(), ctx.now())
 }

@@ -27,7 +27,7 @@ crate::id! {
 #[strum(serialize_all = "lowercase")]
 pub(super) enum State {
     Live,
-    /// Absent from history. History can lag, so a later reading may bring it back.
+    /// Found deleted by a reading, or kept no longer. History can lag, so a later reading may bring it back.
     Missing,
     Deleted,
     /// By an admin. The row stays for good, since the message is still in Slack.
@@ -83,6 +83,9 @@ record! {
         pub tags: Json<Vec<String>>,
         pub reactions: i64,
         pub replies: i64,
+        /// Changes with its text.
+        #[serde(skip)]
+        pub revision: String,
     }
 }
 
@@ -97,6 +100,7 @@ pub(super) struct Arrival {
     pub named: bool,
 }
 
+#[derive(Clone)]
 pub(super) enum Origin {
     Typed(SlackUserId),
     /// The bot's copy of a note.
@@ -104,16 +108,16 @@ pub(super) enum Origin {
 }
 
 impl Origin {
-    /// `None` for what is no post: a reply, a join, a bot's message or the digest.
+    /// `None` for what is no post: a reply, a join, a bot's message or the digest. Its author has been identified.
     pub fn of(ctx: &Ctx, message: &slack::Message) -> Option<Self> {
-        if *message.root() != message.ts && message.subtype.as_deref() != Some("thread_broadcast") {
+        let is_reply = *message.root() != message.ts && message.subtype.as_deref() != Some("thread_broadcast");
+        if is_reply || message.unreadable {
             return None;
         }
         match Key::on(ctx, message) {
             Some(key) if key.kind() == share::KEY_KIND => {
                 key.to_string().split(':').nth(1)?.parse().ok().map(Self::Shared)
             }
-            _ if ctx.identity.wrote(message) => None,
             _ => message.human_author().cloned().map(Self::Typed),
         }
     }

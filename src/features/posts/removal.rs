@@ -7,7 +7,10 @@ use url::Url;
 use super::{Place, PostId, after_withdrawal, post::State, store};
 use crate::{
     error::Result,
-    features::til,
+    features::{
+        archive,
+        til::{self, NoteId},
+    },
     home,
     i18n::Locale,
     ingress::{Ack, Click, Submission},
@@ -51,26 +54,36 @@ async fn remove_as(ctx: &Ctx, admin: &Person, place: &Place) -> Result<Ack> {
     Ok(Ack::words(t!(admin.locale, "post-removed")))
 }
 
-/// A person's own message stays in Slack. A shared TIL becomes private again, and its author is told.
+/// A person's own message stays in Slack. A shared TIL becomes private for good, and its author is told.
 pub async fn remove(ctx: &Ctx, actor: &Actor, place: &Place) -> Result<()> {
     let shared = til::store::select(&ctx.db, sql!("share_channel = $1 AND share_ts = $2", place.channel, place.ts));
     let known = sql!("SELECT EXISTS (SELECT 1 FROM posts WHERE channel = $1 AND ts = $2)", place.channel, place.ts);
     let (mut shared, known) = tokio::try_join!(shared, ctx.db.value::<bool>(known))?;
     let mut statements = store::bury(place, State::Removed);
     statements.push(actor.did("post remove", format!("{} {}", place.channel, place.ts)));
-    statements.push(after_withdrawal(ctx)?);
+    statements.extend([archive::drop_copies_of(place), after_withdrawal(ctx)?]);
     match shared.pop() {
         Some(note) => {
             let locale = people::find(ctx, &note.author).await?.locale;
             let notice = Content::words(&t!(locale, "post-removed-notice", title = &note.title));
             let key = Key::new("removed", format_args!("{}:{}", note.id, note.revision));
             statements.extend(outbox::enqueue([Message::post(key, &note.author, notice)]));
+            statements.push(sql!("INSERT INTO removed_notes SELECT $1 WHERE :changed ON CONFLICT DO NOTHING", note.id));
             til::share::unshare(ctx, &note, statements).await
         }
         None if known => store::commit(ctx, statements).await.map(drop),
         None => Err(refusal!("post-unknown")),
     }
 }
+
+/// Before a note is shared. Neither editing it nor importing it again undoes its removal.
+pub async fn refuse_if_removed(ctx: &Ctx, note: NoteId) -> Result<()> {
+    let removed = sql!("SELECT EXISTS (SELECT 1 FROM removed_notes WHERE note = $1)", note);
+    if ctx.db.value(removed).await? { Err(refusal!("post-removed-for-good")) } else { Ok(()) }
+}
+
+/// For a condition on a table with a message's `channel` and `ts`: whether an admin has removed that message.
+pub const IS_REMOVED: &str = "(channel, ts) IN (SELECT channel, ts FROM posts WHERE state = 'removed')";
 
 /// Slack's own admins can delete the bot's copy of a note, which then is shared no longer.
 ///

@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
 use super::{
-    Place, after_withdrawal, channel_visible, channels,
+    Place, absence, after_withdrawal, channel_visible, channels, intake,
     post::{Arrival, Origin, State},
     store::{self, Heard},
 };
@@ -15,11 +15,12 @@ use crate::{
     db::Sql,
     error::{Error, Result},
     features::til::Writing,
+    ingress::authors,
     outbox::{Budget, paced},
     record,
     scheduler::{Done, Run},
     slack::{
-        self, Stretch,
+        self, Page, SlackError, Stretch,
         markup::{Markdown, Names},
         ts_at,
     },
@@ -70,47 +71,64 @@ impl Reading {
                 (None, Some(latest)) => sql!("ts <= $1", latest),
                 (None, None) => sql!("TRUE"),
             };
-            reconcile(ctx, &self.stretch.channel, sql!("ts >= $1 AND $2", from, up_to), &page.items, began).await?;
+            reconcile(ctx, &self.stretch.channel, sql!("ts >= $1 AND $2", from, up_to), &page, began).await?;
         }
         self.reached = oldest_seen.or(self.reached.take());
         Ok(self.cursor.is_some())
     }
 }
 
-/// `messages` are all that Slack had in the span of `covered`, at some time after `began`.
+/// `page` has all that Slack showed in the span of `covered`, at some time after `began`.
 async fn reconcile(
     ctx: &Ctx,
     channel: &SlackChannelId,
     covered: Sql,
-    messages: &[slack::Message],
+    page: &Page<slack::Message>,
     began: Time,
 ) -> Result<()> {
     let columns = "SELECT ts, state, version, reactions, replies, stale_at FROM posts WHERE channel = $1 AND $2";
     let stored: Vec<Stored> = ctx.db.all(sql!(columns, channel, covered)).await?;
     let mut live: HashMap<&SlackTs, &Stored> =
         stored.iter().filter(|row| row.state == State::Live).map(|row| (&row.ts, row)).collect();
-    let (mut arrivals, mut recounted) = (Vec::new(), Vec::new());
-    for message in messages {
-        let Some(origin) = Origin::of(ctx, message) else { continue };
+    let (mut found, mut recounted) = (Vec::new(), Vec::new());
+    for message in page.items.iter().filter(|message| !message.is_tombstone()) {
         let row = live.remove(&message.ts);
-        if row.is_none_or(|row| row.version != *message.version()) {
-            arrivals.push(Arrival::new(channel, message, origin));
+        let mut is_post = row.is_some();
+        if row.is_none_or(|row| row.version != *message.version())
+            && let Some(post) = as_post(ctx, message.clone()).await?
+        {
+            found.push(post);
+            is_post = true;
         }
         let numbers = row.map_or((0, 0, None), |row| (row.reactions, row.replies, row.stale_at));
-        if numbers != (store::reactions(message), message.reply_count, None) {
+        if is_post && numbers != (store::reactions(message), message.reply_count, None) {
             recounted.push(message);
         }
     }
-    store::write(ctx, arrivals, Heard::Reading(began)).await?;
+    intake::take(ctx, channel, found, began).await?;
     if !recounted.is_empty() {
         // The order in which writes lock their rows.
         recounted.sort_by_key(|message| &message.ts.0);
         ctx.db.run(store::recount(channel, &recounted, began)).await?;
     }
-    for absent in live.into_keys().collect::<Vec<_>>().chunks(512) {
-        store::commit(ctx, store::missing(channel, absent, began).into_iter().chain([after_withdrawal(ctx)?])).await?;
+    if live.values().any(|row| row.stale_at.is_some()) {
+        ctx.db.run(store::leave_counts(channel, covered, began)).await?;
+    }
+    for deleted in absence::deleted(ctx, channel, page, live.into_keys().collect()).await?.chunks(512) {
+        store::commit(ctx, store::missing(channel, deleted, began).into_iter().chain([after_withdrawal(ctx)?])).await?;
     }
     Ok(())
+}
+
+/// While Slack cannot say whether a bot wrote it, a message is left for the next reading.
+async fn as_post(ctx: &Ctx, mut message: slack::Message) -> Result<Option<(slack::Message, Origin)>> {
+    match authors::identify(ctx, &mut message).await {
+        Err(error) if error.cause::<SlackError>().is_some() => {
+            tracing::warn!(ts = %message.ts, %error, "could not tell who wrote a message");
+            Ok(None)
+        }
+        identified => identified.map(|()| Origin::of(ctx, &message).map(|origin| (message, origin))),
+    }
 }
 
 /// Checks the channel with Slack, and reads again everything in it from `since` on.
@@ -230,7 +248,8 @@ pub async fn names(ctx: &Ctx, mut ids: Vec<SlackUserId>) -> Result<Names> {
     for id in ids {
         match paced(ctx, Budget::People, || ctx.slack.user(&id)).await {
             Ok(user) => _ = names.insert(id, people::name_of(ctx, &user).await?),
-            Err(error) if people::is_unknown_user(&error) => {}
+            // Other apps put all kinds of ids in mentions.
+            Err(error) if matches!(error.cause(), Some(SlackError::Rejected(_))) => {}
             Err(error) => return Err(error),
         }
     }

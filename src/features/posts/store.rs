@@ -11,7 +11,7 @@ use super::{
 use crate::{
     cells,
     clock::Time,
-    db::{Conn, Group, Json, Sql},
+    db::{Conn, Group, Json, Sql, erasure},
     error::Result,
     features::til::Writing,
     slack, sql,
@@ -23,12 +23,19 @@ const TOMBSTONES_KEPT_FOR: TimeDelta = TimeDelta::days(7);
 const EMPTIED: &str = "stored_at = :now, stale_at = NULL, author = NULL, note = NULL, counts = FALSE, reactions = 0,
      replies = 0, named = TRUE, title = '', excerpt = '', tags = '[]', body = ''";
 
+/// For a query on `posts`: whether this is the copy of a note that is still shared.
+const IS_SHARED: &str =
+    "EXISTS (SELECT 1 FROM notes shared WHERE shared.id = posts.note AND shared.share_ts = posts.ts)";
+/// For a query on `posts` joined with `notes`: a [`Post::revision`], which is empty until the first edit.
+pub const REVISION: &str = "CASE WHEN notes.updated_at IS NOT NULL THEN CAST(notes.revision AS TEXT)
+     WHEN posts.note IS NULL AND posts.version <> posts.ts THEN posts.version ELSE '' END";
+
 /// For a query on `posts`: whether this post may be shown. A shared TIL goes the moment its note is unshared.
 pub fn visible() -> Sql {
     sql!(
-        "(posts.state = 'live' AND $1 AND (posts.note IS NULL OR EXISTS (
-             SELECT 1 FROM notes shared WHERE shared.id = posts.note AND shared.share_ts = posts.ts)))",
-        channel_visible(sql!("posts.channel"))
+        "(posts.state = 'live' AND $1 AND (posts.note IS NULL OR $2))",
+        channel_visible(sql!("posts.channel")),
+        sql!(IS_SHARED)
     )
 }
 
@@ -53,10 +60,12 @@ pub async fn select(db: &Conn, rest: Sql) -> Result<Vec<Post>> {
     db.all(sql!(
         "SELECT posts.id, posts.channel, posts.ts, posts.author, posts.note, posts.posted_at, posts.reactions,
              posts.replies, coalesce(notes.title, posts.title) AS title,
-             coalesce(notes.excerpt, posts.excerpt) AS excerpt, coalesce(notes.tags, posts.tags) AS tags
+             coalesce(notes.excerpt, posts.excerpt) AS excerpt, coalesce(notes.tags, posts.tags) AS tags,
+             $3 AS revision
          FROM posts LEFT JOIN notes ON notes.id = posts.note WHERE $1 AND $2",
         visible(),
-        rest
+        rest,
+        sql!(REVISION)
     ))
     .await
 }
@@ -75,9 +84,11 @@ pub(super) async fn write_one(ctx: &Ctx, arrival: Arrival) -> Result<()> {
     ctx.part::<Group<Arrival>>().join(arrival, |arrivals| write(ctx, arrivals, Heard::Event)).await
 }
 
-/// Stores messages in one round trip: each unless something newer is there, its author was erased or its channel is
-/// closed.
+/// Stores messages in one round trip: each unless something newer is there, it is past the retention period, its
+/// author was erased or its channel is closed.
 pub(super) async fn write(ctx: &Ctx, mut arrivals: Vec<Arrival>, heard: Heard) -> Result<()> {
+    let cutoff = ctx.settings().post_retention.cutoff(ctx.now());
+    arrivals.retain(|arrival| matches!(arrival.origin, Origin::Shared(_)) || arrival.place.time() >= cutoff);
     if arrivals.is_empty() {
         return Ok(());
     }
@@ -113,6 +124,7 @@ pub(super) async fn write(ctx: &Ctx, mut arrivals: Vec<Arrival>, heard: Heard) -
         Heard::Event => sql!("FALSE"),
         Heard::Reading(began) => sql!("(posts.state = 'live' OR posts.stored_at < $1)", began),
     };
+    let author = sql!("coalesce(given.author, (SELECT author FROM notes WHERE id = given.note))");
     let upsert = sql!(
         "WITH given (id, channel, ts, posted_at, author, note, version, counts, named, title, excerpt, tags, body) AS $1
          INSERT INTO posts (id, channel, ts, posted_at, author, note, version, counts, named, title, excerpt, tags, body,
@@ -120,7 +132,7 @@ pub(super) async fn write(ctx: &Ctx, mut arrivals: Vec<Arrival>, heard: Heard) -
          SELECT coalesce((SELECT id FROM posts WHERE channel = given.channel AND ts = given.ts LIMIT 1), id), channel, ts,
              posted_at, $2, note, version, counts, named, title, excerpt, tags, body, 'live', :now
          FROM given
-         WHERE $2 IS NOT NULL AND coalesce((SELECT at < posted_at FROM erasures WHERE person = $2), TRUE)
+         WHERE $2 IS NOT NULL AND $4
              AND coalesce((SELECT closed_at IS NULL AND since <= posted_at FROM tech_channels
                  WHERE channel = given.channel), TRUE)
          ON CONFLICT (id) DO UPDATE SET state = 'live', stored_at = excluded.stored_at, version = excluded.version,
@@ -129,8 +141,9 @@ pub(super) async fn write(ctx: &Ctx, mut arrivals: Vec<Arrival>, heard: Heard) -
          WHERE posts.state IN ('live', 'missing')
              AND (excluded.version > posts.version OR (excluded.version = posts.version AND $3))",
         Sql::table(arrivals.into_iter().map(row)),
-        sql!("coalesce(given.author, (SELECT author FROM notes WHERE id = given.note))"),
-        same_version_wins
+        author,
+        same_version_wins,
+        erasure::none_since(author.clone(), sql!("given.posted_at"))
     );
     ctx.db.run(upsert).await.map(drop)
 }
@@ -171,6 +184,11 @@ pub(super) fn mark_stale(place: &Place) -> Sql {
     sql!("UPDATE posts SET stale_at = :now WHERE channel = $1 AND ts = $2 AND state = 'live'", place.channel, place.ts)
 }
 
+/// For posts whose numbers a reading could not get, so that they are not asked for every minute.
+pub(super) fn leave_counts(channel: &SlackChannelId, covered: Sql, began: Time) -> Sql {
+    sql!("UPDATE posts SET stale_at = NULL WHERE channel = $1 AND $2 AND stale_at <= $3", channel, covered, began)
+}
+
 /// Takes the numbers from messages read since `began`. A long note's own pages and files are not replies to it.
 pub(super) fn recount(channel: &SlackChannelId, messages: &[&slack::Message], began: Time) -> Sql {
     let row = |message: &&slack::Message| cells![message.ts, reactions(message), message.reply_count];
@@ -187,27 +205,7 @@ pub(super) fn recount(channel: &SlackChannelId, messages: &[&slack::Message], be
 }
 
 pub(super) fn reactions(message: &slack::Message) -> i64 {
-    message.reactions.iter().map(|reaction| reaction.count).sum()
-}
-
-/// The posts keep their ids. What has already arrived under the new channel id would be there twice.
-pub(super) async fn move_channel(ctx: &Ctx, old: &SlackChannelId, new: &SlackChannelId) -> Result<()> {
-    let twins = sql!("channel = $2 AND ts IN (SELECT ts FROM posts WHERE channel = $1)", old, new);
-    let moves = [
-        sql!("DELETE FROM posts WHERE $1", twins),
-        sql!("UPDATE posts SET channel = $2 WHERE channel = $1", old, new),
-        sql!(
-            "DELETE FROM tech_channels WHERE channel = $2 AND EXISTS (SELECT 1 FROM tech_channels WHERE channel = $1)",
-            old,
-            new
-        ),
-        sql!("UPDATE tech_channels SET channel = $2 WHERE channel = $1", old, new),
-    ];
-    let tx = ctx.db.begin().await?;
-    for statement in withdraw(twins, State::Deleted).into_iter().chain(moves) {
-        tx.run(statement).await?;
-    }
-    tx.commit().await
+    message.reactions.iter().map(|reaction| reaction.count).fold(0, i64::saturating_add)
 }
 
 pub(super) fn missing(channel: &SlackChannelId, absent: &[&SlackTs], began: Time) -> Vec<Sql> {
@@ -215,7 +213,18 @@ pub(super) fn missing(channel: &SlackChannelId, absent: &[&SlackTs], began: Time
 }
 
 pub(super) fn erase_author(author: &SlackUserId) -> Vec<Sql> {
-    withdraw(sql!("author = $1", author), State::Deleted)
+    withdraw(Sql::batch_of("posts", sql!("state = 'live' AND author = $1", author)), State::Deleted)
+}
+
+/// Empties a batch of the posts from before `cutoff`.
+pub(super) fn expire(cutoff: Time) -> Vec<Sql> {
+    let_go(sql!("posted_at < $1", cutoff))
+}
+
+/// Empties a batch of posts that nobody deleted. A shared TIL stays: it holds no text, and would be unshared.
+fn let_go(condition: Sql) -> Vec<Sql> {
+    let batch = Sql::batch_of("posts", sql!("state = 'live' AND $1 AND NOT $2", condition, sql!(IS_SHARED)));
+    withdraw(batch, State::Missing)
 }
 
 pub(super) fn prune() -> Vec<Sql> {
@@ -223,11 +232,11 @@ pub(super) fn prune() -> Vec<Sql> {
         "stored_at < :now - $1 AND channel NOT IN (SELECT channel FROM tech_channels WHERE coalesce(closed_at >= :now - $1, TRUE))",
         CLOSED_KEPT_FOR
     );
-    // An event can cross an erasure.
+    // On a 0.1.0 pod, an event can cross an erasure.
     let erased = sql!("id IN (SELECT id FROM erasures JOIN posts ON author = person AND posted_at <= at)");
     let tombstones = sql!("state IN ('missing', 'deleted') AND stored_at < :now - $1", TOMBSTONES_KEPT_FOR);
-    let mut statements = withdraw(Sql::batch_of("posts", sql!("state = 'live' AND $1", long_closed)), State::Missing);
-    statements.extend(withdraw(erased, State::Deleted));
+    let mut statements = let_go(long_closed);
+    statements.extend(withdraw(Sql::batch_of("posts", erased), State::Deleted));
     statements.push(sql!("DELETE FROM posts WHERE $1", Sql::batch_of("posts", tombstones)));
     statements
 }

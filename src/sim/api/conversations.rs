@@ -45,19 +45,21 @@ fn messages<'a>(state: &State, args: &Value, slot: Slot, posts: impl Iterator<It
 
 pub(super) fn history(state: &mut State, args: &Value) -> Answer {
     let slot = readable(state, args)?;
-    let window = window(args)?;
+    let asked = window(args)?;
+    let window = state.horizon().max(*asked.start())..=*asked.end();
+    let is_limited = state.config.says_is_limited && window != asked;
     // With `oldest` alone the pages go forward in time, though each is still newest first.
-    if *window.start() > Ts(1) && !args.has("latest") {
+    if *asked.start() > Ts(1) && !args.has("latest") {
         let from = paging::cursor(args)?.map_or(*window.start(), Ts);
         let posts = state[slot].posts.range(from..).map(|(_, post)| post).filter(|post| post.is_top_level());
         let mut answer = messages(state, args, slot, posts);
         answer["messages"].as_array_mut().into_iter().for_each(|page| page.reverse());
-        return Ok(answer);
+        return Ok(answer.with(json!({"is_limited": is_limited.then_some(true)})));
     }
     let from = paging::cursor(args)?.map_or(*window.end(), Ts).min(*window.end());
     let posts = state[slot].posts.range(..=from).rev().map(|(_, post)| post);
     let posts = posts.take_while(|post| window.contains(&post.ts)).filter(|post| post.is_top_level());
-    Ok(messages(state, args, slot, posts))
+    Ok(messages(state, args, slot, posts).with(json!({"is_limited": is_limited.then_some(true)})))
 }
 
 /// Every page begins with the parent, whatever the window and the cursor.
@@ -65,7 +67,8 @@ pub(super) fn replies(state: &mut State, args: &Value) -> Answer {
     let slot = readable(state, args)?;
     let window = window(args)?;
     let posts = &state[slot].posts;
-    let parent = Ts::parse(args.str("ts")).and_then(|ts| posts.get(&ts)).ok_or("thread_not_found")?;
+    let parent = Ts::parse(args.str("ts")).filter(|ts| *ts >= state.horizon()).and_then(|ts| posts.get(&ts));
+    let parent = parent.ok_or("thread_not_found")?;
     let replies = parent.replies.range(Ts(paging::cursor(args)?.unwrap_or(0))..).filter(|ts| window.contains(ts));
     let mut answer = messages(state, args, slot, replies.filter_map(|ts| posts.get(ts)));
     let head = messages(state, args, slot, std::iter::once(parent));

@@ -70,12 +70,14 @@ pub(super) fn complete_upload(state: &mut State, args: &Value) -> Answer {
     for (id, given) in ids.iter().zip(args.list("files")) {
         state.files.entry(id.clone()).and_modify(|file| {
             file.pending = None;
-            file.title = given["title"].as_str().unwrap_or(&file.content.name).to_owned();
+            file.title = given["title"].as_str().unwrap_or("Untitled").to_owned();
         });
     }
     let files: Vec<_> = ids.iter().map(|id| state.file_json(id)).collect();
     if let Some(slot) = slot {
         post.files = ids;
+        // Slack does not promise a `bot_id` on a file share.
+        post.body.as_object_mut().into_iter().for_each(|body| body.retain(|key, _| !key.starts_with("bot_")));
         state.post(slot, post);
     }
     Ok(json!({"files": files}))

@@ -1,6 +1,6 @@
 //! Setting up channels, changing them and reading them.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Member, Message};
 use crate::sim::{
@@ -81,6 +81,19 @@ impl Channel {
             if state[slot].is_public() {
                 state.emit(json!({"type": format!("channel_{what}"), "channel": state[slot].id, "user": SOMEONE}));
             }
+        })
+    }
+
+    /// Posts a message with exactly these fields, nulls included, as another app or Slack itself might.
+    pub fn post_raw(&self, user: &str, body: Value) -> Self {
+        self.change(|state, slot| _ = state.post(slot, Post::new(&UserId::from(user), body)))
+    }
+
+    /// From now on Slack gives this value for a field of a message. There is no event.
+    pub fn garble(&self, message: &Message, field: &str, value: Value) -> Self {
+        self.change(|state, slot| {
+            let post = state[slot].posts.get_mut(&message.ts()).expect("the message is in this channel");
+            post.body[field] = value;
         })
     }
 

@@ -26,6 +26,7 @@ pub struct Draft {
     attachments: Vec<Value>,
     time: Option<DateTime<Utc>>,
     broadcast: bool,
+    through_app: bool,
 }
 
 impl Draft {
@@ -66,6 +67,11 @@ impl Draft {
     /// A reply that is also sent to the channel.
     pub fn broadcast(self) -> Self {
         Self { broadcast: true, ..self }
+    }
+
+    /// Posted for them by another app, with their own token.
+    pub fn through_app(self) -> Self {
+        Self { through_app: true, ..self }
     }
 
     pub(super) fn block(&self, state: &State) -> Value {
@@ -144,7 +150,9 @@ impl Member {
                 _ => (!draft.files.is_empty()).then_some("file_share"),
             };
             let mut body = draft.body(state).with(json!({"subtype": subtype, "client_msg_id": state.next_id("m-")}));
-            if state.people[&self.id].bot {
+            if draft.through_app {
+                body = body.with(json!({"bot_id": "B0OTHERAPP", "app_id": "A0OTHERAPP"}));
+            } else if state.people[&self.id].bot && draft.files.is_empty() {
                 body["bot_id"] = self.id.replacen('U', "B", 1).into();
             }
             let files = draft.files.into_iter().map(|file| state.add_file(&self.id, file, None)).collect();

@@ -46,8 +46,14 @@ impl Post {
 }
 
 impl State {
+    /// Older messages are hidden, with no event.
+    pub fn horizon(&self) -> Ts {
+        let oldest = self.config.history_days.map(|days| self.clock.now() - chrono::TimeDelta::days(days));
+        Ts(oldest.map_or(0, |time| time.timestamp_micros()))
+    }
+
     pub fn find(&self, at: MessageRef) -> Result<&Post, Denial> {
-        Ok(self[at.slot].posts.get(&at.ts).ok_or("message_not_found")?)
+        Ok(self[at.slot].posts.get(&at.ts).filter(|post| post.ts >= self.horizon()).ok_or("message_not_found")?)
     }
 
     fn find_mut(&mut self, at: MessageRef) -> Result<&mut Post, Denial> {

@@ -65,6 +65,7 @@ impl Pod {
             tokio::time::sleep(UNTIL_OTHERS_NOTICE).await;
         }
 
+        pod.loops.spawn(super::recover::watch(ctx.clone()));
         pod.loops.spawn(outbox::run(ctx.clone()));
         pod.loops.spawn(scheduler::run(ctx.clone(), registry.jobs));
         for task in registry.tasks {

@@ -42,7 +42,7 @@ pub(super) async fn send(ctx: &Ctx, row: &Row, thread: Option<SlackTs>, upload: 
     };
     let deadline = Instant::now() + SEND_DEADLINE;
     renew(ctx, row, sql!("file = $1, channel = $2", file, channel)).await?;
-    match before(deadline, ctx.slack.share_upload(&file, &channel, thread.clone(), upload.comment)).await {
+    match before(deadline, ctx.slack.share_file(&file, &upload.name, &channel, thread.clone(), upload.comment)).await {
         Err(error) if row.file.is_some() && error.is_any(&["file_not_found"]) => {
             // Slack says the same of a file that an earlier try has shared since the last look.
             if let sent @ Outcome::Sent { .. } = look::resolve(ctx, row, thread).await? {

@@ -74,6 +74,7 @@ async fn a_note_that_cannot_be_indexed_is_set_aside_until_it_changes() {
 
     assert_eq!(set_aside_now(&world).await, [format!("note {poison}")]);
     assert_eq!(world.count(sql!("SELECT count(*) FROM search_backlog")).await, 0);
+    assert_contains!(world.cli(&["doctor"]).await.stdout, &format!("search indexing kept failing on note {poison}"));
     let found = world.cli(&["search", "--user", &user, "edited"]).await.ok();
     assert_contains!(found, "aardvark");
     assert_contains!(found, "zebra");

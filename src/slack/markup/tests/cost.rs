@@ -15,8 +15,8 @@ const VIEW_BYTES: usize = 250_000;
 /// Counted as part of every input, for what any conversion costs.
 const FIXED_BYTES: usize = 256;
 
-/// The most for each byte of input. A text of one-letter blocks comes closest.
-pub(super) const LIMITS: Cost = Cost { held: 800.0, allocated: 20_000.0, output: 80.0, cpu_nanos: 150_000.0 };
+/// The most for each byte of input. One-letter paragraphs come closest, since the writer parses each of its spellings.
+pub(super) const LIMITS: Cost = Cost { held: 800.0, allocated: 35_000.0, output: 80.0, cpu_nanos: 150_000.0 };
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cost {

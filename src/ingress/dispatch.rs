@@ -10,11 +10,12 @@ use tracing::Instrument;
 
 use super::{Ack, Caller, Click, ClickedMessage, Command, Event, Request, Router, Submission, authors, router::Route};
 use crate::{
+    clock::Time,
     error::{Error, Result},
     i18n::Locale,
     outbox::{self, Key, Message},
     refusal,
-    slack::{Content, blocks, markup::Markdown},
+    slack::{Content, blocks, markup::Markdown, time_of, ts_at},
     t,
     workspace::{Ctx, Person, Role, people},
 };
@@ -95,7 +96,7 @@ async fn handle(ctx: Ctx, router: Arc<Router>, request: Request, answer: oneshot
             tell(&ctx, &caller.user, locale, &click, outcome).await
         }
         Request::Shortcut(caller, shortcut) => {
-            let origin = Click::standing_in(shortcut.trigger.clone(), shortcut.response_url.clone());
+            let origin = Click::standing_in(ctx.now(), shortcut.trigger.clone(), shortcut.response_url.clone());
             let (locale, outcome) =
                 call(&ctx, router.shortcuts.get(shortcut.callback.as_str()), &caller, shortcut).await;
             answer.send(Answer::Ack(None)).ok();
@@ -122,6 +123,7 @@ async fn on_command(
     command: Command,
     answer: oneshot::Sender<Answer>,
 ) -> Result<()> {
+    let began = ctx.now();
     let (locale, outcome) = call(ctx, router.for_command(&command), &caller, command.clone()).await;
     let ack = outcome
         .unwrap_or_else(|error| Ack::Tell(quote_back(&error.explain(locale), &Markdown::from_mrkdwn(&command.text))));
@@ -129,7 +131,7 @@ async fn on_command(
     if in_time && matches!(ack, Ack::Tell(_)) {
         return Ok(());
     }
-    tell(ctx, &caller.user, locale, &Click::standing_in(command.trigger, command.response_url), Ok(ack)).await
+    tell(ctx, &caller.user, locale, &Click::standing_in(began, command.trigger, command.response_url), Ok(ack)).await
 }
 
 async fn on_submission(ctx: &Ctx, router: &Router, caller: Caller, submission: Submission) -> Answer {
@@ -229,7 +231,11 @@ pub async fn tell(ctx: &Ctx, user: &SlackUserId, locale: Locale, click: &Click, 
     };
     match shown {
         Ok(()) => Ok(()),
-        Err(_) => outbox::send(ctx, [Message::post(Key::new("answer", &click.trigger), user, content)]).await,
+        Err(_) => {
+            let asked_at = time_of(&click.at).unwrap_or_else(|| ctx.now());
+            let answer = Message::post(Key::new("answer", &click.trigger), user, content);
+            outbox::send(ctx, [answer.unless_erased_since(asked_at)]).await
+        }
     }
 }
 
@@ -268,11 +274,11 @@ fn form_error(locale: Locale, fields: &[String], error: &Error) -> Answer {
 
 impl Click {
     /// Commands and shortcuts are answered the same way as a click on a message.
-    fn standing_in(trigger: SlackTriggerId, response_url: Option<SlackResponseUrl>) -> Self {
+    fn standing_in(at: Time, trigger: SlackTriggerId, response_url: Option<SlackResponseUrl>) -> Self {
         Self {
             action: String::new(),
             value: String::new(),
-            at: "".into(),
+            at: ts_at(at),
             trigger,
             response_url,
             message: None,

@@ -40,7 +40,7 @@ pub async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
 }
 
 async fn react(ctx: &Ctx, user: &SlackUserId, place: &Place, added: bool, at: Time) -> Result<()> {
-    let (person, target) = tokio::try_join!(people::find(ctx, user), store::target(&ctx.db, user, place))?;
+    let (person, target) = tokio::try_join!(people::find_as_of(ctx, user, at), store::target(&ctx.db, user, place))?;
     let changed = if person.role == Role::Outsider {
         false
     } else if !added {

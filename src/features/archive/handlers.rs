@@ -29,7 +29,7 @@ pub async fn bookmark_message(ctx: Ctx, person: Person, shortcut: Shortcut) -> R
     let place = Place::new(&shortcut.channel, &shortcut.message.ts);
     let (target, copy) =
         tokio::try_join!(store::target(&ctx.db, &person.id, &place), MessageCopy::of(&ctx, &shortcut.message))?;
-    store::add(&ctx, &person.id, (&place, &target), Decided::Clicked(ctx.now()), None).await?;
+    store::add(&ctx, &person.id, (&place, &target), Decided::Clicked(person.as_of), None).await?;
     if target.post.is_none() && !shortcut.message.unreadable {
         store::keep_copy(&ctx, target.id, &copy).await?;
     }
@@ -44,7 +44,7 @@ pub async fn bookmark_post(ctx: Ctx, person: Person, click: Click) -> Result<Ack
         return Err(unavailable());
     }
     let target = store::target(&ctx.db, &person.id, &place).await?;
-    store::add(&ctx, &person.id, (&place, &target), Decided::Clicked(ctx.now()), None).await?;
+    store::add(&ctx, &person.id, (&place, &target), Decided::Clicked(person.as_of), None).await?;
     Ok(saved(&ctx, &person, target.id))
 }
 

@@ -110,7 +110,7 @@ pub(super) async fn add(
         target.post,
         if target.post.is_some() { sql!(", gone = FALSE, $1", sql!(NO_COPY)) } else { sql!("") },
         decided.counts(),
-        erasure::none_since(owner.clone(), decided.time())
+        erasure::none_since(owner, decided.time())
     );
     ctx.db.atomically(upsert, also).await
 }
@@ -136,7 +136,7 @@ pub(super) async fn keep_copy(ctx: &Ctx, id: BookmarkId, copy: &MessageCopy) -> 
             writing.body
         ),
         sql!(IS_REMOVED),
-        erasure::none_since(copy.author.clone(), copy.posted_at)
+        erasure::none_since(&copy.author, copy.posted_at)
     );
     ctx.db.atomically(update, []).await
 }
@@ -195,7 +195,7 @@ pub(super) async fn take_back(ctx: &Ctx, owner: &SlackUserId, place: &Place, id:
         at.timestamp_micros(),
         emptied(),
         Decided::At(at).counts(),
-        erasure::none_since(owner.clone(), at)
+        erasure::none_since(owner, at)
     );
     ctx.db.atomically(upsert, []).await
 }

@@ -7,7 +7,7 @@ use slack_morphism::prelude::{SlackBlock, SlackUserId};
 
 use super::{action, edition::Entry};
 use crate::{
-    db::{Conn, erasure},
+    db::Conn,
     error::Result,
     features::posts,
     home,
@@ -70,7 +70,7 @@ pub(super) async fn switch(ctx: Ctx, person: Person, click: Click) -> Result<Ack
          ON CONFLICT (person) DO UPDATE SET hall_of_fame = $2",
         person.id,
         click.parse::<bool>()?,
-        erasure::none_since(person.id.clone(), ctx.now())
+        person.not_erased()
     );
     ctx.db.atomically(choose, [posts::after_withdrawal(&ctx)?]).await?;
     home::refresh(&ctx, &person.id);

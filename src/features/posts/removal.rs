@@ -56,6 +56,7 @@ async fn remove_as(ctx: &Ctx, admin: &Person, place: &Place) -> Result<Ack> {
 
 /// A person's own message stays in Slack. A shared TIL becomes private for good, and its author is told.
 pub async fn remove(ctx: &Ctx, actor: &Actor, place: &Place) -> Result<()> {
+    let began = ctx.now();
     let shared = til::store::select(&ctx.db, sql!("share_channel = $1 AND share_ts = $2", place.channel, place.ts));
     let known = sql!("SELECT EXISTS (SELECT 1 FROM posts WHERE channel = $1 AND ts = $2)", place.channel, place.ts);
     let (mut shared, known) = tokio::try_join!(shared, ctx.db.value::<bool>(known))?;
@@ -64,10 +65,10 @@ pub async fn remove(ctx: &Ctx, actor: &Actor, place: &Place) -> Result<()> {
     statements.extend([archive::drop_copies_of(place), after_withdrawal(ctx)?]);
     match shared.pop() {
         Some(note) => {
-            let locale = people::find(ctx, &note.author).await?.locale;
-            let notice = Content::words(&t!(locale, "post-removed-notice", title = &note.title));
+            let author = people::find_as_of(ctx, &note.author, began).await?;
+            let notice = Content::words(&t!(author.locale, "post-removed-notice", title = &note.title));
             let key = Key::new("removed", format_args!("{}:{}", note.id, note.revision));
-            statements.extend(outbox::enqueue([Message::post(key, &note.author, notice)]));
+            statements.extend(outbox::enqueue([Message::post(key, &note.author, notice).unless_erased_since(began)]));
             statements.push(sql!("INSERT INTO removed_notes SELECT $1 WHERE :changed ON CONFLICT DO NOTHING", note.id));
             til::share::unshare(ctx, &note, statements).await
         }

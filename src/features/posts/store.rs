@@ -143,7 +143,7 @@ pub(super) async fn write(ctx: &Ctx, mut arrivals: Vec<Arrival>, heard: Heard) -
         Sql::table(arrivals.into_iter().map(row)),
         author,
         same_version_wins,
-        erasure::none_since(author.clone(), sql!("given.posted_at"))
+        erasure::none_since(&author, sql!("given.posted_at"))
     );
     ctx.db.run(upsert).await.map(drop)
 }

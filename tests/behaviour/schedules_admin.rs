@@ -105,6 +105,35 @@ async fn text_that_slacks_editor_cannot_hold_is_edited_as_markdown() {
 }
 
 #[tokio::test]
+async fn a_post_with_a_mention_is_saved_without_touching_its_text() {
+    let world = World::new().await;
+    let (team, mina) = (add(&world, "rota", &WEEKDAYS).await, world.member("mina"));
+    let ara = admin_at_schedules(&world).await;
+
+    for mention in [format!("[@mina](slack:user/{})", mina.id()), format!("[#team](slack:channel/{})", team.id())] {
+        let text = format!("Ask {mention} first");
+        schedule(&world, &["set", "rota", "--text", &text]).await.ok();
+        ara.on_home().near("rota").click("Edit").await;
+        ara.submit().await;
+        ara.submit().await;
+
+        assert!(ara.modal().is_none());
+        assert_eq!(listed(&world, "rota").await["text"], text);
+    }
+}
+
+#[tokio::test]
+async fn a_digest_without_a_channel_promises_no_post() {
+    let world = World::new().await;
+    world.set("digest-channel", "").await;
+    let why = listed(&world, "weekly-digest").await["problem"].as_str().unwrap().to_owned();
+
+    let ara = admin_at_schedules(&world).await;
+
+    assert_contains!(ara.home().text(), format!("Every Monday at 09:00 (Asia/Seoul)\n{why}\nLast run"));
+}
+
+#[tokio::test]
 async fn a_mistake_is_shown_under_its_field_in_the_admins_language() {
     let world = World::new().await;
     let ara = world.add(Person::new("ara").admin().locale("ko-KR"));

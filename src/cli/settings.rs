@@ -1,10 +1,16 @@
 use std::collections::BTreeMap;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::json;
 use strum::VariantArray;
 
 use super::{Output, actor, open};
-use crate::{error::Result, features::admin, workspace::settings::Key};
+use crate::{
+    error::Result,
+    features::{admin, schedules::notices},
+    i18n::Locale,
+    workspace::settings::Key,
+};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -29,8 +35,10 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
             out.table(&by_key, ["KEY", "VALUE"], rows.clone())
         }
         Command::Set { key, value } => {
-            admin::settings::change(&ctx, &actor(), &[(key, value)]).await?;
-            out.done(&format!("{key} = {}", ctx.settings().get(key)))
+            let told = admin::settings::change(&ctx, &actor(), &[(key, value)]).await?;
+            let told: Vec<String> = told.iter().map(|notice| notices::in_words(Locale::En, notice)).collect();
+            let summary = format!("{key} = {}", ctx.settings().get(key));
+            out.either(&json!({ "ok": true, "notices": told }), &[vec![summary], told].concat().join("\n"))
         }
     }
 }

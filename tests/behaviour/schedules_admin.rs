@@ -123,6 +123,21 @@ async fn a_post_with_a_mention_is_saved_without_touching_its_text() {
 }
 
 #[tokio::test]
+async fn the_other_rich_editor_saves_a_note_with_a_mention_untouched_too() {
+    let world = World::new().await;
+    let (mina, joon) = (world.member("mina"), world.member("joon"));
+    mina.command("/til Ask @joon about partial indexes").await;
+    mina.open_home().await;
+    mina.sees_home("partial indexes").await;
+
+    mina.on_home().click("Edit").await;
+    mina.sees_modal(&format!("(slack:user/{})", joon.id())).await;
+    mina.submit().await;
+
+    assert!(mina.modal().is_none());
+}
+
+#[tokio::test]
 async fn a_digest_without_a_channel_promises_no_post() {
     let world = World::new().await;
     world.set("digest-channel", "").await;

@@ -125,6 +125,15 @@ async fn the_bot_does_not_import_its_own_export() {
 }
 
 #[tokio::test]
+async fn an_upload_has_a_title() {
+    let world = World::new().await;
+
+    let export = export(&world).await;
+
+    assert_eq!(export.json()["files"][0]["title"], export.files()[0].name);
+}
+
+#[tokio::test]
 async fn a_post_that_cannot_be_stored_is_set_aside_and_the_digest_goes_out() {
     let world = World::new().await;
     let (mina, dev) = (world.member("mina"), world.channel("dev"));

@@ -26,15 +26,18 @@ const NONE: [&str; 0] = [];
 const IMPERSONAL: &[&str] = &[
     "clock",
     "codes",
+    "continuity",
     "days_off",
     "digest_cursors",
     "digest_entries",
     "digests",
     "drops",
     "installation",
+    "lineage",
     "pace",
     "parkings",
     "pods",
+    "removed_notes",
     "retimings",
     "runs",
     "seaql_migrations",
@@ -116,8 +119,11 @@ async fn live_fully(world: &World, mina: &Member) {
     };
     world.slack.on("chat.postMessage").containing("Parked").inject(Fault::Fail(Failure::Error("restricted_action")));
     share_another("Parked").await;
+    // Slack's event about the message would end the doubt.
+    world.slack.set_events(Events::Drop);
     world.slack.on("chat.postMessage").containing("Unsure").inject(Fault::LoseReply(Failure::Disconnect));
     share_another("Unsure").await;
+    world.slack.set_events(Events::Deliver);
     share_another("Queued").await;
     refuse(world, "files.getUploadURLExternal", "file_uploads_disabled");
     mina.on_home().click("Export my notes").await;
@@ -178,7 +184,7 @@ async fn nothing_is_left(world: World) {
 
     // What may be in Slack is looked for and deleted, and the digest's redrawing is still refused.
     world.settle().await;
-    for _ in 0..2 {
+    for _ in 0..3 {
         world.advance(TimeDelta::minutes(5)).await;
     }
     for trace in [WORD, "quokka"] {

@@ -9,11 +9,12 @@ use std::{
 use slack_morphism::SlackUserId;
 
 use crate::{
+    clock::Time,
     db::{Sql, erasure},
     error::Result,
-    features::{self, search},
+    features::{self, posts, search},
     home, outbox,
-    scheduler::{Done, Run},
+    scheduler::{self, Done, Run},
     sql,
     workspace::{Ctx, audit::Actor, people},
 };
@@ -56,12 +57,18 @@ pub(super) async fn job(ctx: Ctx, run: Run) -> Result<Done> {
     for person in ctx.db.values(sql!("SELECT person FROM erasures WHERE under_way")).await? {
         outcome = outcome.and(delete_rows(&ctx, &person).await);
     }
-    let began = ctx.now();
-    let unscrubbed = sql!("NOT scrubbed AND NOT under_way AND at < $1", began);
-    let people: Vec<SlackUserId> = ctx.db.values(sql!("SELECT person FROM erasures WHERE $1", unscrubbed)).await?;
+    let unscrubbed = sql!("SELECT person FROM erasures WHERE NOT scrubbed AND NOT under_way");
+    let people: Vec<SlackUserId> = ctx.db.values(unscrubbed).await?;
+    // A message in doubt keeps its text until its deletion has had its turn, so it wants a scrub after that.
+    let settled = sql!(
+        "SELECT :least(:now, coalesce(min(created_at), :now)) FROM outbox
+         WHERE state IN ('queued', 'sending', 'unsure') AND op = 'delete'"
+    );
+    let settled_until: Time = ctx.db.value(settled).await?;
+    let done = sql!("UPDATE erasures SET scrubbed = TRUE WHERE NOT under_way AND at < $1", settled_until);
     if !people.is_empty() {
         match scrub(&ctx, &people).await {
-            Ok(()) => _ = ctx.db.run(sql!("UPDATE erasures SET scrubbed = TRUE WHERE $1", unscrubbed)).await?,
+            Ok(()) => _ = ctx.db.run(done).await?,
             Err(error) => tracing::warn!(%error, "could not scrub Redis or the database's files after an erasure"),
         }
     }
@@ -85,13 +92,14 @@ async fn delete_rows(ctx: &Ctx, person: &SlackUserId) -> Result<()> {
         }
         if statements.is_empty() {
             let end = sql!("UPDATE erasures SET at = :now, under_way = FALSE WHERE person = $1", person);
-            for statement in people::forget(ctx, person).into_iter().chain([end]) {
+            for statement in people::forget(ctx, person).into_iter().chain([posts::after_withdrawal(ctx)?, end]) {
                 tx.run(statement).await?;
             }
         }
         tx.commit().await?;
         outbox::wake(ctx);
         if statements.is_empty() {
+            scheduler::wake(ctx);
             return Ok(());
         }
         tokio::time::sleep(BETWEEN_TURNS).await;

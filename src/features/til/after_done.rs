@@ -10,7 +10,8 @@ use crate::{
     error::Result,
     ingress::{Ack, Click},
     outbox::{self, Key},
-    slack::{Content, Message, blocks, time_of},
+    refusal,
+    slack::{Content, Message, blocks, markup::Markdown, time_of},
     sql, t,
     workspace::{Ctx, Person, Role, people},
 };
@@ -100,8 +101,12 @@ pub async fn follow(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     let note = store::own_finished(&ctx.db, &person.id, click.parse()?).await?;
     let mut messages = thread::messages(&ctx, &note).await?.unwrap_or_default();
     messages.retain(|message| source(&note, message).is_some());
+    if messages.iter().any(|message| message.unreadable) {
+        return Err(refusal!("draft-unreadable"));
+    }
     let rewritten = note.sources.as_ref().map_or(note.updated_at.is_some(), |sources| sources.0.rewritten);
-    let (mut body, mut files) = thread::contents(&messages);
+    let mut body = Markdown::join(messages.iter().map(Message::markdown));
+    let mut files = thread::files_in(&messages);
 
     // A shared note gains no quote or file that its readers do not have already.
     let quoted = left_out::forwards(&note.body).into_iter().map(|forward| forward.place);

@@ -52,6 +52,9 @@ pub async fn job(ctx: Ctx, run: Run) -> Result<Done> {
 
 async fn judge(ctx: &Ctx, run: &Run, draft: &Warned) -> Result<()> {
     let messages = match outbox::read_paced(ctx, &Stretch::of_thread(&draft.dm, &draft.thread_ts)).await {
+        Ok(messages) if messages.iter().any(|message| message.unreadable) => {
+            return run.commit(ctx, [spare(draft)]).await;
+        }
         Ok(messages) => thread::by_author(messages, &draft.author),
         Err(error) if error.cause::<SlackError>().is_some() => {
             tracing::warn!(%error, "spared a draft whose thread cannot be read");

@@ -67,7 +67,6 @@ pub fn register(registry: &mut Registry) {
     router.submission(action::EDIT, Guest, editor::save);
     router.submission(action::DELETE, Guest, editor::delete);
     router.listen(thread::follow);
-    router.listen(share::follow_channel);
 
     registry.tabs.push(Tab {
         action: today::TAB,

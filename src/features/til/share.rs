@@ -1,6 +1,6 @@
 //! A note's copy in a tech channel: posting it, keeping it current and taking it back.
 
-use std::{collections::HashSet, sync::Arc};
+use std::collections::HashSet;
 
 use slack_morphism::prelude::*;
 
@@ -8,9 +8,10 @@ use super::{Note, NoteId, Writing, left_out::LeftOut, share_form, store};
 use crate::{
     db::{Json, Sql},
     error::Result,
+    features::posts::removal,
     home,
     i18n::Locale,
-    ingress::{Ack, Click, Event, Submission},
+    ingress::{Ack, Click, Submission},
     outbox::{self, Key, Message, Sent, SentHook, Subject},
     refusal,
     slack::{
@@ -85,6 +86,7 @@ pub async fn submit(ctx: Ctx, person: Person, submission: Submission) -> Result<
 
 async fn shareable(ctx: &Ctx, person: &Person, id: NoteId) -> Result<Note> {
     let note = store::own_finished(&ctx.db, &person.id, id).await?;
+    removal::refuse_if_removed(ctx, id).await?;
     if note.share.is_some() { Err(refusal!("share-already")) } else { Ok(note) }
 }
 
@@ -208,17 +210,6 @@ pub async fn unshare(ctx: &Ctx, note: &Note, mut also: Vec<Sql>) -> Result<()> {
     }
     store::change(ctx, note, columns, also).await?;
     home::refresh(ctx, &note.author);
-    Ok(())
-}
-
-pub async fn follow_channel(ctx: Ctx, event: Arc<Event>) -> Result<()> {
-    let Event::ChannelIdChanged { old, new } = &*event else { return Ok(()) };
-    let moved = sql!(
-        "UPDATE notes SET share_channel = $1 WHERE $2",
-        new,
-        Sql::batch_of("notes", sql!("share_channel = $1 AND $1 <> $2", old, new))
-    );
-    while ctx.db.run(moved.clone()).await? > 0 {}
     Ok(())
 }
 

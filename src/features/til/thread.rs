@@ -140,8 +140,12 @@ pub(super) async fn read_now(ctx: &Ctx, draft: &Note) -> Result<(Markdown, Vec<F
         let parts = sql!("SELECT body FROM draft_parts WHERE note = $1 AND gone_at IS NULL ORDER BY ts", draft.id);
         return Ok((Markdown::join(ctx.db.values(parts).await?), Vec::new(), Sources::default()));
     };
-    let (body, files) = contents(&messages);
-    Ok((body, files, Sources::of(&messages)))
+    let mut parts = Vec::new();
+    for message in &messages {
+        let stored = sql!("SELECT body FROM draft_parts WHERE note = $1 AND ts = $2", draft.id, message.ts);
+        parts.extend(if message.unreadable { ctx.db.values(stored).await? } else { vec![message.markdown()] });
+    }
+    Ok((Markdown::join(parts), files_in(&messages), Sources::of(&messages)))
 }
 
 /// The author's messages in a note's thread. `None` when the thread is gone.
@@ -158,8 +162,8 @@ pub(super) async fn messages(ctx: &Ctx, note: &Note) -> Result<Option<Vec<Messag
     }
 }
 
-pub(super) fn contents(messages: &[Message]) -> (Markdown, Vec<File>) {
-    (Markdown::join(messages.iter().map(Message::markdown)), messages.iter().flat_map(attachments).cloned().collect())
+pub(super) fn files_in(messages: &[Message]) -> Vec<File> {
+    messages.iter().filter(|message| !message.unreadable).flat_map(attachments).cloned().collect()
 }
 
 /// A zip that was sent for import holds private notes, which sharing this one must not publish.
@@ -167,9 +171,10 @@ pub(super) fn attachments(message: &Message) -> impl Iterator<Item = &File> {
     message.files.iter().filter(|file| !file.name.is_empty() && transfer::zips_in(message).all(|zip| zip.id != file.id))
 }
 
-/// In order and once each: Slack repeats a thread's first message on every page.
+/// With any that could not be read, which may be theirs. In order and once each: Slack repeats a thread's first
+/// message on every page.
 pub(super) fn by_author(mut messages: Vec<Message>, author: &SlackUserId) -> Vec<Message> {
-    messages.retain(|message| message.human_author() == Some(author));
+    messages.retain(|message| message.unreadable || message.human_author() == Some(author));
     messages.sort_by(|a, b| a.ts.0.cmp(&b.ts.0));
     messages.dedup_by(|a, b| a.ts == b.ts);
     messages

@@ -3,8 +3,9 @@
 use std::{fmt, net::SocketAddr, str::FromStr, time::Duration};
 
 use secrecy::{ExposeSecret, SecretString};
-use slack_morphism::SlackUserId;
 use url::{Host, Url};
+
+use crate::ids::UserId;
 
 const MIN_API_TOKEN_CHARS: usize = 8;
 
@@ -22,7 +23,7 @@ pub struct Config {
     pub ops_listen: SocketAddr,
     pub region: String,
     pub api_token: Option<SecretString>,
-    pub admins: Vec<SlackUserId>,
+    pub admins: Vec<UserId>,
     /// How long to keep serving after readiness fails, while load balancers notice.
     pub drain_wait: Duration,
 }
@@ -34,14 +35,17 @@ pub enum Purpose {
     Command,
 }
 
-/// Everything wrong with the environment. No value is quoted: a secret may sit in the wrong variable.
+/// Everything wrong with the environment. No value is quoted: a secret may sit in the wrong
+/// variable.
 #[derive(Debug, thiserror::Error)]
 pub struct Problems(pub Vec<String>);
 
 impl fmt::Display for Problems {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("the configuration needs mending:")?;
-        self.0.iter().try_for_each(|problem| write!(f, "\n  - {problem}"))
+        self.0
+            .iter()
+            .try_for_each(|problem| write!(f, "\n  - {problem}"))
     }
 }
 
@@ -50,14 +54,27 @@ impl Config {
         Self::read(purpose, &|name| std::env::var(name).ok())
     }
 
-    pub fn read(purpose: Purpose, variable: &dyn Fn(&str) -> Option<String>) -> Result<Self, Problems> {
+    pub fn read(
+        purpose: Purpose,
+        variable: &dyn Fn(&str) -> Option<String>,
+    ) -> Result<Self, Problems> {
         let (config, problems) = Self::survey(purpose, variable);
-        if problems.is_empty() { Ok(config) } else { Err(Problems(problems)) }
+        if problems.is_empty() {
+            Ok(config)
+        } else {
+            Err(Problems(problems))
+        }
     }
 
     /// Whatever could be read, and what is wrong with it.
-    pub fn survey(purpose: Purpose, variable: &dyn Fn(&str) -> Option<String>) -> (Self, Vec<String>) {
-        let mut env = Reader { variable, problems: Vec::new() };
+    pub fn survey(
+        purpose: Purpose,
+        variable: &dyn Fn(&str) -> Option<String>,
+    ) -> (Self, Vec<String>) {
+        let mut env = Reader {
+            variable,
+            problems: Vec::new(),
+        };
         let in_kubernetes = env.get("KUBERNETES_SERVICE_HOST").is_some();
         let redis_url = env.redis_url();
         let loopback = |port| SocketAddr::from(([127, 0, 0, 1], port));
@@ -70,12 +87,20 @@ impl Config {
             database_url: env.database_url(in_kubernetes || redis_url.is_some()),
             redis_url,
             redis_ca: env.file("TILBOT_REDIS_CA_FILE"),
-            listen: env.parsed("TILBOT_LISTEN", "an address such as 0.0.0.0:3000").unwrap_or(loopback(3000)),
-            ops_listen: env.parsed("TILBOT_OPS_LISTEN", "an address such as 0.0.0.0:9090").unwrap_or(loopback(9090)),
+            listen: env
+                .parsed("TILBOT_LISTEN", "an address such as 0.0.0.0:3000")
+                .unwrap_or(loopback(3000)),
+            ops_listen: env
+                .parsed("TILBOT_OPS_LISTEN", "an address such as 0.0.0.0:9090")
+                .unwrap_or(loopback(9090)),
             region: env.get("TILBOT_REGION").unwrap_or_else(|| "local".into()),
             api_token: env.secret("TILBOT_API_TOKEN"),
             admins: env.admins(),
-            drain_wait: Duration::from_secs(drain_seconds.unwrap_or(if in_kubernetes { 5 } else { 0 })),
+            drain_wait: Duration::from_secs(drain_seconds.unwrap_or(if in_kubernetes {
+                5
+            } else {
+                0
+            })),
         };
         if purpose == Purpose::Serve {
             config.check_for_serving(&mut env.problems);
@@ -85,7 +110,9 @@ impl Config {
 
     fn check_for_serving(&self, problems: &mut Vec<String>) {
         let lacks = |token: &Option<SecretString>, prefix| {
-            token.as_ref().is_some_and(|token| !token.expose_secret().starts_with(prefix))
+            token
+                .as_ref()
+                .is_some_and(|token| !token.expose_secret().starts_with(prefix))
         };
         let checks = [
             (
@@ -94,14 +121,22 @@ impl Config {
                  `tilbot manifest`, install it, and copy its Bot User OAuth Token. To look around first, run \
                  `tilbot demo`.",
             ),
-            (lacks(&self.bot_token, "xoxb-"), "SLACK_BOT_TOKEN must be a bot token, which starts with xoxb-."),
-            (lacks(&self.app_token, "xapp-"), "SLACK_APP_TOKEN must be an app-level token, which starts with xapp-."),
+            (
+                lacks(&self.bot_token, "xoxb-"),
+                "SLACK_BOT_TOKEN must be a bot token, which starts with xoxb-.",
+            ),
+            (
+                lacks(&self.app_token, "xapp-"),
+                "SLACK_APP_TOKEN must be an app-level token, which starts with xapp-.",
+            ),
             (
                 self.signing_secret.is_none() && self.app_token.is_none(),
                 "Set SLACK_SIGNING_SECRET to take Slack's requests over HTTP, or SLACK_APP_TOKEN for Socket Mode.",
             ),
             (
-                self.api_token.as_ref().is_some_and(|token| token.expose_secret().len() < MIN_API_TOKEN_CHARS),
+                self.api_token
+                    .as_ref()
+                    .is_some_and(|token| token.expose_secret().len() < MIN_API_TOKEN_CHARS),
                 "TILBOT_API_TOKEN is short enough to guess. Make one with `openssl rand -hex 32`.",
             ),
             (
@@ -109,7 +144,12 @@ impl Config {
                 "TILBOT_LISTEN and TILBOT_OPS_LISTEN must differ.",
             ),
         ];
-        problems.extend(checks.into_iter().filter(|(failed, _)| *failed).map(|(_, problem)| problem.to_owned()));
+        problems.extend(
+            checks
+                .into_iter()
+                .filter(|(failed, _)| *failed)
+                .map(|(_, problem)| problem.to_owned()),
+        );
     }
 }
 
@@ -120,7 +160,9 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn get(&self, name: &str) -> Option<String> {
-        (self.variable)(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+        (self.variable)(name)
+            .map(|value| value.trim().to_owned())
+            .filter(|value| !value.is_empty())
     }
 
     fn require(&mut self, holds: bool, problem: impl Into<String>) {
@@ -137,15 +179,23 @@ impl Reader<'_> {
 
     fn file(&mut self, name: &str) -> Option<String> {
         std::fs::read_to_string(self.get(name)?)
-            .map_err(|error| self.problems.push(format!("{name} names a file that cannot be read: {error}.")))
+            .map_err(|error| {
+                self.problems
+                    .push(format!("{name} names a file that cannot be read: {error}."))
+            })
             .ok()
     }
 
     /// `NAME`, or the contents of the mounted file that `NAME_FILE` names.
     fn secret(&mut self, name: &str) -> Option<SecretString> {
         let (direct, mounted) = (self.get(name), self.file(&format!("{name}_FILE")));
-        let mounted = mounted.map(|secret| secret.trim().to_owned()).filter(|secret| !secret.is_empty());
-        self.require(direct.is_none() || mounted.is_none(), format!("Set {name} or {name}_FILE, not both."));
+        let mounted = mounted
+            .map(|secret| secret.trim().to_owned())
+            .filter(|secret| !secret.is_empty());
+        self.require(
+            direct.is_none() || mounted.is_none(),
+            format!("Set {name} or {name}_FILE, not both."),
+        );
         direct.or(mounted).map(SecretString::from)
     }
 
@@ -158,14 +208,20 @@ impl Reader<'_> {
             other => other == Some(Host::Domain("localhost")),
         };
         let safe = url.scheme() == "https" || (url.scheme() == "http" && loopback);
-        self.require(safe, "SLACK_API_URL must use https; plain http is only for loopback.");
+        self.require(
+            safe,
+            "SLACK_API_URL must use https; plain http is only for loopback.",
+        );
         url
     }
 
     fn redis_url(&mut self) -> Option<SecretString> {
         let url = self.secret("REDIS_URL")?;
         let valid = redis::parse_redis_url(url.expose_secret()).is_some();
-        self.require(valid, "REDIS_URL must be a URL that starts with redis:// or rediss://.");
+        self.require(
+            valid,
+            "REDIS_URL must be a URL that starts with redis:// or rediss://.",
+        );
         Some(url)
     }
 
@@ -173,7 +229,10 @@ impl Reader<'_> {
         if let Some(url) = self.secret("DATABASE_URL") {
             let valid = Url::parse(url.expose_secret())
                 .is_ok_and(|url| matches!(url.scheme(), "postgres" | "postgresql" | "sqlite"));
-            self.require(valid, "DATABASE_URL must be a URL that starts with postgres:// or sqlite://.");
+            self.require(
+                valid,
+                "DATABASE_URL must be a URL that starts with postgres:// or sqlite://.",
+            );
             return url;
         }
         self.require(
@@ -182,24 +241,36 @@ impl Reader<'_> {
              its own.",
         );
         let folder = dirs::data_dir();
-        self.require(folder.is_some() || several_pods, "Set DATABASE_URL: this user has no data folder.");
+        self.require(
+            folder.is_some() || several_pods,
+            "Set DATABASE_URL: this user has no data folder.",
+        );
         let file = folder.unwrap_or_default().join("tilbot").join("tilbot.db");
         format!("sqlite://{}", file.display()).into()
     }
 
-    fn admins(&mut self) -> Vec<SlackUserId> {
+    fn admins(&mut self) -> Vec<UserId> {
         let list = self.get("TILBOT_ADMINS").unwrap_or_default();
         let ids = parse_ids(&list, "UW");
-        self.require(ids.is_ok(), "TILBOT_ADMINS must list member ids such as U012AB3CD, separated by commas.");
+        self.require(
+            ids.is_ok(),
+            "TILBOT_ADMINS must list member ids such as U012AB3CD, separated by commas.",
+        );
         ids.unwrap_or_default()
     }
 }
 
-/// Slack ids that begin with one of `initials`, separated by commas or spaces. Fails with the first that is none.
-pub fn parse_ids<'a, T: From<String> + PartialEq>(list: &'a str, initials: &str) -> Result<Vec<T>, &'a str> {
+/// Slack ids that begin with one of `initials`, separated by commas or spaces. Fails with the first
+/// that is none.
+pub fn parse_ids<'a, T: From<String> + PartialEq>(
+    list: &'a str,
+    initials: &str,
+) -> Result<Vec<T>, &'a str> {
     let mut ids = Vec::new();
     for word in list.split([',', ' ']).filter(|word| !word.is_empty()) {
-        let spelled = word.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
+        let spelled = word
+            .bytes()
+            .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
         if !spelled || word.len() < 2 || !initials.contains(&word[..1]) {
             return Err(word);
         }
@@ -218,39 +289,74 @@ mod tests {
     const SLACK: [(&str, &str); 2] = [("SLACK_BOT_TOKEN", "xoxb-1"), ("SLACK_SIGNING_SECRET", "s")];
 
     fn serve_with(variables: &[(&str, &str)]) -> Result<Config, Problems> {
-        let find = |name: &str| variables.iter().find(|(key, _)| *key == name).map(|(_, value)| value.to_string());
+        let find = |name: &str| {
+            variables
+                .iter()
+                .find(|(key, _)| *key == name)
+                .map(|(_, value)| value.to_string())
+        };
         Config::read(Purpose::Serve, &find)
     }
 
     #[test]
     fn every_problem_is_listed_and_no_value_is_printed() {
-        let names =
-            ["SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "DATABASE_URL", "REDIS_URL", "TILBOT_LISTEN", "TILBOT_ADMINS"];
-        let report = serve_with(&names.map(|name| (name, "hunter2"))).unwrap_err().to_string();
+        let names = [
+            "SLACK_BOT_TOKEN",
+            "SLACK_APP_TOKEN",
+            "DATABASE_URL",
+            "REDIS_URL",
+            "TILBOT_LISTEN",
+            "TILBOT_ADMINS",
+        ];
+        let report = serve_with(&names.map(|name| (name, "hunter2")))
+            .unwrap_err()
+            .to_string();
         assert!(names.iter().all(|name| report.contains(name)), "{report}");
         assert!(!report.contains("hunter2"));
     }
 
     #[test]
     fn several_pods_never_get_a_file_each() {
-        for hint in [("KUBERNETES_SERVICE_HOST", "api"), ("REDIS_URL", "redis://localhost")] {
-            let report = serve_with(&[SLACK[0], SLACK[1], hint, ("DATABASE_URL", "")]).unwrap_err().to_string();
+        for hint in [
+            ("KUBERNETES_SERVICE_HOST", "api"),
+            ("REDIS_URL", "redis://localhost"),
+        ] {
+            let report = serve_with(&[SLACK[0], SLACK[1], hint, ("DATABASE_URL", "")])
+                .unwrap_err()
+                .to_string();
             assert!(report.contains("DATABASE_URL is required"), "{report}");
         }
-        assert!(serve_with(&SLACK).unwrap().database_url.expose_secret().ends_with("tilbot.db"));
+        assert!(
+            serve_with(&SLACK)
+                .unwrap()
+                .database_url
+                .expose_secret()
+                .ends_with("tilbot.db")
+        );
     }
 
     #[test]
     fn plain_http_is_only_for_loopback() {
         assert!(serve_with(&[SLACK[0], SLACK[1], ("SLACK_API_URL", "http://[::1]:9/api")]).is_ok());
-        assert!(serve_with(&[SLACK[0], SLACK[1], ("SLACK_API_URL", "http://slack.example/api")]).is_err());
+        assert!(
+            serve_with(&[
+                SLACK[0],
+                SLACK[1],
+                ("SLACK_API_URL", "http://slack.example/api")
+            ])
+            .is_err()
+        );
     }
 
     #[test]
     fn a_secret_can_be_a_mounted_file() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, "xoxb-mounted\n").unwrap();
-        let config = serve_with(&[SLACK[1], ("SLACK_BOT_TOKEN_FILE", file.path().to_str().unwrap())]).unwrap();
+        let config = serve_with(&[
+            SLACK[1],
+            ("SLACK_BOT_TOKEN_FILE", file.path().to_str().unwrap()),
+        ])
+        .unwrap();
         assert_eq!(config.bot_token.unwrap().expose_secret(), "xoxb-mounted");
     }
 }

@@ -1,6 +1,9 @@
-//! The two ways that things go wrong: a mistake that the person can mend, and a fault that they cannot.
+//! The two ways that things go wrong: a mistake that the person can mend, and a fault that they
+//! cannot.
 
-use std::fmt;
+use std::{fmt, panic::AssertUnwindSafe};
+
+use futures::FutureExt;
 
 use crate::i18n::{Locale, Text};
 
@@ -9,7 +12,10 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug)]
 pub enum Error {
     /// Shown to the person in their language, under the form's `field` if there is one.
-    Refused { text: Text, field: Option<&'static str> },
+    Refused {
+        text: Text,
+        field: Option<&'static str>,
+    },
     /// Logged. The person only hears that it did not work.
     Fault(anyhow::Error),
 }
@@ -28,7 +34,10 @@ impl Error {
     /// Points a refusal at the input that caused it.
     pub fn in_field(self, field: &'static str) -> Self {
         match self {
-            Self::Refused { text, .. } => Self::Refused { text, field: Some(field) },
+            Self::Refused { text, .. } => Self::Refused {
+                text,
+                field: Some(field),
+            },
             fault => fault,
         }
     }
@@ -62,4 +71,11 @@ impl<E: Into<anyhow::Error>> From<E> for Error {
     fn from(fault: E) -> Self {
         Self::Fault(fault.into())
     }
+}
+
+/// Turns a panic in `work` into a fault, so that it costs one request, run or item and never the
+/// pod.
+pub async fn contain_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let outcome = AssertUnwindSafe(work).catch_unwind().await;
+    outcome.unwrap_or_else(|_| Err(Error::fault("it panicked")))
 }

@@ -59,15 +59,22 @@ impl Sheet {
     }
 }
 
-/// Where a spreadsheet may start a cell despite the quotes, if its locale separates cells with semicolons.
+/// Where a spreadsheet may start a cell despite the quotes, if its locale separates cells with
+/// semicolons.
 const CELL_BREAKS: [char; 3] = [';', '\n', '\r'];
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
-/// Puts an apostrophe before what could run, and a tab, which does not show, before what would be converted.
+/// Puts an apostrophe before what could run, and a tab, which does not show, before what would be
+/// converted.
 fn guard(text: &str) -> String {
     let mut guarded = String::with_capacity(text.len() + 1);
     for part in text.split_inclusive(CELL_BREAKS) {
-        if part.starts_with('\'') || part.trim_start().trim_start_matches('"').starts_with(FORMULA_STARTS) {
+        if part.starts_with('\'')
+            || part
+                .trim_start()
+                .trim_start_matches('"')
+                .starts_with(FORMULA_STARTS)
+        {
             guarded.push('\'');
         }
         guarded.push_str(part);
@@ -81,18 +88,29 @@ fn guard(text: &str) -> String {
 /// The text that a cell stands for, without the guards that we or other programs put around it.
 pub fn unguard(cell: &str) -> String {
     let cell = cell.trim();
-    let cell = cell.strip_prefix("=\"").and_then(|quoted| quoted.strip_suffix('"')).unwrap_or(cell);
-    cell.split_inclusive(CELL_BREAKS).map(|part| part.strip_prefix('\'').unwrap_or(part)).collect()
+    let cell = cell
+        .strip_prefix("=\"")
+        .and_then(|quoted| quoted.strip_suffix('"'))
+        .unwrap_or(cell);
+    cell.split_inclusive(CELL_BREAKS)
+        .map(|part| part.strip_prefix('\'').unwrap_or(part))
+        .collect()
 }
 
-/// Whether the text could pass for a number, a date, a time or a truth value: `007`, `1E5`, `SEP1`, `3월 1일`.
+/// Whether the text could pass for a number, a date, a time or a truth value: `007`, `1E5`, `SEP1`,
+/// `3월 1일`.
 fn would_be_converted(text: &str) -> bool {
     let text = text.trim().to_lowercase();
-    let mut words = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    let mut words = text
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty());
     let is_notation = |word: &str| {
         word.parse::<chrono::Month>().is_ok()
-            || ["e", "t", "a", "p", "am", "pm", "sept", "년", "월", "일", "시", "분", "초", "오전", "오후"]
-                .contains(&word)
+            || [
+                "e", "t", "a", "p", "am", "pm", "sept", "년", "월", "일", "시", "분", "초", "오전",
+                "오후",
+            ]
+            .contains(&word)
     };
     text == "true" || text == "false" || text.contains(char::is_numeric) && words.all(is_notation)
 }
@@ -119,7 +137,15 @@ mod tests {
 
     #[test]
     fn only_text_that_would_be_converted_gets_a_tab() {
-        for text in ["007", "1234567890123456789", "12E5", "SEP1", "1-2", "3월 1일", "TRUE"] {
+        for text in [
+            "007",
+            "1234567890123456789",
+            "12E5",
+            "SEP1",
+            "1-2",
+            "3월 1일",
+            "TRUE",
+        ] {
             assert_eq!(guard(text), format!("\t{text}"));
         }
         for text in ["AB12-CD34", "U012AB", "커피 1잔", "", "May"] {

@@ -17,23 +17,39 @@ use crate::error::Result;
 
 const SECONDS: [f64; 8] = [0.005, 0.025, 0.1, 0.25, 0.5, 1.0, 2.0, 3.0];
 
-/// Logs to standard error: for people on a terminal, otherwise as JSON. `TILBOT_LOG` overrides `default_filter`.
+/// Logs to standard error: for people on a terminal, otherwise as JSON. `TILBOT_LOG` overrides
+/// `default_filter`.
 pub fn start_logs(region: &str, default_filter: &str) {
-    let given = std::env::var("TILBOT_LOG").ok().filter(|filter| !filter.trim().is_empty());
-    let filter =
-        given.and_then(|given| EnvFilter::try_new(given).ok()).unwrap_or_else(|| EnvFilter::new(default_filter));
-    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    let given = std::env::var("TILBOT_LOG")
+        .ok()
+        .filter(|filter| !filter.trim().is_empty());
+    let filter = given
+        .and_then(|given| EnvFilter::try_new(given).ok())
+        .unwrap_or_else(|| EnvFilter::new(default_filter));
+    let logs = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(std::io::stderr);
     if std::io::stderr().is_terminal() {
         logs.compact().init();
     } else {
-        let json = format::format().json().flatten_event(true).with_span_list(false);
-        logs.json().event_format(InRegion { region: region.into(), json }).init();
+        let json = format::format()
+            .json()
+            .flatten_event(true)
+            .with_span_list(false);
+        logs.json()
+            .event_format(InRegion {
+                region: region.into(),
+                json,
+            })
+            .init();
     }
 }
 
 pub fn start_metrics(region: &str) -> Result<PrometheusHandle> {
-    let handle =
-        PrometheusBuilder::new().add_global_label("region", region).set_buckets(&SECONDS)?.install_recorder()?;
+    let handle = PrometheusBuilder::new()
+        .add_global_label("region", region)
+        .set_buckets(&SECONDS)?
+        .install_recorder()?;
     metrics::gauge!("tilbot_up").set(1);
     Ok(handle)
 }
@@ -50,9 +66,20 @@ where
     N: for<'a> FormatFields<'a> + 'static,
     F: FormatEvent<S, N>,
 {
-    fn format_event(&self, context: &FmtContext<'_, S, N>, mut writer: Writer<'_>, event: &Event<'_>) -> fmt::Result {
+    fn format_event(
+        &self,
+        context: &FmtContext<'_, S, N>,
+        mut writer: Writer<'_>,
+        event: &Event<'_>,
+    ) -> fmt::Result {
         let mut line = String::new();
-        self.json.format_event(context, Writer::new(&mut line), event)?;
-        write!(writer, "{{\"region\":{},{}", self.region, line.strip_prefix('{').unwrap_or(&line))
+        self.json
+            .format_event(context, Writer::new(&mut line), event)?;
+        write!(
+            writer,
+            "{{\"region\":{},{}",
+            self.region,
+            line.strip_prefix('{').unwrap_or(&line)
+        )
     }
 }

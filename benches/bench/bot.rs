@@ -43,7 +43,10 @@ pub async fn run() {
             });
             baseline
                 .db
-                .run(sql!(r#"INSERT INTO til ("userId", body, "createdAt") $1"#, Sql::rows(rows)))
+                .run(sql!(
+                    r#"INSERT INTO til ("userId", body, "createdAt") $1"#,
+                    Sql::rows(rows)
+                ))
                 .await
                 .unwrap();
         }
@@ -62,7 +65,13 @@ pub async fn run() {
 }
 
 /// `notes` and `posts` are tables.
-async fn round(slack: &StandIn, bot: Contender, notes: Sql, posts: Sql, has_search: bool) -> [f64; 7] {
+async fn round(
+    slack: &StandIn,
+    bot: Contender,
+    notes: Sql,
+    posts: Sql,
+    has_search: bool,
+) -> [f64; 7] {
     let save = async |first: usize, count| {
         let saved = drive(&bot.url, AT_ONCE, count, async |connection, number| {
             let request = requests::command(number % PEOPLE, &corpus::text(first + number, 25));
@@ -71,7 +80,7 @@ async fn round(slack: &StandIn, bot: Contender, notes: Sql, posts: Sql, has_sear
         saved.await
     };
     let say = async |first: usize, count| {
-        let second = chrono::Utc::now().timestamp();
+        let second = tilbot::clock::Time(chrono::Utc::now()).timestamp();
         drive(&bot.url, AT_ONCE, count, async |connection, number| {
             let post = requests::post(
                 number % PEOPLE,
@@ -82,7 +91,8 @@ async fn round(slack: &StandIn, bot: Contender, notes: Sql, posts: Sql, has_sear
         })
         .await;
         // The baseline acknowledges an event before it has stored it.
-        bot.until_counted(sql!("SELECT count(*) FROM $1", posts), first + count).await;
+        bot.until_counted(sql!("SELECT count(*) FROM $1", posts), first + count)
+            .await;
     };
     let indexed = async || {
         if has_search {
@@ -106,7 +116,11 @@ async fn round(slack: &StandIn, bot: Contender, notes: Sql, posts: Sql, has_sear
 
     let started = Instant::now();
     save(PEOPLE * PAGE, WRITES).await;
-    bot.until_counted(sql!("SELECT count(*) FROM $1", notes), 2 * PEOPLE * PAGE + WRITES).await;
+    bot.until_counted(
+        sql!("SELECT count(*) FROM $1", notes),
+        2 * PEOPLE * PAGE + WRITES,
+    )
+    .await;
     let saving = started.elapsed();
     indexed().await;
     let with_index = started.elapsed();
@@ -120,7 +134,15 @@ async fn round(slack: &StandIn, bot: Contender, notes: Sql, posts: Sql, has_sear
     let rate = |count: usize, took: Duration| count as f64 / took.as_secs_f64();
     let cpu = cpu.as_secs_f64() * 1000.0 / CLICKS as f64;
     let (clicks, both) = (rate(CLICKS, clicking), rate(2 * WRITES, with_index));
-    [clicks, percentile(&latencies, 99), cpu, memory, rate(WRITES, saving), rate(WRITES, saying), both]
+    [
+        clicks,
+        percentile(&latencies, 99),
+        cpu,
+        memory,
+        rate(WRITES, saving),
+        rate(WRITES, saying),
+        both,
+    ]
 }
 
 async fn click(slack: &StandIn, bot: &Contender, count: usize) -> Vec<Duration> {
@@ -128,7 +150,10 @@ async fn click(slack: &StandIn, bot: &Contender, count: usize) -> Vec<Duration> 
         let (who, tab) = (number % PEOPLE, TABS[(number + number / PEOPLE) % 2]);
         let view = slack.next_view(who);
         assert_eq!(connection.send(&requests::click(who, tab)).await.0, 200);
-        assert!(view.await.unwrap() > 2500, "a view without its page of notes");
+        assert!(
+            view.await.unwrap() > 2500,
+            "a view without its page of notes"
+        );
     })
     .await
 }

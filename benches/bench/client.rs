@@ -1,4 +1,5 @@
-//! A bare HTTP client. The load shares its cores with the servers, so it must cost far less than they do.
+//! A bare HTTP client. The load shares its cores with the servers, so it must cost far less than
+//! they do.
 
 use std::{
     cell::Cell,
@@ -17,9 +18,14 @@ pub struct Connection {
 
 impl Connection {
     pub async fn open(url: &str) -> Self {
-        let stream = TcpStream::connect(url.trim_start_matches("http://")).await.unwrap();
+        let stream = TcpStream::connect(url.trim_start_matches("http://"))
+            .await
+            .unwrap();
         stream.set_nodelay(true).unwrap();
-        Self { stream, buffer: Vec::with_capacity(4096) }
+        Self {
+            stream,
+            buffer: Vec::with_capacity(4096),
+        }
     }
 
     /// The status and the body, which is left in its chunks if it came in any.
@@ -27,13 +33,24 @@ impl Connection {
         self.stream.write_all(request).await.unwrap();
         self.buffer.clear();
         let body_at = loop {
-            assert!(self.stream.read_buf(&mut self.buffer).await.unwrap() > 0, "the server hung up");
+            assert!(
+                self.stream.read_buf(&mut self.buffer).await.unwrap() > 0,
+                "the server hung up"
+            );
             let mut headers = [httparse::EMPTY_HEADER; 16];
             let mut response = httparse::Response::new(&mut headers);
-            let httparse::Status::Complete(body_at) = response.parse(&self.buffer).unwrap() else { continue };
-            let length = response.headers.iter().find(|header| header.name.eq_ignore_ascii_case("content-length"));
+            let httparse::Status::Complete(body_at) = response.parse(&self.buffer).unwrap() else {
+                continue;
+            };
+            let length = response
+                .headers
+                .iter()
+                .find(|header| header.name.eq_ignore_ascii_case("content-length"));
             let is_whole = match length {
-                Some(length) => self.buffer.len() - body_at >= str::from_utf8(length.value).unwrap().parse().unwrap(),
+                Some(length) => {
+                    self.buffer.len() - body_at
+                        >= str::from_utf8(length.value).unwrap().parse().unwrap()
+                }
                 None => self.buffer.ends_with(b"0\r\n\r\n"),
             };
             if is_whole {
@@ -41,7 +58,10 @@ impl Connection {
             }
         };
         (
-            str::from_utf8(&self.buffer[9..12]).unwrap().parse().unwrap(),
+            str::from_utf8(&self.buffer[9..12])
+                .unwrap()
+                .parse()
+                .unwrap(),
             str::from_utf8(&self.buffer[body_at..]).unwrap(),
         )
     }
@@ -49,11 +69,15 @@ impl Connection {
 
 /// `headers` is whole lines.
 pub fn request(method_and_path: &str, headers: &str, body: &str) -> Vec<u8> {
-    format!("{method_and_path} HTTP/1.1\r\nhost: bench\r\n{headers}content-length: {}\r\n\r\n{body}", body.len())
-        .into_bytes()
+    format!(
+        "{method_and_path} HTTP/1.1\r\nhost: bench\r\n{headers}content-length: {}\r\n\r\n{body}",
+        body.len()
+    )
+    .into_bytes()
 }
 
-/// Runs `step` for each number below `count` over `connections` connections, and returns how long each took.
+/// Runs `step` for each number below `count` over `connections` connections, and returns how long
+/// each took.
 pub async fn drive(
     url: &str,
     connections: usize,
@@ -73,5 +97,8 @@ pub async fn drive(
         took
     };
     let workers = futures::future::join_all((0..connections).map(worker));
-    tokio::time::timeout(Duration::from_secs(3600), workers).await.expect("the load ends in time").concat()
+    tokio::time::timeout(Duration::from_secs(3600), workers)
+        .await
+        .expect("the load ends in time")
+        .concat()
 }

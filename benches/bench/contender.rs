@@ -1,4 +1,5 @@
-//! A server under test, ours or the baseline, with a database of its own on the common PostgreSQL and Redis.
+//! A server under test, ours or the baseline, with a database of its own on the common PostgreSQL
+//! and Redis.
 
 use std::process::Stdio;
 
@@ -30,11 +31,24 @@ impl Contender {
     pub async fn tilbot(slack: &StandIn) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let env = environment(slack, Store::chosen(folder.path()).await);
-        for (key, value) in [("tech-channels", CHANNEL), ("digest-channel", "CDIGEST"), ("pace", "100000")] {
-            run(folder.path(), &env, &["settings", "set", key, value]).await.ok();
+        for (key, value) in [
+            ("tech-channels", CHANNEL),
+            ("digest-channel", "CDIGEST"),
+            ("pace", "100000"),
+        ] {
+            run(folder.path(), &env, &["settings", "set", key, value])
+                .await
+                .ok();
         }
         let pod = Process::serve(folder.path(), &env).await;
-        Self { url: pod.url.clone(), pid: pod.pid(), db: connect(&env).await, env, folder, _process: Box::new(pod) }
+        Self {
+            url: pod.url.clone(),
+            pid: pod.pid(),
+            db: connect(&env).await,
+            env,
+            folder,
+            _process: Box::new(pod),
+        }
     }
 
     /// `script` is a file in `benches/baseline`.
@@ -42,10 +56,19 @@ impl Contender {
         let env = environment(slack, Store::postgres().await);
         // Its keys have no prefix, and would outlive its database.
         let redis = redis::Client::open(env["REDIS_URL"].as_str()).unwrap();
-        redis::cmd("FLUSHDB").exec(&mut redis.get_connection().unwrap()).unwrap();
-        let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        redis::cmd("FLUSHDB")
+            .exec(&mut redis.get_connection().unwrap())
+            .unwrap();
+        let port = std::net::TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap()
+            .port();
         let node = tokio::process::Command::new("node")
-            .arg(format!("{}/benches/baseline/{script}", env!("CARGO_MANIFEST_DIR")))
+            .arg(format!(
+                "{}/benches/baseline/{script}",
+                env!("CARGO_MANIFEST_DIR")
+            ))
             .envs(&env)
             .env("PORT", port.to_string())
             .env("NODE_ENV", "production")
@@ -53,34 +76,59 @@ impl Contender {
             .kill_on_drop(true)
             .spawn()
             .unwrap();
-        eventually("the baseline listens", async || tokio::net::TcpStream::connect(("127.0.0.1", port)).await.ok())
-            .await;
-        let (url, folder) = (format!("http://127.0.0.1:{port}"), tempfile::tempdir().unwrap());
-        Self { url, pid: node.id().unwrap(), db: connect(&env).await, env, folder, _process: Box::new(node) }
+        eventually("the baseline listens", async || {
+            tokio::net::TcpStream::connect(("127.0.0.1", port))
+                .await
+                .ok()
+        })
+        .await;
+        let (url, folder) = (
+            format!("http://127.0.0.1:{port}"),
+            tempfile::tempdir().unwrap(),
+        );
+        Self {
+            url,
+            pid: node.id().unwrap(),
+            db: connect(&env).await,
+            env,
+            folder,
+            _process: Box::new(node),
+        }
     }
 
     /// As a command would have it.
     pub async fn ctx(&self) -> Ctx {
-        Ctx::open(Config::read(Purpose::Command, &|name| self.env.get(name).cloned()).unwrap()).await.unwrap()
+        Ctx::open(Config::read(Purpose::Command, &|name| self.env.get(name).cloned()).unwrap())
+            .await
+            .unwrap()
     }
 
     /// For tilbot alone.
     pub async fn until_indexed(&self) {
-        self.until_counted(sql!("SELECT 1 - count(*) FROM (SELECT 1 FROM search_backlog LIMIT 1) AS oldest"), 1).await;
+        self.until_counted(
+            sql!("SELECT 1 - count(*) FROM (SELECT 1 FROM search_backlog LIMIT 1) AS oldest"),
+            1,
+        )
+        .await;
     }
 
     /// Waits until a counting query reaches `wanted`.
     pub async fn until_counted(&self, count: Sql, wanted: usize) {
         let deadline = std::time::Instant::now() + std::time::Duration::from_secs(1800);
         while self.db.value::<i64>(count.clone()).await.unwrap() < wanted as i64 {
-            assert!(std::time::Instant::now() < deadline, "never reached {wanted}");
+            assert!(
+                std::time::Instant::now() < deadline,
+                "never reached {wanted}"
+            );
             tokio::time::sleep(std::time::Duration::from_millis(50)).await;
         }
     }
 }
 
 async fn connect(env: &Env) -> Db {
-    Db::connect(&env["DATABASE_URL"].clone().into()).await.unwrap()
+    Db::connect(&env["DATABASE_URL"].clone().into())
+        .await
+        .unwrap()
 }
 
 fn environment(slack: &StandIn, store: Store) -> Env {
@@ -94,5 +142,9 @@ fn environment(slack: &StandIn, store: Store) -> Env {
         ("TILBOT_API_TOKEN", API_TOKEN),
     ];
     let redis = store.redis_url.as_deref().map(|url| ("REDIS_URL", url));
-    variables.into_iter().chain(redis).map(|(name, value)| (name.into(), value.into())).collect()
+    variables
+        .into_iter()
+        .chain(redis)
+        .map(|(name, value)| (name.into(), value.into()))
+        .collect()
 }

@@ -1,4 +1,5 @@
-//! Made-up notes whose words are as unevenly common as real ones: the word of rank N turns up 1/N as often as the first.
+//! Made-up notes whose words are as unevenly common as real ones: the word of rank N turns up 1/N
+//! as often as the first.
 
 use chrono::TimeDelta;
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
@@ -19,27 +20,41 @@ pub fn word(rank: usize) -> String {
             .map(|n| char::from_u32(0xAC00 + (n % 11_172) as u32).unwrap())
             .collect();
     }
-    const SYLLABLES: [&str; 16] =
-        ["ba", "ce", "di", "fo", "gu", "ha", "ke", "li", "mo", "nu", "pa", "re", "ti", "vo", "wu", "za"];
-    (0..4).map(|place| SYLLABLES[((rank * 40_503) >> (4 * place)) % 16]).collect()
+    const SYLLABLES: [&str; 16] = [
+        "ba", "ce", "di", "fo", "gu", "ha", "ke", "li", "mo", "nu", "pa", "re", "ti", "vo", "wu",
+        "za",
+    ];
+    (0..4)
+        .map(|place| SYLLABLES[((rank * 40_503) >> (4 * place)) % 16])
+        .collect()
 }
 
 /// The same `seed` gives the same text.
 pub fn text(seed: usize, words: usize) -> String {
     let mut random = SmallRng::seed_from_u64(seed as u64);
-    (0..words).map(|_| word(VOCABULARY.powf(random.random()) as usize)).collect::<Vec<_>>().join(" ")
+    (0..words)
+        .map(|_| word(VOCABULARY.powf(random.random()) as usize))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 pub fn note(seed: usize, days_ago: usize) -> NoteFile {
-    let created = Some(chrono::Utc::now() - TimeDelta::days(days_ago as i64));
-    NoteFile { title: text(!seed, 5), body: text(seed, 20 + seed % 120), created, ..NoteFile::default() }
+    let created = Some(tilbot::clock::Time(chrono::Utc::now()) - TimeDelta::days(days_ago as i64));
+    NoteFile {
+        title: text(!seed, 5),
+        body: text(seed, 20 + seed % 120),
+        created,
+        ..NoteFile::default()
+    }
 }
 
 /// Gives a person `count` notes, one for each earlier day.
 pub async fn import(ctx: &Ctx, who: usize, count: usize) {
     let owner = people::stand_in(ctx, &person(who).into(), Role::Member);
-    let entries = (0..count)
-        .map(move |index| Entry { path: String::new(), note: Ok(note(who * 1_000_003 + index, 1 + index % 3650)) });
+    let entries = (0..count).map(move |index| Entry {
+        path: String::new(),
+        note: Ok(note(who * 1_000_003 + index, 1 + index % 3650)),
+    });
     let mut import = Import::new(ctx, &owner, entries);
     while import.step().await.unwrap() {}
     assert_eq!(import.tally.added, count);

@@ -23,7 +23,14 @@ pub async fn run() {
         ours.push(round(Contender::tilbot(&slack).await).await);
         theirs.push(round(Contender::baseline(&slack, "drops.js").await).await);
     }
-    compare(["Rush on 500 coupons, answers a second", "20,000 coupons, claims committed a second"], &ours, &theirs);
+    compare(
+        [
+            "Rush on 500 coupons, answers a second",
+            "20,000 coupons, claims committed a second",
+        ],
+        &ours,
+        &theirs,
+    );
 }
 
 async fn round(server: Contender) -> [f64; 2] {
@@ -35,15 +42,27 @@ async fn round(server: Contender) -> [f64; 2] {
 }
 
 pub fn api(method_and_path: &str, body: &str) -> Vec<u8> {
-    request(method_and_path, &format!("authorization: Bearer {API_TOKEN}\r\ncontent-type: application/json\r\n"), body)
+    request(
+        method_and_path,
+        &format!("authorization: Bearer {API_TOKEN}\r\ncontent-type: application/json\r\n"),
+        body,
+    )
 }
 
 /// The path of a new, open drop.
 pub async fn create(connection: &mut Connection, coupons: usize) -> String {
     let (_, created) = connection
-        .send(&api("POST /api/v1/drops", &json!({ "title": "Coffee", "quantity": coupons }).to_string()))
+        .send(&api(
+            "POST /api/v1/drops",
+            &json!({ "title": "Coffee", "quantity": coupons }).to_string(),
+        ))
         .await;
-    format!("/api/v1/drops/{}", serde_json::from_str::<Value>(created).unwrap()["id"].to_string().trim_matches('"'))
+    format!(
+        "/api/v1/drops/{}",
+        serde_json::from_str::<Value>(created).unwrap()["id"]
+            .to_string()
+            .trim_matches('"')
+    )
 }
 
 /// The seconds until everyone has a final answer, and until SQL has every coupon.
@@ -51,26 +70,36 @@ async fn give_out(server: &Contender, coupons: usize, claimants: usize) -> (f64,
     let mut admin = Connection::open(&server.url).await;
     let path = create(&mut admin, coupons).await;
     let target = format!("POST {path}/claims");
-    let claims: Vec<Vec<u8>> =
-        (0..claimants).map(|number| api(&target, &format!(r#"{{"user_id":"customer-{number}"}}"#))).collect();
+    let claims: Vec<Vec<u8>> = (0..claimants)
+        .map(|number| api(&target, &format!(r#"{{"user_id":"customer-{number}"}}"#)))
+        .collect();
     let (started, winners) = (Instant::now(), Cell::new(0));
-    drive(&server.url, CONNECTIONS, claimants, async |connection, number| {
-        loop {
-            match connection.send(&claims[number]).await {
-                (202, _) => {}
-                (200 | 201, _) => break winners.set(winners.get() + 1),
-                (409, _) => break,
-                other => panic!("{other:?}"),
+    drive(
+        &server.url,
+        CONNECTIONS,
+        claimants,
+        async |connection, number| {
+            loop {
+                match connection.send(&claims[number]).await {
+                    (202, _) => {}
+                    (200 | 201, _) => break winners.set(winners.get() + 1),
+                    (409, _) => break,
+                    other => panic!("{other:?}"),
+                }
             }
-        }
-    })
+        },
+    )
     .await;
     let answered = started.elapsed();
     assert_eq!(winners.get(), coupons);
-    while serde_json::from_str::<Value>(admin.send(&api(&format!("GET {path}"), "")).await.1).unwrap()["issued"]
+    while serde_json::from_str::<Value>(admin.send(&api(&format!("GET {path}"), "")).await.1)
+        .unwrap()["issued"]
         != coupons
     {
-        assert!(started.elapsed().as_secs() < 300, "the coupons never reached SQL");
+        assert!(
+            started.elapsed().as_secs() < 300,
+            "the coupons never reached SQL"
+        );
         tokio::time::sleep(std::time::Duration::from_millis(50)).await;
     }
     (answered.as_secs_f64(), started.elapsed().as_secs_f64())

@@ -21,13 +21,28 @@ mod stand_in;
 #[global_allocator]
 static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
 
-const ALL: [&str; 7] = ["bot", "drops", "deadlines", "schedules", "distance", "size", "soak"];
+const ALL: [&str; 7] = [
+    "bot",
+    "drops",
+    "deadlines",
+    "schedules",
+    "distance",
+    "size",
+    "soak",
+];
 
 /// One thread, so that the load leaves the most to the servers.
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    let asked: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let chosen = if asked.is_empty() { ALL.map(String::from).to_vec() } else { asked };
+    let asked: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|arg| !arg.starts_with('-'))
+        .collect();
+    let chosen = if asked.is_empty() {
+        ALL.map(String::from).to_vec()
+    } else {
+        asked
+    };
     for name in chosen {
         println!("\n## {name}\n");
         match name.as_str() {

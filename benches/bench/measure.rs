@@ -18,21 +18,37 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 pub fn cpu_time(pid: u32) -> Duration {
     const MILLIS_A_TICK: u64 = 10;
     let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
-    let ticks: u64 =
-        stat.rsplit(')').next().unwrap().split_whitespace().skip(11).take(2).map(|n| n.parse::<u64>().unwrap()).sum();
+    let ticks: u64 = stat
+        .rsplit(')')
+        .next()
+        .unwrap()
+        .split_whitespace()
+        .skip(11)
+        .take(2)
+        .map(|n| n.parse::<u64>().unwrap())
+        .sum();
     Duration::from_millis(ticks * MILLIS_A_TICK)
 }
 
 /// `VmHWM` for the peak, `VmRSS` for now. `None` once the process has ended.
 pub fn megabytes(pid: u32, field: &str) -> Option<f64> {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-    let kilobytes: f64 =
-        status.lines().find(|line| line.starts_with(field))?.split_whitespace().nth(1)?.parse().ok()?;
+    let kilobytes: f64 = status
+        .lines()
+        .find(|line| line.starts_with(field))?
+        .split_whitespace()
+        .nth(1)?
+        .parse()
+        .ok()?;
     Some(kilobytes / 1024.0)
 }
 
 pub fn header(columns: &[&str]) {
-    println!("| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+    println!(
+        "| {} |\n|{}",
+        columns.join(" | "),
+        "---|".repeat(columns.len())
+    );
 }
 
 pub fn row(name: &str, values: &[f64]) {
@@ -48,14 +64,18 @@ pub fn row(name: &str, values: &[f64]) {
             }
         )
     };
-    println!("| {name} | {} |", values.iter().map(cell).collect::<Vec<_>>().join(" | "));
+    println!(
+        "| {name} | {} |",
+        values.iter().map(cell).collect::<Vec<_>>().join(" | ")
+    );
 }
 
 /// The median over the rounds of each measure for both sides, and their ratio.
 pub fn compare<const N: usize>(names: [&str; N], ours: &[[f64; N]], baseline: &[[f64; N]]) {
     header(&["Measure", "tilbot", "Baseline", "Ratio"]);
     for (index, name) in names.into_iter().enumerate() {
-        let [ours, baseline] = [ours, baseline].map(|rounds| median(rounds.iter().map(|round| round[index]).collect()));
+        let [ours, baseline] = [ours, baseline]
+            .map(|rounds| median(rounds.iter().map(|round| round[index]).collect()));
         row(name, &[ours, baseline, ours / baseline]);
     }
 }

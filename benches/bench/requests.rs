@@ -16,13 +16,17 @@ pub fn person(number: usize) -> String {
 }
 
 fn now() -> String {
-    tilbot::slack::ts_at(chrono::Utc::now()).0
+    tilbot::slack::ts_at(tilbot::clock::Time(chrono::Utc::now())).0
 }
 
 fn signed(content_type: &str, body: &str) -> Vec<u8> {
-    let time = chrono::Utc::now().timestamp();
+    let time = tilbot::clock::Time(chrono::Utc::now()).timestamp();
     let mac = Hmac::<sha2::Sha256>::new_from_slice(SIGNING_SECRET.as_bytes()).unwrap();
-    let signature = hex::encode(mac.chain_update(format!("v0:{time}:{body}")).finalize().into_bytes());
+    let signature = hex::encode(
+        mac.chain_update(format!("v0:{time}:{body}"))
+            .finalize()
+            .into_bytes(),
+    );
     let headers = format!(
         "content-type: {content_type}\r\nx-slack-request-timestamp: {time}\r\nx-slack-signature: v0={signature}\r\n"
     );
@@ -39,11 +43,17 @@ pub fn click(who: usize, action: &str) -> Vec<u8> {
         "view": { "id": "V1", "type": "home", "state": { "values": {} } },
         "actions": [{ "type": "button", "action_id": action, "block_id": "tabs", "action_ts": now() }],
     });
-    signed(FORM, &serde_urlencoded::to_string([("payload", payload.to_string())]).unwrap())
+    signed(
+        FORM,
+        &serde_urlencoded::to_string([("payload", payload.to_string())]).unwrap(),
+    )
 }
 
 pub fn command(who: usize, text: &str) -> Vec<u8> {
-    let (user, trigger) = (person(who), format!("{}.{:x}", now(), rand::random::<u32>()));
+    let (user, trigger) = (
+        person(who),
+        format!("{}.{:x}", now(), rand::random::<u32>()),
+    );
     let fields = [
         ("command", "/til"),
         ("text", text),
@@ -63,6 +73,7 @@ pub fn post(who: usize, ts: &str, text: &str) -> Value {
 pub fn event(event: &Value) -> Vec<u8> {
     signed(
         "application/json",
-        &json!({ "type": "event_callback", "team_id": TEAM, "event_id": now(), "event": event }).to_string(),
+        &json!({ "type": "event_callback", "team_id": TEAM, "event_id": now(), "event": event })
+            .to_string(),
     )
 }

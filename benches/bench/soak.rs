@@ -17,7 +17,8 @@ use crate::{
 
 const PEOPLE: usize = 2000;
 const SAMPLES: u32 = 6;
-/// Of each pod, with a pause that makes it about 200 requests a second: a hundred times a busy company.
+/// Of each pod, with a pause that makes it about 200 requests a second: a hundred times a busy
+/// company.
 const CONNECTIONS: usize = 4;
 const PAUSE: Duration = Duration::from_millis(15);
 const BURST: usize = 400;
@@ -27,7 +28,10 @@ pub async fn run() {
     let slack = StandIn::start().await;
     let first = Contender::tilbot(&slack).await;
     let second = Process::serve(first.folder.path(), &first.env).await;
-    let mut redis = redis::Client::open(first.env["REDIS_URL"].as_str()).unwrap().get_connection().unwrap();
+    let mut redis = redis::Client::open(first.env["REDIS_URL"].as_str())
+        .unwrap()
+        .get_connection()
+        .unwrap();
     redis::cmd("FLUSHDB").exec(&mut redis).unwrap();
     let drop = drops::create(&mut Connection::open(&first.url).await, 100_000).await;
 
@@ -45,19 +49,41 @@ pub async fn run() {
     for sample in 1..=SAMPLES {
         let (since, cpu_before) = (Instant::now(), cpu_time(first.pid));
         while started.elapsed() < length * sample / SAMPLES {
-            tokio::join!(burst(&first.url, &drop, sent), burst(&second.url, &drop, sent + BURST));
+            tokio::join!(
+                burst(&first.url, &drop, sent),
+                burst(&second.url, &drop, sent + BURST)
+            );
             sent += 2 * BURST;
         }
-        let connections = sql!("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()");
+        let connections =
+            sql!("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()");
         let pids = [first.pid, second.pid()];
-        let files: usize = pids.iter().map(|pid| std::fs::read_dir(format!("/proc/{pid}/fd")).unwrap().count()).sum();
+        let files: usize = pids
+            .iter()
+            .map(|pid| {
+                std::fs::read_dir(format!("/proc/{pid}/fd"))
+                    .unwrap()
+                    .count()
+            })
+            .sum();
         let [one, two] = pids.map(|pid| megabytes(pid, "VmRSS").unwrap());
-        let millicores = 1000.0 * (cpu_time(first.pid) - cpu_before).as_secs_f64() / since.elapsed().as_secs_f64();
-        let (connections, keys) =
-            (first.db.value::<i64>(connections).await.unwrap(), redis::cmd("DBSIZE").query::<f64>(&mut redis).unwrap());
+        let millicores = 1000.0 * (cpu_time(first.pid) - cpu_before).as_secs_f64()
+            / since.elapsed().as_secs_f64();
+        let (connections, keys) = (
+            first.db.value::<i64>(connections).await.unwrap(),
+            redis::cmd("DBSIZE").query::<f64>(&mut redis).unwrap(),
+        );
         row(
             &started.elapsed().as_secs().to_string(),
-            &[sent as f64, one, two, millicores, connections as f64, files as f64, keys],
+            &[
+                sent as f64,
+                one,
+                two,
+                millicores,
+                connections as f64,
+                files as f64,
+                keys,
+            ],
         );
     }
 }
@@ -69,8 +95,15 @@ async fn burst(url: &str, drop: &str, first: usize) {
         let request = match number % 11 {
             0 | 1 => requests::command(who, &text),
             2 => requests::command(who, &format!("search {}", corpus::text(number, 2))),
-            3 | 4 => requests::event(&requests::post(who, &tilbot::slack::ts_at(chrono::Utc::now()).0, &text)),
-            5 => drops::api(&format!("POST {drop}/claims"), &format!(r#"{{"user_id":"customer-{number}"}}"#)),
+            3 | 4 => requests::event(&requests::post(
+                who,
+                &tilbot::slack::ts_at(tilbot::clock::Time(chrono::Utc::now())).0,
+                &text,
+            )),
+            5 => drops::api(
+                &format!("POST {drop}/claims"),
+                &format!(r#"{{"user_id":"customer-{number}"}}"#),
+            ),
             6 => requests::command(who, ""),
             _ => requests::click(who, TABS[number % 2]),
         };

@@ -28,9 +28,20 @@ pub struct StandIn {
 impl StandIn {
     pub async fn start() -> Self {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let slack = Self { api_url: format!("http://{}/api/", listener.local_addr().unwrap()), ..Self::default() };
-        let routes = axum::Router::new().route("/api/{method}", axum::routing::any(answer)).with_state(slack.clone());
-        tokio::spawn(axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), routes).into_future());
+        let slack = Self {
+            api_url: format!("http://{}/api/", listener.local_addr().unwrap()),
+            ..Self::default()
+        };
+        let routes = axum::Router::new()
+            .route("/api/{method}", axum::routing::any(answer))
+            .with_state(slack.clone());
+        tokio::spawn(
+            axum::serve(
+                listener.tap_io(|stream| _ = stream.set_nodelay(true)),
+                routes,
+            )
+            .into_future(),
+        );
         slack
     }
 
@@ -48,25 +59,41 @@ async fn answer(
     RawQuery(query): RawQuery,
     body: Bytes,
 ) -> ([(header::HeaderName, &'static str); 1], String) {
-    let query: HashMap<String, String> = serde_urlencoded::from_str(&query.unwrap_or_default()).unwrap();
+    let query: HashMap<String, String> =
+        serde_urlencoded::from_str(&query.unwrap_or_default()).unwrap();
     let mut reply = match method.as_str() {
         "views.publish" => {
             let body = str::from_utf8(&body).unwrap();
             let id = &body[body.find(PERSON_PREFIX).unwrap()..][..person(0).len()];
-            slack.watchers.lock().remove(id).map(|watcher| watcher.send(body.len()));
+            slack
+                .watchers
+                .lock()
+                .remove(id)
+                .map(|watcher| watcher.send(body.len()));
             json!({})
         }
-        "auth.test" => json!({ "team_id": TEAM, "user_id": "UBOT", "bot_id": "BBOT", "url": "https://bench.example/" }),
+        "auth.test" => {
+            json!({ "team_id": TEAM, "user_id": "UBOT", "bot_id": "BBOT", "url": "https://bench.example/" })
+        }
         "users.info" => {
             json!({ "user": { "id": query["user"], "team_id": TEAM, "name": "someone", "locale": "en-US" } })
         }
         "users.list" => json!({ "members": [] }),
-        "conversations.info" => json!({ "channel": { "id": query["channel"], "name": "dev", "is_member": true } }),
-        "conversations.history" | "conversations.replies" => {
-            slack.history.lock().as_ref().map_or_else(|| json!({ "messages": [] }), |page| page(&query))
+        "conversations.info" => {
+            json!({ "channel": { "id": query["channel"], "name": "dev", "is_member": true } })
         }
-        _ => json!({ "channel": CHANNEL, "ts": tilbot::slack::ts_at(chrono::Utc::now()) }),
+        "conversations.history" | "conversations.replies" => slack
+            .history
+            .lock()
+            .as_ref()
+            .map_or_else(|| json!({ "messages": [] }), |page| page(&query)),
+        _ => {
+            json!({ "channel": CHANNEL, "ts": tilbot::slack::ts_at(tilbot::clock::Time(chrono::Utc::now())) })
+        }
     };
     reply["ok"] = true.into();
-    ([(header::CONTENT_TYPE, "application/json")], reply.to_string())
+    (
+        [(header::CONTENT_TYPE, "application/json")],
+        reply.to_string(),
+    )
 }

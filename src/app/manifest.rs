@@ -36,12 +36,22 @@ pub fn manifest(transport: &Transport, locale: Locale) -> Value {
         // Mentions then arrive as ids.
         "should_escape": true,
     });
-    let (mut events, mut interactivity) =
-        (json!({ "bot_events": Event::SUBSCRIPTIONS }), json!({ "is_enabled": true }));
+    let (mut events, mut interactivity) = (
+        json!({ "bot_events": Event::SUBSCRIPTIONS }),
+        json!({ "is_enabled": true }),
+    );
     if let Transport::Http(base) = transport {
-        let url =
-            json!(format!("{}/slack/events", base.as_str().trim_end_matches('/').trim_end_matches("/slack/events")));
-        (command["url"], events["request_url"], interactivity["request_url"]) = (url.clone(), url.clone(), url);
+        let url = json!(format!(
+            "{}/slack/events",
+            base.as_str()
+                .trim_end_matches('/')
+                .trim_end_matches("/slack/events")
+        ));
+        (
+            command["url"],
+            events["request_url"],
+            interactivity["request_url"],
+        ) = (url.clone(), url.clone(), url);
     }
     json!({
         "display_information": { "name": "tilbot", "description": t!(locale, "manifest-description") },

@@ -13,10 +13,14 @@ pub use manifest::{SCOPES, Transport, manifest};
 pub use pod::{Pod, ensure_schedules};
 pub use recover::recover;
 
-/// Resolves on SIGTERM or Ctrl-C. The handlers are in place when this returns, before the future is awaited.
+/// Resolves on SIGTERM or Ctrl-C. The handlers are in place when this returns, before the future is
+/// awaited.
 pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

@@ -44,18 +44,24 @@ impl Health {
     }
 
     pub fn has_database(&self) -> bool {
-        self.last_beat.lock().is_some_and(|beat| beat.elapsed() <= DATABASE_SILENCE)
+        self.last_beat
+            .lock()
+            .is_some_and(|beat| beat.elapsed() <= DATABASE_SILENCE)
     }
 
     /// Without Redis or Slack a pod still does all that any other could, so neither counts here.
     fn readiness(&self, ctx: &Ctx, started: Instant) -> (StatusCode, &'static str) {
-        let has_stopped = |last_turn: Option<Instant>| last_turn.unwrap_or(started).elapsed() > LOOP_SILENCE;
+        let has_stopped =
+            |last_turn: Option<Instant>| last_turn.unwrap_or(started).elapsed() > LOOP_SILENCE;
         if self.draining.load(Ordering::Relaxed) {
             (StatusCode::SERVICE_UNAVAILABLE, "stopping\n")
         } else if !self.has_database() {
             (StatusCode::SERVICE_UNAVAILABLE, "the database is away\n")
         } else if has_stopped(scheduler::last_turn(ctx)) {
-            (StatusCode::SERVICE_UNAVAILABLE, "the scheduler has stopped\n")
+            (
+                StatusCode::SERVICE_UNAVAILABLE,
+                "the scheduler has stopped\n",
+            )
         } else if has_stopped(outbox::last_turn(ctx)) {
             (StatusCode::SERVICE_UNAVAILABLE, "the outbox has stopped\n")
         } else {
@@ -69,16 +75,24 @@ pub fn routes(ctx: &Ctx, health: &Arc<Health>, metrics: Option<PrometheusHandle>
     let (pod, started) = (ctx.clone(), Instant::now());
     let probes = axum::Router::new()
         .route("/healthz", get(async || "alive\n"))
-        .route("/readyz", get(move || std::future::ready(health.readiness(&pod, started))));
-    let Some(metrics) = metrics else { return probes };
-    // Counts from the start, so that the alert on silence also works for a pod that has never been called.
+        .route(
+            "/readyz",
+            get(move || std::future::ready(health.readiness(&pod, started))),
+        );
+    let Some(metrics) = metrics else {
+        return probes;
+    };
+    // Counts from the start, so that the alert on silence also works for a pod that has never been
+    // called.
     gauge!("tilbot_slack_last_request_timestamp_seconds").set(ctx.now().timestamp() as f64);
     tokio::spawn(tidy(metrics.clone()));
     probes.route(
         "/metrics",
         get(async move || {
             // With the database away the last values stand, and `tilbot_database_up` says why.
-            tokio::time::timeout(GAUGE_TIMEOUT, read_gauges(&ctx)).await.ok();
+            tokio::time::timeout(GAUGE_TIMEOUT, read_gauges(&ctx))
+                .await
+                .ok();
             metrics.render()
         }),
     )
@@ -92,9 +106,14 @@ async fn tidy(metrics: PrometheusHandle) {
 }
 
 async fn read_gauges(ctx: &Ctx) -> Result<()> {
-    let age = |since: Option<Time>| since.map_or(0.0, |since| (ctx.now() - since).as_seconds_f64().max(0.0));
+    let age = |since: Option<Time>| {
+        since.map_or(0.0, |since| (ctx.now() - since).as_seconds_f64().max(0.0))
+    };
     gauge!("tilbot_slack_token_refused").set(u8::from(ctx.slack.token_refused()));
-    let (backlog, overdue) = tokio::try_join!(outbox::review::backlog(&ctx.db), history::oldest_overdue(&ctx.db))?;
+    let (backlog, overdue) = tokio::try_join!(
+        outbox::review::backlog(&ctx.db),
+        history::oldest_overdue(&ctx.db)
+    )?;
     gauge!("tilbot_outbox_waiting").set(backlog.waiting as f64);
     gauge!("tilbot_outbox_oldest_seconds").set(age(backlog.oldest));
     gauge!("tilbot_outbox_parked").set(backlog.parked as f64);

@@ -59,7 +59,8 @@ impl Pod {
         home::install(&ctx, registry.tabs);
         outbox::install(&ctx, registry.outbox);
         let split = pods::beat(&ctx).await?;
-        pod.vitals.spawn(pulse::start(ctx.clone(), pod.health.clone()).await?);
+        pod.vitals
+            .spawn(pulse::start(ctx.clone(), pod.health.clone()).await?);
         if split {
             // The other pods must stop trusting their Redis before this one answers anybody.
             tokio::time::sleep(UNTIL_OTHERS_NOTICE).await;
@@ -72,22 +73,42 @@ impl Pod {
             pod.loops.spawn(task(ctx.clone()));
         }
         let router = Arc::new(registry.router);
-        let slack = ctx.config.signing_secret.as_ref().map(|secret| ingress::http::routes(&ctx, &router, secret));
-        let routes =
-            registry.http.iter().map(|routes| routes(&ctx)).chain(slack).fold(axum::Router::new(), axum::Router::merge);
-        pod.doors.spawn(server::serve(public, routes, pod.close_doors.clone()));
+        let slack = ctx
+            .config
+            .signing_secret
+            .as_ref()
+            .map(|secret| ingress::http::routes(&ctx, &router, secret));
+        let routes = registry
+            .http
+            .iter()
+            .map(|routes| routes(&ctx))
+            .chain(slack)
+            .fold(axum::Router::new(), axum::Router::merge);
+        pod.doors
+            .spawn(server::serve(public, routes, pod.close_doors.clone()));
         pod.health.heard_from_database();
         if let Some(token) = ctx.config.app_token.clone() {
             let health = pod.health.clone();
             let able = move || health.has_database();
-            pod.doors.spawn(ingress::socket::serve(ctx.clone(), router, token, able, pod.close_doors.clone()));
+            pod.doors.spawn(ingress::socket::serve(
+                ctx.clone(),
+                router,
+                token,
+                able,
+                pod.close_doors.clone(),
+            ));
         }
-        pod.vitals.spawn(server::serve(private, ops::routes(&ctx, &pod.health, metrics), CancellationToken::new()));
+        pod.vitals.spawn(server::serve(
+            private,
+            ops::routes(&ctx, &pod.health, metrics),
+            CancellationToken::new(),
+        ));
         tracing::info!(address = %pod.address, ops_address = %pod.ops_address, "serving");
         Ok(pod)
     }
 
-    /// Fails readiness, waits for load balancers to notice, finishes what is in hand and leaves the rest to others.
+    /// Fails readiness, waits for load balancers to notice, finishes what is in hand and leaves the
+    /// rest to others.
     pub async fn stop(mut self) {
         tracing::info!("stopping");
         self.health.start_draining();
@@ -105,7 +126,9 @@ impl Pod {
         };
         match tokio::time::timeout(LONGEST_DRAIN, drain).await {
             Ok(Ok(())) => tracing::info!("stopped"),
-            _ => tracing::warn!("stopped with work unfinished; other pods take it over when its leases end"),
+            _ => tracing::warn!(
+                "stopped with work unfinished; other pods take it over when its leases end"
+            ),
         }
     }
 }
@@ -122,7 +145,11 @@ pub async fn ensure_schedules(ctx: &Ctx, registry: &Registry) -> Result<()> {
     // Reading first spares a read-only database the inserts.
     let stored: Vec<String> = ctx.db.values(sql!("SELECT name FROM schedules")).await?;
     let is_missing = |name: &str| stored.iter().all(|stored| stored != name);
-    for (name, kind, plan) in registry.schedules.iter().filter(|(name, ..)| is_missing(name)) {
+    for (name, kind, plan) in registry
+        .schedules
+        .iter()
+        .filter(|(name, ..)| is_missing(name))
+    {
         scheduler::edit::ensure(ctx, name, *kind, plan).await?;
     }
     Ok(())
@@ -130,7 +157,11 @@ pub async fn ensure_schedules(ctx: &Ctx, registry: &Registry) -> Result<()> {
 
 fn bind(address: SocketAddr) -> Result<TcpListener> {
     let listen = || {
-        let socket = if address.is_ipv4() { tokio::net::TcpSocket::new_v4() } else { tokio::net::TcpSocket::new_v6() }?;
+        let socket = if address.is_ipv4() {
+            tokio::net::TcpSocket::new_v4()
+        } else {
+            tokio::net::TcpSocket::new_v6()
+        }?;
         socket.set_reuseaddr(true)?;
         socket.bind(address)?;
         // The default backlog would drop part of a crowd that connects in the same instant.

@@ -17,17 +17,22 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(2);
 /// Leaves a silent Redis its two seconds.
 const BEAT_TIMEOUT: Duration = Duration::from_secs(4);
 
-/// Returns the loop to run. The ticker only signals it, since it would not keep two beats from overlapping.
+/// Returns the loop to run. The ticker only signals it, since it would not keep two beats from
+/// overlapping.
 pub async fn start(ctx: Ctx, health: Arc<Health>) -> Result<impl Future<Output = ()>> {
     let tick = Arc::new(Notify::new());
     let (ticker, signal) = (JobScheduler::new().await?, tick.clone());
-    ticker.add(Job::new("* * * * * *", move |_, _| signal.notify_one())?).await?;
+    ticker
+        .add(Job::new("* * * * * *", move |_, _| signal.notify_one())?)
+        .await?;
     ticker.start().await?;
     Ok(async move {
         let _running = ticker;
         let mut database_up = true;
         loop {
-            tokio::time::timeout(LONGEST_SILENCE, tick.notified()).await.ok();
+            tokio::time::timeout(LONGEST_SILENCE, tick.notified())
+                .await
+                .ok();
             outbox::wake(&ctx);
             scheduler::wake(&ctx);
             let beat = tokio::time::timeout(BEAT_TIMEOUT, pods::beat(&ctx)).await;
@@ -40,7 +45,9 @@ pub async fn start(ctx: Ctx, health: Arc<Health>) -> Result<impl Future<Output =
             if beat.is_ok() {
                 health.heard_from_database();
                 let pod = ctx.clone();
-                tokio::spawn(tokio::time::timeout(BEAT_TIMEOUT, async move { pod.db.keep_alive().await }));
+                tokio::spawn(tokio::time::timeout(BEAT_TIMEOUT, async move {
+                    pod.db.keep_alive().await
+                }));
             } else {
                 metrics::gauge!("tilbot_database_up").set(0);
                 ctx.db.reconnect();

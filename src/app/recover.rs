@@ -1,6 +1,7 @@
 //! Makes a database safe to serve from, though it may have forgotten what was sent and won.
 //!
-//! Pods do this by themselves when they notice a failover or a restore. `tilbot recover` does it on request.
+//! Pods do this by themselves when they notice a failover or a restore. `tilbot recover` does it on
+//! request.
 
 use std::time::{Duration, Instant};
 
@@ -41,21 +42,35 @@ pub struct Recovery {
 pub async fn recover(ctx: &Ctx, actor: &Actor) -> Result<Recovery> {
     if let Some(pod) = pods::live(&ctx.db).await?.first() {
         let region = &pod.region;
-        return Err(Error::fault(format!("a pod in {region} is serving from this database; stop every pod first")));
+        return Err(Error::fault(format!(
+            "a pod in {region} is serving from this database; stop every pod first"
+        )));
     }
     let digest = digest::Forgotten::find(ctx).await?;
     let tx = ctx.db.begin().await?;
     continuity::lock(&tx).await?;
-    let mut recovery = make_safe(&tx, Some(Loss { reason: "restored_from_backup", digest })).await?;
+    let mut recovery = make_safe(
+        &tx,
+        Some(Loss {
+            reason: "restored_from_backup",
+            digest,
+        }),
+    )
+    .await?;
     recovery.drops_to_review = drops::close_for_review(&tx, actor).await?;
     // Redis keys carry the id, so all that Redis remembers of the lost time is left behind.
-    tx.run(sql!("UPDATE installation SET id = $1", rand::random_range(0..i64::MAX))).await?;
+    tx.run(sql!(
+        "UPDATE installation SET id = $1",
+        rand::random_range(0..i64::MAX)
+    ))
+    .await?;
     tx.run(actor.did("recover", "")).await?;
     tx.commit().await?;
     Ok(recovery)
 }
 
-/// Runs until the pod stops. No pod claims anything between a failover and the recovery that one of them commits.
+/// Runs until the pod stops. No pod claims anything between a failover and the recovery that one of
+/// them commits.
 pub(super) async fn watch(ctx: Ctx) {
     let watching = async {
         loop {
@@ -81,7 +96,10 @@ async fn recover_while_serving(ctx: &Ctx) -> Result<()> {
         // Another pod was quicker.
         Verdict::Unbroken => return tx.commit().await,
         Verdict::NothingLost => None,
-        Verdict::AwaitingPods | Verdict::MayHaveLost => Some(Loss { reason: "database_failed_over", digest }),
+        Verdict::AwaitingPods | Verdict::MayHaveLost => Some(Loss {
+            reason: "database_failed_over",
+            digest,
+        }),
     };
     let may_have_lost = loss.is_some();
     let intact_until = continuity::intact_until(&tx).await?;
@@ -89,7 +107,11 @@ async fn recover_while_serving(ctx: &Ctx) -> Result<()> {
     if may_have_lost {
         recovery.drops_to_review = drops::pause(&tx, intact_until, &admins).await?;
     }
-    let detail = if may_have_lost { "commits may have been lost" } else { "replication was synchronous" };
+    let detail = if may_have_lost {
+        "commits may have been lost"
+    } else {
+        "replication was synchronous"
+    };
     tx.run(Actor::Bot.did("recover", detail)).await?;
     tx.commit().await?;
     tracing::warn!(

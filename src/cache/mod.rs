@@ -1,6 +1,7 @@
 //! Redis, which makes things fast and holds nothing that cannot be lost.
 //!
-//! [`Cache::shared`] hands it out only while every pod reaches the same server. Otherwise callers use SQL.
+//! [`Cache::shared`] hands it out only while every pod reaches the same server. Otherwise callers
+//! use SQL.
 
 use std::{
     sync::{
@@ -12,8 +13,8 @@ use std::{
 
 use parking_lot::{Mutex, RwLock};
 use redis::{
-    AsyncConnectionConfig, Client, FromRedisValue, Pipeline, RedisError, RedisResult, Script, ScriptInvocation,
-    TlsCertificates, aio::MultiplexedConnection,
+    AsyncConnectionConfig, Client, FromRedisValue, Pipeline, RedisError, RedisResult, Script,
+    ScriptInvocation, TlsCertificates, aio::MultiplexedConnection,
 };
 use secrecy::ExposeSecret;
 
@@ -24,7 +25,7 @@ const TIMEOUT: Duration = Duration::from_secs(1);
 static TRIAL: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("trial.lua")));
 
 /// Tells one Redis from another: a random mark that the first pod leaves there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, sea_orm::DeriveValueType)]
 pub struct CacheId(i64);
 column!(CacheId wraps i64);
 
@@ -48,10 +49,11 @@ pub struct Peek {
     pub refusal: Option<RedisError>,
 }
 
-/// A Redis that was well a moment ago. A call that times out may still have run, so scripts are idempotent.
+/// A Redis that was well a moment ago. A call that times out may still have run, so scripts are
+/// idempotent.
 ///
-/// Any failure sends every caller to SQL until the next probe. The redis crate's connection manager would keep a
-/// connection that timed out, or whose server became a replica.
+/// Any failure sends every caller to SQL until the next probe. The redis crate's connection manager
+/// would keep a connection that timed out, or whose server became a replica.
 pub struct Redis<'a> {
     cache: &'a Cache,
     connection: MultiplexedConnection,
@@ -63,7 +65,10 @@ impl Cache {
         let client = config.redis_url.as_ref().map(|url| match &config.redis_ca {
             None => Client::open(url.expose_secret()),
             Some(pem) => {
-                let certificates = TlsCertificates { client_tls: None, root_cert: Some(pem.clone().into_bytes()) };
+                let certificates = TlsCertificates {
+                    client_tls: None,
+                    root_cert: Some(pem.clone().into_bytes()),
+                };
                 Client::build_with_tls(url.expose_secret(), certificates)
             }
         });
@@ -82,7 +87,10 @@ impl Cache {
     }
 
     pub fn shared(&self) -> Option<Redis<'_>> {
-        self.all_pods_agree.load(Ordering::Relaxed).then(|| self.connected()).flatten()
+        self.all_pods_agree
+            .load(Ordering::Relaxed)
+            .then(|| self.connected())
+            .flatten()
     }
 
     pub fn set_all_pods_agree(&self, agree: bool) {
@@ -95,12 +103,17 @@ impl Cache {
         let probe = async {
             let mut redis = match self.connected() {
                 Some(redis) => redis,
-                None => Redis { cache: self, connection: connect(client).await? },
+                None => Redis {
+                    cache: self,
+                    connection: connect(client).await?,
+                },
             };
             // This restores our mark after a flush, so pods still agree.
             let (key, known) = (self.key(format_args!("id")), *self.id.lock());
             let mut commands = self.trial();
-            let (id,) = redis.pipeline(commands.set_nx(&key, known.0).ignore().get(&key)).await?;
+            let (id,) = redis
+                .pipeline(commands.set_nx(&key, known.0).ignore().get(&key))
+                .await?;
             *self.id.lock() = CacheId(id);
             *self.connection.write() = Some(redis.connection);
             Ok(CacheId(id))
@@ -114,28 +127,50 @@ impl Cache {
 
     /// Like [`Cache::probe`], without leaving a mark.
     pub async fn peek(&self) -> RedisResult<Option<Peek>> {
-        let Some(client) = &self.client else { return Ok(None) };
+        let Some(client) = &self.client else {
+            return Ok(None);
+        };
         let mut connection = connect(client).await?;
-        let id = redis::cmd("GET").arg(self.key(format_args!("id"))).query_async::<Option<i64>>(&mut connection).await;
+        let id = redis::cmd("GET")
+            .arg(self.key(format_args!("id")))
+            .query_async::<Option<i64>>(&mut connection)
+            .await;
         // An ACL may forbid INFO, which a pod does not need.
-        let replication = redis::cmd("INFO").arg("replication").query_async::<String>(&mut connection).await;
+        let replication = redis::cmd("INFO")
+            .arg("replication")
+            .query_async::<String>(&mut connection)
+            .await;
         let is_replica = replication.is_ok_and(|info| info.contains("role:slave"));
         let refusal = self.trial().exec_async(&mut connection).await.err();
         let id = if refusal.is_some() { None } else { id? };
-        Ok(Some(Peek { id: id.map(CacheId), is_replica, refusal }))
+        Ok(Some(Peek {
+            id: id.map(CacheId),
+            is_replica,
+            refusal,
+        }))
     }
 
     /// Deletes a key whether or not pods are using this Redis, so a command can call it too.
     pub async fn delete(&self, key: &str) -> RedisResult<()> {
-        let Some(client) = &self.client else { return Ok(()) };
-        redis::cmd("DEL").arg(key).exec_async(&mut connect(client).await?).await
+        let Some(client) = &self.client else {
+            return Ok(());
+        };
+        redis::cmd("DEL")
+            .arg(key)
+            .exec_async(&mut connect(client).await?)
+            .await
     }
 
-    /// A Redis that does only part of our work is not used at all: what went to SQL would be looked for here.
+    /// A Redis that does only part of our work is not used at all: what went to SQL would be looked
+    /// for here.
     fn trial(&self) -> Pipeline {
         let keys = ["hash", "set", "stream"].map(|kind| self.key(format_args!("trial:{kind}")));
         let mut commands = redis::pipe();
-        commands.load_script(&TRIAL).ignore().invoke_script(&TRIAL.key(&keys)).ignore();
+        commands
+            .load_script(&TRIAL)
+            .ignore()
+            .invoke_script(&TRIAL.key(&keys))
+            .ignore();
         commands
     }
 
@@ -148,21 +183,36 @@ impl Cache {
     }
 
     fn connected(&self) -> Option<Redis<'_>> {
-        Some(Redis { cache: self, connection: self.connection.read().clone()? })
+        Some(Redis {
+            cache: self,
+            connection: self.connection.read().clone()?,
+        })
     }
 }
 
 impl Redis<'_> {
-    pub async fn script<T: FromRedisValue>(&mut self, call: &ScriptInvocation<'_>) -> RedisResult<T> {
-        call.invoke_async(&mut self.connection).await.inspect_err(|error| self.cache.give_up(error))
+    pub async fn script<T: FromRedisValue>(
+        &mut self,
+        call: &ScriptInvocation<'_>,
+    ) -> RedisResult<T> {
+        call.invoke_async(&mut self.connection)
+            .await
+            .inspect_err(|error| self.cache.give_up(error))
     }
 
     pub async fn pipeline<T: FromRedisValue>(&mut self, commands: &Pipeline) -> RedisResult<T> {
-        commands.query_async(&mut self.connection).await.inspect_err(|error| self.cache.give_up(error))
+        commands
+            .query_async(&mut self.connection)
+            .await
+            .inspect_err(|error| self.cache.give_up(error))
     }
 }
 
 async fn connect(client: &Client) -> RedisResult<MultiplexedConnection> {
-    let config = AsyncConnectionConfig::new().set_connection_timeout(Some(TIMEOUT)).set_response_timeout(Some(TIMEOUT));
-    client.get_multiplexed_async_connection_with_config(&config).await
+    let config = AsyncConnectionConfig::new()
+        .set_connection_timeout(Some(TIMEOUT))
+        .set_response_timeout(Some(TIMEOUT));
+    client
+        .get_multiplexed_async_connection_with_config(&config)
+        .await
 }

@@ -10,9 +10,17 @@ pub struct Args {
 
 pub async fn run(args: Args, out: Output) -> Result<()> {
     let ctx = open().await?;
-    let (entries, zone) = (audit::latest(&ctx.db, args.limit.into()).await?, &ctx.settings().zone);
-    let rows = entries
-        .iter()
-        .map(|entry| [rfc3339(entry.at, zone), entry.actor.clone(), entry.action.clone(), entry.detail.clone()]);
+    let (entries, zone) = (
+        audit::latest(&ctx.db, args.limit.into()).await?,
+        &ctx.settings().zone,
+    );
+    let rows = entries.iter().map(|entry| {
+        [
+            rfc3339(entry.at, zone),
+            entry.actor.clone(),
+            entry.action.clone(),
+            entry.detail.clone(),
+        ]
+    });
     out.table(&entries, ["WHEN", "WHO", "ACTION", "DETAIL"], rows)
 }

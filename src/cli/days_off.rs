@@ -33,27 +33,43 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
     let read = match command {
         Command::List => {
             let days = days_off::list(&ctx.db).await?;
-            let rows = days.iter().map(|off| [off.day.format("%F %a").to_string(), off.name.clone()]);
+            let rows = days
+                .iter()
+                .map(|off| [off.day.format("%F %a").to_string(), off.name.clone()]);
             return out.table(&days, ["DAY", "NAME"], rows);
         }
         Command::Remove { days } => {
-            let dates: Vec<_> = days_off::read_typed(&days.join("\n"))?.days.iter().map(|day| day.date).collect();
+            let dates: Vec<_> = days_off::read_typed(&days.join("\n"))?
+                .days
+                .iter()
+                .map(|day| day.date)
+                .collect();
             let removed = days_off::remove(&ctx, &actor(), &dates).await?;
-            return out.either(&json!({ "removed": removed }), &format!("Days off removed: {removed}"));
+            return out.either(
+                &json!({ "removed": removed }),
+                &format!("Days off removed: {removed}"),
+            );
         }
         Command::Add { words } => days_off::read_typed(&words.join(" "))?,
         Command::Import { file } => {
             let mut bytes = Vec::new();
-            let read = File::open(&file).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+            let read = File::open(&file)
+                .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
             read.map_err(|error| Error::fault(format!("cannot read {}: {error}", file.display())))?;
             days_off::read_file(&ctx, &file.to_string_lossy(), &bytes)?
         }
     };
     let added = days_off::add(&ctx, &actor(), &read).await?;
-    let left_out: Vec<String> =
-        read.left_out.iter().map(|event| days_off::why_left_out(event).render(Locale::En)).collect();
+    let left_out: Vec<String> = read
+        .left_out
+        .iter()
+        .map(|event| days_off::why_left_out(event).render(Locale::En))
+        .collect();
     let known = read.days.len() - added;
-    let notes: String = left_out.iter().map(|why| format!("\nLeft out: {why}")).collect();
+    let notes: String = left_out
+        .iter()
+        .map(|why| format!("\nLeft out: {why}"))
+        .collect();
     out.either(
         &json!({ "added": added, "already_listed": known, "left_out": left_out }),
         &format!("Days off added: {added} ({known} already listed){notes}"),

@@ -16,7 +16,10 @@ pub async fn run(args: Args, out: Output) -> Result<()> {
     telemetry::start_logs("demo", "warn");
     let stop = app::stop_signal()?;
     let demo = Demo::start(args.port).await?;
-    let text = format!("The demo is at {}\nIt keeps nothing and reaches nothing outside. Ctrl-C ends it.", demo.page);
+    let text = format!(
+        "The demo is at {}\nIt keeps nothing and reaches nothing outside. Ctrl-C ends it.",
+        demo.page
+    );
     out.either(&serde_json::json!({ "url": demo.page }), &text)?;
     stop.await;
     demo.stop().await;

@@ -35,28 +35,44 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
         Command::Preview => {
             let preview = digest::preview(&ctx).await?;
             if ctx.settings().digest_channel.is_none() {
-                eprintln!("warning: no digest is posted until you run `tilbot settings set digest-channel ID`");
+                eprintln!(
+                    "warning: no digest is posted until you run `tilbot settings set digest-channel ID`"
+                );
             }
             for (channel, reason) in &preview.unread_channels {
                 eprintln!("warning: {channel} is left out: {reason}");
             }
             if preview.edition.posts.is_empty() {
-                return out.either(&preview, "Nothing has been shared since the last digest, so none would be posted.");
+                return out.either(
+                    &preview,
+                    "Nothing has been shared since the last digest, so none would be posted.",
+                );
             }
             out.either(&preview, &preview.edition.to_markdown(&ctx))
         }
         Command::List { limit } => {
-            let (digests, zone) = (digest::store::list(&ctx.db, None, limit.into()).await?, &ctx.settings().zone);
+            let (digests, zone) = (
+                digest::store::list(&ctx.db, None, limit.into()).await?,
+                &ctx.settings().zone,
+            );
             let rows = digests.iter().map(|digest| {
                 let [from, to] = [digest.starts_at, digest.ends_at].map(|time| rfc3339(time, zone));
                 let delivered = if digest.delivered { "yes" } else { "no" };
-                [digest.id.to_string(), from, to, digest.posts.to_string(), delivered.into()]
+                [
+                    digest.id.to_string(),
+                    from,
+                    to,
+                    digest.posts.to_string(),
+                    delivered.into(),
+                ]
             });
             out.table(&digests, ["ID", "FROM", "TO", "POSTS", "DELIVERED"], rows)
         }
         Command::Show { id } => {
             let found = digest::store::find(&ctx.db, id).await?;
-            ctx.db.run(actor().did("digest export", found.id.to_string())).await?;
+            ctx.db
+                .run(actor().did("digest export", found.id.to_string()))
+                .await?;
             let edition = found.edition(&ctx).await?;
             out.either(&edition, &edition.to_markdown(&ctx))
         }

@@ -1,21 +1,23 @@
 use std::{io::Read, path::PathBuf};
 
 use chrono::NaiveDate;
-use slack_morphism::SlackUserId;
 
 use super::{Output, actor, member_id, open};
 use crate::{
     clock::{Time, rfc3339},
     error::{Error, Result},
-    features::drops::{
-        CouponDrop, DropId, Period, announcement, audience,
-        code_list::{self, Code},
-        codes, engine,
-        export::{self, List, NamedWinner},
-        manage::{self, Change, Plan},
-        store,
+    features::{
+        drops::{
+            CouponDrop, DropId, Period, announcement, audience,
+            code_list::{self, Code},
+            codes, engine,
+            export::{self, List, NamedWinner},
+            manage::{self, Change, Plan},
+            store,
+        },
+        schedules::post::read_channel,
     },
-    features::schedules::post::read_channel,
+    ids::UserId,
     workspace::Ctx,
 };
 
@@ -45,9 +47,9 @@ pub enum Command {
     Audience {
         id: DropId,
         #[arg(long, value_name = "USER", value_delimiter = ',', value_parser = member_id)]
-        add: Vec<SlackUserId>,
+        add: Vec<UserId>,
         #[arg(long, value_name = "USER", value_delimiter = ',', value_parser = member_id)]
-        remove: Vec<SlackUserId>,
+        remove: Vec<UserId>,
     },
     /// Call a drop off before it opens
     Cancel { id: DropId },
@@ -100,7 +102,8 @@ pub struct Details {
     /// [default: as many as --codes has]
     #[arg(long)]
     quantity: Option<i64>,
-    /// Such as "2027-01-08 12:00", in the workspace's zone unless it has an offset [default: at once]
+    /// Such as "2027-01-08 12:00", in the workspace's zone unless it has an offset [default: at
+    /// once]
     #[arg(long, value_name = "TIME")]
     opens_at: Option<String>,
     /// A time, or "never" [default: never]
@@ -140,17 +143,30 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
     let ctx = open().await?;
     let (id, change) = match command {
         Command::Create(details) => {
-            let drop = manage::create(&ctx, &actor(), DropId::random(), &details.over(&ctx, Plan::default())?).await?;
+            let drop = manage::create(
+                &ctx,
+                &actor(),
+                DropId::random(),
+                &details.over(&ctx, Plan::default())?,
+            )
+            .await?;
             return show(&ctx, out, &drop.summary(), std::slice::from_ref(&drop));
         }
         Command::List { limit } => {
             let drops = store::list(&ctx.db, None, limit.into()).await?;
-            return show(&ctx, out, &drops.iter().map(CouponDrop::summary).collect::<Vec<_>>(), &drops);
+            return show(
+                &ctx,
+                out,
+                &drops.iter().map(CouponDrop::summary).collect::<Vec<_>>(),
+                &drops,
+            );
         }
         Command::Preview { id } => {
             let (drop, settings) = (store::get(&ctx.db, id).await?, ctx.settings());
-            return out
-                .either(&announcement::content(&settings, &drop), &announcement::lines(&settings, &drop).join("\n"));
+            return out.either(
+                &announcement::content(&settings, &drop),
+                &announcement::lines(&settings, &drop).join("\n"),
+            );
         }
         Command::Audience { id, add, remove } => {
             if !add.is_empty() || !remove.is_empty() {
@@ -162,20 +178,44 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
         Command::Winners(listing) => return listing.print(&ctx, out, List::Winners).await,
         Command::Unclaimed(listing) => return listing.print(&ctx, out, List::Unclaimed).await,
         Command::Withheld(listing) => return listing.print(&ctx, out, List::Withheld).await,
-        Command::Edit { id, details, everyone } => {
+        Command::Edit {
+            id,
+            details,
+            everyone,
+        } => {
             let mut plan = Plan::of(&store::get(&ctx.db, id).await?);
             plan.period.take_if(|_| everyone);
             (id, Change::Edit(details.over(&ctx, plan)?))
         }
         Command::Cancel { id } => (id, Change::Cancel),
-        Command::Extend { id, closes_at } => (id, Change::Extend(closing(&ctx, Some(closes_at), None)?)),
-        Command::TopUp { id, to, list } => (id, Change::TopUp { quantity: to, codes: list.read()? }),
+        Command::Extend { id, closes_at } => {
+            (id, Change::Extend(closing(&ctx, Some(closes_at), None)?))
+        }
+        Command::TopUp { id, to, list } => (
+            id,
+            Change::TopUp {
+                quantity: to,
+                codes: list.read()?,
+            },
+        ),
         Command::Close { id } => (id, Change::Close),
         Command::Resume { id } => (id, Change::Resume),
         Command::Withhold { id } => (id, Change::Withhold),
-        Command::Reopen { id, left, closes_at, list } => {
+        Command::Reopen {
+            id,
+            left,
+            closes_at,
+            list,
+        } => {
             let closes_at = closing(&ctx, closes_at, store::get(&ctx.db, id).await?.closes_at)?;
-            (id, Change::Reopen { left, closes_at, codes: list.read()? })
+            (
+                id,
+                Change::Reopen {
+                    left,
+                    closes_at,
+                    codes: list.read()?,
+                },
+            )
         }
     };
     let drop = manage::change(&ctx, &actor(), id, &change).await?;
@@ -196,7 +236,13 @@ fn show(ctx: &Ctx, out: Output, data: &impl serde::Serialize, drops: &[CouponDro
             drop.closes_at.map_or_else(|| "never".into(), time),
         ]
     };
-    out.table(data, ["ID", "TITLE", "STATUS", "ISSUED", "WHERE", "OPENS", "CLOSES"], drops.iter().map(row))
+    out.table(
+        data,
+        [
+            "ID", "TITLE", "STATUS", "ISSUED", "WHERE", "OPENS", "CLOSES",
+        ],
+        drops.iter().map(row),
+    )
 }
 
 fn closing(ctx: &Ctx, given: Option<String>, otherwise: Option<Time>) -> Result<Option<Time>> {
@@ -211,14 +257,29 @@ impl Details {
     /// `plan`, with what was given in place of its own.
     fn over(self, ctx: &Ctx, plan: Plan) -> Result<Plan> {
         let codes = self.list.read()?;
-        let opens_at = self.opens_at.map(|time| ctx.settings().zone.parse_time(&time)).transpose()?;
+        let opens_at = self
+            .opens_at
+            .map(|time| ctx.settings().zone.parse_time(&time))
+            .transpose()?;
         Ok(Plan {
             title: self.title.unwrap_or(plan.title),
-            quantity: self.quantity.or(codes.as_ref().map(|codes| codes.len() as i64)).unwrap_or(plan.quantity),
+            quantity: self
+                .quantity
+                .or(codes.as_ref().map(|codes| codes.len() as i64))
+                .unwrap_or(plan.quantity),
             opens_at: opens_at.or(plan.opens_at),
             closes_at: closing(ctx, self.closes_at, plan.closes_at)?,
-            channel: self.channel.as_deref().map(read_channel).transpose()?.or(plan.channel),
-            period: self.shared_from.zip(self.shared_to).map(|(from, to)| Period { from, to }).or(plan.period),
+            channel: self
+                .channel
+                .as_deref()
+                .map(read_channel)
+                .transpose()?
+                .or(plan.channel),
+            period: self
+                .shared_from
+                .zip(self.shared_to)
+                .map(|(from, to)| Period { from, to })
+                .or(plan.period),
             codes,
         })
     }
@@ -226,10 +287,15 @@ impl Details {
 
 impl CodeList {
     fn read(&self) -> Result<Option<Vec<Code>>> {
-        let Some(path) = &self.codes else { return Ok(None) };
+        let Some(path) = &self.codes else {
+            return Ok(None);
+        };
         let mut bytes = Vec::new();
         std::fs::File::open(path)
-            .and_then(|file| file.take(code_list::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .and_then(|file| {
+                file.take(code_list::MAX_BYTES as u64 + 1)
+                    .read_to_end(&mut bytes)
+            })
             .map_err(|error| Error::fault(format!("cannot read {}: {error}", path.display())))?;
         codes::from_file(&bytes, self.column.as_deref()).map(Some)
     }
@@ -243,7 +309,11 @@ impl Listing {
             List::Winners => {
                 let (winners, zone) = (export::winners(ctx, &drop).await?, &ctx.settings().zone);
                 let header = NamedWinner::COLUMNS.map(str::to_uppercase);
-                out.table(&winners, header.each_ref().map(String::as_str), winners.iter().map(|row| row.cells(zone)))
+                out.table(
+                    &winners,
+                    header.each_ref().map(String::as_str),
+                    winners.iter().map(|row| row.cells(zone)),
+                )
             }
             List::Unclaimed | List::Withheld => {
                 let codes = export::codes(ctx, &drop, list).await?;

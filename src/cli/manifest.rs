@@ -19,8 +19,13 @@ pub struct Args {
 
 pub fn run(args: Args, out: Output) -> Result<()> {
     if args.url.as_ref().is_some_and(|url| url.scheme() != "https") {
-        return Err(Error::fault("--url must start with https://, which Slack requires"));
+        return Err(Error::fault(
+            "--url must start with https://, which Slack requires",
+        ));
     }
-    let manifest = app::manifest(&args.url.map_or(Transport::Socket, Transport::Http), args.locale);
+    let manifest = app::manifest(
+        &args.url.map_or(Transport::Socket, Transport::Http),
+        args.locale,
+    );
     out.either(&manifest, &serde_json::to_string_pretty(&manifest)?)
 }

@@ -27,14 +27,16 @@ use crate::{
     app,
     config::{Config, Purpose},
     error::{Error, Result},
-    features, telemetry,
+    features,
+    ids::UserId,
+    telemetry,
     workspace::{Ctx, audit::Actor},
 };
 
 /// A Slack bot for sharing what you learned today.
 ///
-/// Connections and secrets come from the environment or from .env. Commands work on the database, whether or not a
-/// pod is running.
+/// Connections and secrets come from the environment or from .env. Commands work on the database,
+/// whether or not a pod is running.
 #[derive(Parser)]
 #[command(name = "tilbot", version)]
 struct Cli {
@@ -54,9 +56,11 @@ enum Command {
     Demo(demo::Args),
     /// Apply migrations
     Migrate,
-    /// Check the tokens, scopes, channels, database, Redis, clocks and settings, and say how to fix what is wrong
+    /// Check the tokens, scopes, channels, database, Redis, clocks and settings, and say how to fix
+    /// what is wrong
     Doctor,
-    /// After restoring a backup, and before any pod starts: make sure that nothing is sent or given out twice
+    /// After restoring a backup, and before any pod starts: make sure that nothing is sent or given
+    /// out twice
     Recover,
     /// Read a folder of Markdown notes in
     Import(notes::ImportArgs),
@@ -103,7 +107,11 @@ pub fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         // As when the output goes to `head`.
-        Err(error) if error.cause::<std::io::Error>().is_some_and(|io| io.kind() == std::io::ErrorKind::BrokenPipe) => {
+        Err(error)
+            if error
+                .cause::<std::io::Error>()
+                .is_some_and(|io| io.kind() == std::io::ErrorKind::BrokenPipe) =>
+        {
             ExitCode::SUCCESS
         }
         Err(error) => {
@@ -122,7 +130,9 @@ async fn run(command: Command, out: Output) -> Result<()> {
         Command::Export(args) => notes::export(args, out).await,
         Command::Erase(args) => notes::erase(args, out).await,
         Command::Search(args) => search::run(args, out).await,
-        Command::Migrate => open().await.and_then(|_| out.done("The database is up to date.")),
+        Command::Migrate => open()
+            .await
+            .and_then(|_| out.done("The database is up to date.")),
         Command::Recover => recover::run(out).await,
         Command::Doctor => doctor::run(out).await,
         Command::Manifest(args) => manifest::run(args, out),
@@ -156,15 +166,16 @@ impl Command {
 fn read_env_file() -> Result<()> {
     match dotenvy::from_path(".env") {
         // Its message would quote the line, and so perhaps a secret.
-        Err(dotenvy::Error::LineParse(..)) => {
-            Err(Error::fault("a line of .env is not NAME=value; quote values that contain spaces"))
-        }
+        Err(dotenvy::Error::LineParse(..)) => Err(Error::fault(
+            "a line of .env is not NAME=value; quote values that contain spaces",
+        )),
         Err(error) if !error.not_found() => Err(Error::fault(format!("cannot read .env: {error}"))),
         _ => Ok(()),
     }
 }
 
-/// The database, migrated and with the built-in schedules in it, unless the token is another workspace's.
+/// The database, migrated and with the built-in schedules in it, unless the token is another
+/// workspace's.
 async fn open() -> Result<Ctx> {
     let config = Config::from_env(Purpose::Command)?;
     telemetry::start_logs(&config.region, "error");
@@ -178,7 +189,10 @@ fn actor() -> Actor {
     Actor::CommandLine(std::env::var("USER").unwrap_or_else(|_| "unknown".into()))
 }
 
-fn member_id(text: &str) -> Result<slack_morphism::SlackUserId, &'static str> {
-    let ids = crate::config::parse_ids(text, "UW").ok().and_then(|ids| <[_; 1]>::try_from(ids).ok());
-    ids.map(|[id]| id).ok_or("expected a member id such as U012AB3CD")
+fn member_id(text: &str) -> Result<UserId, &'static str> {
+    let ids = crate::config::parse_ids(text, "UW")
+        .ok()
+        .and_then(|ids| <[_; 1]>::try_from(ids).ok());
+    ids.map(|[id]| id)
+        .ok_or("expected a member id such as U012AB3CD")
 }

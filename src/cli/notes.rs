@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
-use slack_morphism::SlackUserId;
 
 use super::{Output, actor, member_id, open};
 use crate::{
@@ -13,6 +12,7 @@ use crate::{
         privacy,
         transfer::{export, folder::Folder, import::Import},
     },
+    ids::UserId,
     workspace::{Role, people},
 };
 
@@ -22,7 +22,7 @@ pub struct ImportArgs {
     dir: PathBuf,
     /// The member whose private notes they become
     #[arg(long, value_parser = member_id)]
-    user: SlackUserId,
+    user: UserId,
 }
 
 #[derive(clap::Args)]
@@ -31,13 +31,13 @@ pub struct ExportArgs {
     dir: PathBuf,
     /// Only this member's notes; without it, everyone's, in a folder each
     #[arg(long, value_parser = member_id)]
-    user: Option<SlackUserId>,
+    user: Option<UserId>,
 }
 
 #[derive(clap::Args)]
 pub struct EraseArgs {
     #[arg(long, value_parser = member_id)]
-    user: SlackUserId,
+    user: UserId,
     /// Confirm, since it cannot be undone
     #[arg(long, required = true)]
     yes: bool,
@@ -47,24 +47,37 @@ pub struct EraseArgs {
 pub async fn import(args: ImportArgs, out: Output) -> Result<()> {
     let folder = Folder::open(&args.dir)?;
     let ctx = open().await?;
-    let known = people::known(&ctx, std::slice::from_ref(&args.user)).await?.remove(&args.user);
+    let known = people::known(&ctx, std::slice::from_ref(&args.user))
+        .await?
+        .remove(&args.user);
     let owner = known.unwrap_or_else(|| people::stand_in(&ctx, &args.user, Role::Member));
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")?;
     let bar = ProgressBar::new(folder.count() as u64).with_style(style);
     let mut import = Import::new(&ctx, &owner, folder.notes(owner.zone.clone()));
-    ctx.db.run(actor().did("notes import", &args.user.0)).await?;
+    ctx.db
+        .run(actor().did("notes import", &args.user.0))
+        .await?;
     while import.step().await? {
         bar.set_position(import.tally.seen() as u64);
     }
     bar.finish_and_clear();
 
     let tally = import.tally;
-    tally.unreadable.iter().for_each(|(path, problem)| out.warn(&format!("{path}: {problem}")));
+    tally
+        .unreadable
+        .iter()
+        .for_each(|(path, problem)| out.warn(&format!("{path}: {problem}")));
     if tally.added + tally.already_there == 0 {
-        return Err(Error::fault(format!("there is no readable Markdown note in {}", args.dir.display())));
+        return Err(Error::fault(format!(
+            "there is no readable Markdown note in {}",
+            args.dir.display()
+        )));
     }
-    let unreadable: Vec<_> =
-        tally.unreadable.iter().map(|(path, problem)| json!({ "path": path, "reason": problem.to_string() })).collect();
+    let unreadable: Vec<_> = tally
+        .unreadable
+        .iter()
+        .map(|(path, problem)| json!({ "path": path, "reason": problem.to_string() }))
+        .collect();
     let text = format!(
         "{} added, {} already there, {} could not be read.",
         tally.added,
@@ -75,8 +88,12 @@ pub async fn import(args: ImportArgs, out: Output) -> Result<()> {
 }
 
 pub async fn export(args: ExportArgs, out: Output) -> Result<()> {
-    let written = export::to_folder(&open().await?, &actor(), &args.dir, args.user.as_ref()).await?;
-    out.either(&json!({ "exported": written }), &format!("{written} notes written to {}.", args.dir.display()))
+    let written =
+        export::to_folder(&open().await?, &actor(), &args.dir, args.user.as_ref()).await?;
+    out.either(
+        &json!({ "exported": written }),
+        &format!("{written} notes written to {}.", args.dir.display()),
+    )
 }
 
 pub async fn erase(args: EraseArgs, out: Output) -> Result<()> {

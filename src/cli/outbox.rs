@@ -31,7 +31,10 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
     let ctx = open().await?;
     match command {
         Command::List { all, limit } => {
-            let (entries, zone) = (review::list(&ctx.db, all, limit).await?, &ctx.settings().zone);
+            let (entries, zone) = (
+                review::list(&ctx.db, all, limit).await?,
+                &ctx.settings().zone,
+            );
             let rows = entries.iter().map(|entry| {
                 [
                     entry.id.to_string(),
@@ -42,12 +45,19 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
                     entry.error.clone().unwrap_or_default(),
                 ]
             });
-            out.table(&entries, ["ID", "STATE", "TO", "QUEUED", "CAUSE", "ERROR"], rows)
+            out.table(
+                &entries,
+                ["ID", "STATE", "TO", "QUEUED", "CAUSE", "ERROR"],
+                rows,
+            )
         }
         Command::Retry { id, channel } => {
             let channel = channel.as_deref().map(read_channel).transpose();
-            let channel = channel.map_err(|error| naming_the_option(error.in_field(field::CHANNEL)))?;
-            messages::retry(&ctx, &actor(), id, channel.as_ref()).await.map_err(naming_the_option)?;
+            let channel =
+                channel.map_err(|error| naming_the_option(error.in_field(field::CHANNEL)))?;
+            messages::retry(&ctx, &actor(), id, channel.as_ref())
+                .await
+                .map_err(naming_the_option)?;
             out.done(&format!("Message {id} is queued again."))
         }
         Command::Cancel { id } => {

@@ -22,14 +22,23 @@ impl Output {
     ) -> Result<()> {
         let mut table = Table::new();
         table.load_preset(presets::NOTHING).set_header(header);
-        table.add_rows(rows.into_iter().map(|row| row.map(|cell| printable(&cell).replace('\n', " "))));
-        table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+        table.add_rows(
+            rows.into_iter()
+                .map(|row| row.map(|cell| printable(&cell).replace('\n', " "))),
+        );
+        table
+            .column_iter_mut()
+            .for_each(|column| _ = column.set_padding((0, 2)));
         self.either(data, &table.trim_fmt())
     }
 
     /// `data` as JSON, or else `text`.
     pub fn either(self, data: &impl Serialize, text: &str) -> Result<()> {
-        let shown = if self.json { serde_json::to_string_pretty(data)? } else { printable(text) };
+        let shown = if self.json {
+            serde_json::to_string_pretty(data)?
+        } else {
+            printable(text)
+        };
         self.bytes(format!("{shown}\n").as_bytes())
     }
 
@@ -50,5 +59,8 @@ impl Output {
 
 /// People's text must not be able to send commands to the terminal.
 fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n' && letter != '\t', "\u{fffd}")
+    text.replace(
+        |letter: char| letter.is_control() && letter != '\n' && letter != '\t',
+        "\u{fffd}",
+    )
 }

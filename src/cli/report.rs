@@ -24,21 +24,38 @@ pub async fn run(args: Args, out: Output) -> Result<()> {
     let ctx = open().await?;
     let period = Period::new(args.from, args.to, ctx.settings().zone.date(ctx.now()))?;
     let report = Report::of(&ctx, period).await?;
-    ctx.db.run(actor().did("report export", report.span())).await?;
+    ctx.db
+        .run(actor().did("report export", report.span()))
+        .await?;
     if args.csv {
         return out.bytes(&report.to_csv());
     }
     let rows = report.lines().map(|line| {
         let [month, channel] = line.labels();
-        let [sharers, newcomers, posts, reactions] = line.pairs().map(|[now, before]| format!("{now} ({before})"));
+        let [sharers, newcomers, posts, reactions] = line
+            .pairs()
+            .map(|[now, before]| format!("{now} ({before})"));
         [month, channel, sharers, newcomers, posts, reactions]
     });
-    out.table(&report, ["MONTH", "CHANNEL", "SHARERS (BEFORE)", "FIRST-TIME", "POSTS", "REACTIONS"], rows)
+    out.table(
+        &report,
+        [
+            "MONTH",
+            "CHANNEL",
+            "SHARERS (BEFORE)",
+            "FIRST-TIME",
+            "POSTS",
+            "REACTIONS",
+        ],
+        rows,
+    )
 }
 
 fn date(text: &str) -> Result<NaiveDate, TimeError> {
     match spelling::leading_date(text.trim())? {
         (date, "") => Ok(date),
-        _ => Err(TimeError::NotADate { text: spelling::excerpt(text) }),
+        _ => Err(TimeError::NotADate {
+            text: spelling::excerpt(text),
+        }),
     }
 }

@@ -36,7 +36,8 @@ pub enum Command {
     Set {
         #[command(flatten)]
         fields: Fields,
-        /// Take the new times as they come, even if today's occurrence then runs twice or not at all
+        /// Take the new times as they come, even if today's occurrence then runs twice or not at
+        /// all
         #[arg(long)]
         from_now: bool,
     },
@@ -89,7 +90,8 @@ pub struct Fields {
     /// Markdown, up to 3,000 characters; nothing in it notifies anyone
     #[arg(long, allow_hyphen_values = true)]
     text: Option<String>,
-    /// Member ids, @here or @channel, separated by commas; empty notifies nobody, which is the default
+    /// Member ids, @here or @channel, separated by commas; empty notifies nobody, which is the
+    /// default
     #[arg(long, value_name = "WHOM")]
     notify: Option<String>,
     /// On a day off: run (the default), skip, or move to the next working day
@@ -120,9 +122,10 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
 
 pub(super) fn naming_the_option(error: Error) -> Error {
     match error {
-        Error::Refused { field: Some(option), .. } if option != field::NAME => {
-            Error::fault(format!("--{option}: {error}"))
-        }
+        Error::Refused {
+            field: Some(option),
+            ..
+        } if option != field::NAME => Error::fault(format!("--{option}: {error}")),
         other => other,
     }
 }
@@ -142,11 +145,36 @@ async fn perform(command: Command, out: Output) -> Result<()> {
     let changed = match command {
         Command::Next(_) => unreachable!("answered above"),
         Command::List => return show(ctx, &Schedule::list(&ctx.db).await?, out).await,
-        Command::History { name, limit } => return show_history(ctx, &edits::name(&name), limit, out).await,
+        Command::History { name, limit } => {
+            return show_history(ctx, &edits::name(&name), limit, out).await;
+        }
         Command::Add(fields) | Command::Set { fields, .. } => {
-            let Fields { name, cron, at, tz, channel, text, notify, days_off, catch_up } = fields;
-            let (when, what) =
-                (When { cron, at, zone: tz, days_off, catch_up, from_now }, What { channel, text, notify });
+            let Fields {
+                name,
+                cron,
+                at,
+                tz,
+                channel,
+                text,
+                notify,
+                days_off,
+                catch_up,
+            } = fields;
+            let (when, what) = (
+                When {
+                    cron,
+                    at,
+                    zone: tz,
+                    days_off,
+                    catch_up,
+                    from_now,
+                },
+                What {
+                    channel,
+                    text,
+                    notify,
+                },
+            );
             let name = edits::name(&name);
             match adding {
                 true => edits::add(ctx, actor, &name, &when, &what).await?,
@@ -155,23 +183,46 @@ async fn perform(command: Command, out: Output) -> Result<()> {
             name.to_string()
         }
         Command::Pause { name, until: None } => {
-            edit::change(ctx, actor, &edits::name(&name), Change::Pause).await.map(|_| name)?
+            edit::change(ctx, actor, &edits::name(&name), Change::Pause)
+                .await
+                .map(|_| name)?
         }
-        Command::Pause { name, until: Some(until) } => {
-            edits::pause_until(ctx, actor, &edits::name(&name), &until).await.map(|()| name)?
-        }
-        Command::Resume { name } => change(&edits::name(&name), Change::Resume).await.map(|_| name)?,
-        Command::Skip { name } => change(&edits::name(&name), Change::SkipNext).await.map(|_| name)?,
+        Command::Pause {
+            name,
+            until: Some(until),
+        } => edits::pause_until(ctx, actor, &edits::name(&name), &until)
+            .await
+            .map(|()| name)?,
+        Command::Resume { name } => change(&edits::name(&name), Change::Resume)
+            .await
+            .map(|_| name)?,
+        Command::Skip { name } => change(&edits::name(&name), Change::SkipNext)
+            .await
+            .map(|_| name)?,
         Command::Run { name } => {
             let name = edits::name(&name);
             standing::require_sound(&Schedule::named(&ctx.db, &name).await?)?;
-            edit::run_now(ctx, actor, &name, &format!("cli:{:x}", rand::random::<u64>())).await?;
-            return out.done(&format!("{name} is queued, and runs as soon as a pod takes it."));
+            edit::run_now(
+                ctx,
+                actor,
+                &name,
+                &format!("cli:{:x}", rand::random::<u64>()),
+            )
+            .await?;
+            return out.done(&format!(
+                "{name} is queued, and runs as soon as a pod takes it."
+            ));
         }
         Command::Retract { name, run } => {
             let name = Schedule::named(&ctx.db, &edits::name(&name)).await?.name;
             let run = run.or(messages::retractable(&ctx.db, &name, 1).await?.pop());
-            messages::retract(ctx, actor, &name, run.ok_or_else(|| refusal!("schedule-nothing-to-retract"))?).await?;
+            messages::retract(
+                ctx,
+                actor,
+                &name,
+                run.ok_or_else(|| refusal!("schedule-nothing-to-retract"))?,
+            )
+            .await?;
             return out.done("The post is being taken back.");
         }
         Command::Remove { name } => {
@@ -180,28 +231,51 @@ async fn perform(command: Command, out: Output) -> Result<()> {
         }
     };
     let schedule = Schedule::named(&ctx.db, &edits::name(&changed)).await?;
-    let told: Vec<String> = told.iter().map(|notice| notices::in_words(Locale::En, notice)).collect();
+    let told: Vec<String> = told
+        .iter()
+        .map(|notice| notices::in_words(Locale::En, notice))
+        .collect();
     let mut shown = describe(ctx, &schedule, None);
     shown["notices"] = json!(told);
-    let next = shown["next_at"].as_str().map_or("no next run".into(), |time| format!("next run {time}"));
-    let skips = shown["skips"].as_str().map(|time| format!(", skips {time}")).unwrap_or_default();
-    let summary = format!("{}: {}, {next}{skips}", schedule.name, Standing::of(&schedule, ctx.now()));
+    let next = shown["next_at"]
+        .as_str()
+        .map_or("no next run".into(), |time| format!("next run {time}"));
+    let skips = shown["skips"]
+        .as_str()
+        .map(|time| format!(", skips {time}"))
+        .unwrap_or_default();
+    let summary = format!(
+        "{}: {}, {next}{skips}",
+        schedule.name,
+        Standing::of(&schedule, ctx.now())
+    );
     out.either(&shown, &[vec![summary], told].concat().join("\n"))
 }
 
 fn next(args: &Next, out: Output) -> Result<()> {
     let timing = Timing::Cron(args.expr.parse().map_err(bad_cron)?);
     let zone: Zone = match &args.tz {
-        Some(name) => name.parse().map_err(|error| bad_zone(error).in_field(field::ZONE))?,
+        Some(name) => name
+            .parse()
+            .map_err(|error| bad_zone(error).in_field(field::ZONE))?,
         None => Settings::default().zone,
     };
     let after = match &args.after {
-        Some(time) => zone.parse_time(time).map_err(|error| bad_time(error).in_field("after"))?,
-        None => chrono::Utc::now(),
+        Some(time) => zone
+            .parse_time(time)
+            .map_err(|error| bad_time(error).in_field("after"))?,
+        None => chrono::Utc::now().into(),
     };
-    let calendar = Calendar { timing, zone, on_days_off: OnDaysOff::Run };
+    let calendar = Calendar {
+        timing,
+        zone,
+        on_days_off: OnDaysOff::Run,
+    };
     let preview = calendar.preview(after, args.count.into(), &DaysOff::default());
-    let times: Vec<String> = preview.iter().map(|occurrence| rfc3339(occurrence.at, &calendar.zone)).collect();
+    let times: Vec<String> = preview
+        .iter()
+        .map(|occurrence| rfc3339(occurrence.at, &calendar.zone))
+        .collect();
     out.either(&times, &times.join("\n"))
 }
 
@@ -209,12 +283,24 @@ async fn show(ctx: &Ctx, schedules: &[Schedule], out: Output) -> Result<()> {
     let mut last_runs = HashMap::new();
     for schedules in schedules.chunks(1024) {
         let ids: Vec<_> = schedules.iter().map(|schedule| schedule.id).collect();
-        last_runs.extend(history::latest(&ctx.db, &ids).await?.into_iter().map(|run| (run.schedule, run)));
+        last_runs.extend(
+            history::latest(&ctx.db, &ids)
+                .await?
+                .into_iter()
+                .map(|run| (run.schedule, run)),
+        );
     }
-    let shown: Vec<Value> =
-        schedules.iter().map(|schedule| describe(ctx, schedule, last_runs.get(&schedule.id))).collect();
+    let shown: Vec<Value> = schedules
+        .iter()
+        .map(|schedule| describe(ctx, schedule, last_runs.get(&schedule.id)))
+        .collect();
     let rows = shown.iter().map(|shown| {
-        let cell = |keys: &[&str]| keys.iter().filter_map(|key| shown[key].as_str()).collect::<Vec<_>>().join(" ");
+        let cell = |keys: &[&str]| {
+            keys.iter()
+                .filter_map(|key| shown[key].as_str())
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
         [
             &["name"][..],
             &["cron", "at"],
@@ -226,7 +312,11 @@ async fn show(ctx: &Ctx, schedules: &[Schedule], out: Output) -> Result<()> {
         ]
         .map(cell)
     });
-    out.table(&shown, ["NAME", "WHEN", "ZONE", "CHANNEL", "STATE", "NEXT", "LAST"], rows)
+    out.table(
+        &shown,
+        ["NAME", "WHEN", "ZONE", "CHANNEL", "STATE", "NEXT", "LAST"],
+        rows,
+    )
 }
 
 fn describe(ctx: &Ctx, schedule: &Schedule, last: Option<&Occurrence>) -> Value {
@@ -263,20 +353,36 @@ fn describe(ctx: &Ctx, schedule: &Schedule, last: Option<&Occurrence>) -> Value 
 
 async fn show_history(ctx: &Ctx, name: &ScheduleName, limit: i64, out: Output) -> Result<()> {
     let schedule = Schedule::named(&ctx.db, name).await?;
-    let (runs, zone) = (history::of(&ctx.db, schedule.id, limit).await?, standing::zone(&schedule, &ctx.settings()));
+    let (runs, zone) = (
+        history::of(&ctx.db, schedule.id, limit).await?,
+        standing::zone(&schedule, &ctx.settings()),
+    );
     let rows = runs.iter().map(|run| {
         let counts = [(run.waiting, "waiting"), (run.parked, "parked")];
-        let rest: String =
-            counts.iter().filter(|(count, _)| *count > 0).map(|(count, state)| format!(", {count} {state}")).collect();
+        let rest: String = counts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, state)| format!(", {count} {state}"))
+            .collect();
         [
             run.id.to_string(),
             rfc3339(run.scheduled_for, &zone),
-            run.started_at.map(|time| rfc3339(time, &zone)).unwrap_or_default(),
+            run.started_at
+                .map(|time| rfc3339(time, &zone))
+                .unwrap_or_default(),
             run.region.clone().unwrap_or_default(),
-            format!("{}{}", run.status, if run.manual { " (run now)" } else { "" }),
+            format!(
+                "{}{}",
+                run.status,
+                if run.manual { " (run now)" } else { "" }
+            ),
             format!("{} of {}{rest}", run.delivered, run.messages),
             run.error.clone().unwrap_or_default(),
         ]
     });
-    out.table(&runs, ["ID", "DUE", "RAN", "REGION", "STATUS", "DELIVERED", "ERROR"], rows)
+    out.table(
+        &runs,
+        ["ID", "DUE", "RAN", "REGION", "STATUS", "DELIVERED", "ERROR"],
+        rows,
+    )
 }

@@ -29,16 +29,25 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
     let ctx = open().await?;
     match command {
         Command::List => {
-            let rows: Vec<[String; 2]> =
-                Key::VARIANTS.iter().map(|key| [key.to_string(), ctx.settings().get(*key)]).collect();
-            let by_key: BTreeMap<&String, &String> = rows.iter().map(|[key, value]| (key, value)).collect();
+            let rows: Vec<[String; 2]> = Key::VARIANTS
+                .iter()
+                .map(|key| [key.to_string(), ctx.settings().get(*key)])
+                .collect();
+            let by_key: BTreeMap<&String, &String> =
+                rows.iter().map(|[key, value]| (key, value)).collect();
             out.table(&by_key, ["KEY", "VALUE"], rows.clone())
         }
         Command::Set { key, value } => {
             let told = admin::settings::change(&ctx, &actor(), &[(key, value)]).await?;
-            let told: Vec<String> = told.iter().map(|notice| notices::in_words(Locale::En, notice)).collect();
+            let told: Vec<String> = told
+                .iter()
+                .map(|notice| notices::in_words(Locale::En, notice))
+                .collect();
             let summary = format!("{key} = {}", ctx.settings().get(key));
-            out.either(&json!({ "ok": true, "notices": told }), &[vec![summary], told].concat().join("\n"))
+            out.either(
+                &json!({ "ok": true, "notices": told }),
+                &[vec![summary], told].concat().join("\n"),
+            )
         }
     }
 }

@@ -1,18 +1,17 @@
 //! Time. The database's clock decides, so a pod's own wall clock is never read after start-up.
 
 pub mod spelling;
+mod time;
 mod zone;
 
 use std::time::Instant;
 
-use chrono::{DateTime, SecondsFormat, Utc};
+use chrono::SecondsFormat;
 use parking_lot::RwLock;
 pub use spelling::TimeError;
+pub use time::Time;
 pub(crate) use zone::civil;
 pub use zone::{UnknownZone, Zone};
-
-/// An instant. SQL stores it as milliseconds since 1970.
-pub type Time = DateTime<Utc>;
 
 /// The database's time as last read, carried forward by the pod's monotonic clock.
 /// It serves views and signatures; leases and due times are compared in SQL, with `:now`.
@@ -29,7 +28,7 @@ impl Clock {
 
     pub fn now(&self) -> Time {
         let (time, read_at) = *self.0.read();
-        time + read_at.elapsed()
+        Time(time.0 + read_at.elapsed())
     }
 }
 

@@ -1,7 +1,6 @@
 //! Dates and times as people write them.
 
-use chrono::format::ParseErrorKind;
-use chrono::{Datelike, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime};
+use chrono::{Datelike, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, format::ParseErrorKind};
 
 /// Why some text is not a date or a time.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -59,20 +58,30 @@ pub fn leading_date(text: &str) -> Result<(NaiveDate, &str), TimeError> {
     let mut out_of_range = false;
     for format in if compact { &["%Y%m%d"][..] } else { &DATES } {
         match NaiveDate::parse_and_remainder(text, format) {
-            Ok((date, rest)) if (1900..9000).contains(&date.year()) && !rest.starts_with(char::is_numeric) => {
+            Ok((date, rest))
+                if (1900..9000).contains(&date.year()) && !rest.starts_with(char::is_numeric) =>
+            {
                 let (first_reading, _) = *found.get_or_insert((date, rest));
                 if first_reading != date {
-                    return Err(TimeError::Ambiguous { text: excerpt(&text[..text.len() - rest.len()]) });
+                    return Err(TimeError::Ambiguous {
+                        text: excerpt(&text[..text.len() - rest.len()]),
+                    });
                 }
             }
-            Err(error) if format.starts_with("%Y") => out_of_range |= error.kind() == ParseErrorKind::OutOfRange,
+            Err(error) if format.starts_with("%Y") => {
+                out_of_range |= error.kind() == ParseErrorKind::OutOfRange
+            }
             _ => {}
         }
     }
     let year_first = text.bytes().take_while(u8::is_ascii_digit).count() >= 4;
     found.ok_or_else(|| match out_of_range && year_first {
-        true => TimeError::NoSuchDay { text: excerpt(text) },
-        false => TimeError::NotADate { text: excerpt(text) },
+        true => TimeError::NoSuchDay {
+            text: excerpt(text),
+        },
+        false => TimeError::NotADate {
+            text: excerpt(text),
+        },
     })
 }
 
@@ -84,7 +93,9 @@ pub(super) fn date_and_time(text: &str) -> Result<(NaiveDateTime, Option<FixedOf
     if rest.is_empty() {
         return Ok((date.into(), None));
     }
-    let (time, offset) = time_of_day(rest).ok_or_else(|| TimeError::NotATime { text: excerpt(rest) })?;
+    let (time, offset) = time_of_day(rest).ok_or_else(|| TimeError::NotATime {
+        text: excerpt(rest),
+    })?;
     Ok((date.and_time(time), offset))
 }
 
@@ -92,7 +103,11 @@ fn time_of_day(text: &str) -> Option<(NaiveTime, Option<FixedOffset>)> {
     let text = text.replace("오전", "AM").replace("오후", "PM");
     TIMES.iter().chain(&["%H시"]).find_map(|format| {
         let mut parsed = chrono::format::Parsed::new();
-        let rest = chrono::format::parse_and_remainder(&mut parsed, &text, chrono::format::StrftimeItems::new(format));
+        let rest = chrono::format::parse_and_remainder(
+            &mut parsed,
+            &text,
+            chrono::format::StrftimeItems::new(format),
+        );
         let offset = match rest.ok()?.trim() {
             "" => None,
             "Z" | "z" | "UTC" | "GMT" => FixedOffset::east_opt(0),

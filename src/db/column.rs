@@ -4,13 +4,12 @@ use anyhow::{Context, Result};
 use chrono::{NaiveDate, TimeDelta};
 use sea_orm::{ColIdx, QueryResult};
 use serde::{Serialize, de::DeserializeOwned};
-use sha2::{Digest, Sha256};
-use slack_morphism::{SlackBotId, SlackChannelId, SlackFileId, SlackTeamId, SlackTs, SlackUserId};
 
-use super::Sql;
+use super::{Json, Sql};
 use crate::{
     clock::{Time, Zone},
     i18n::Locale,
+    ids::{BotId, ChannelId, FileId, TeamId, Ts, UserId},
 };
 
 pub trait Bind {
@@ -32,15 +31,19 @@ pub trait Row: Sized {
     fn from_row(row: &QueryResult) -> Result<Self>;
 }
 
-/// Makes a type a column: `column!(NoteId wraps i64)`, `column!(State as words)` for a strum enum, or
-/// `column!(Time as i64, store, load)`.
+/// Makes a type a column: `column!(NoteId wraps i64)`, `column!(State as words)` for a strum enum,
+/// or `column!(Time as i64, store, load)`.
 #[macro_export]
 macro_rules! column {
     ($type:ident wraps $stored:ty) => {
-        $crate::column!($type as $stored, |value| Clone::clone(&value.0), |stored| Ok($type(stored)));
+        $crate::column!($type as $stored, |value| Clone::clone(&value.0), |stored| {
+            Ok($type(stored))
+        });
     };
     ($type:ty as words) => {
-        $crate::column!($type as String, |value| value.to_string(), |stored| Ok(stored.parse()?));
+        $crate::column!($type as String, |value| value.to_string(), |stored| Ok(
+            stored.parse()?
+        ));
     };
     ($type:ty as $stored:ty, $store:expr, $load:expr) => {
         impl $crate::db::Bind for $type {
@@ -55,9 +58,13 @@ macro_rules! column {
         }
 
         impl $crate::db::Column for $type {
-            fn read_nullable(row: &sea_orm::QueryResult, at: impl sea_orm::ColIdx) -> anyhow::Result<Option<Self>> {
+            fn read_nullable(
+                row: &sea_orm::QueryResult,
+                at: impl sea_orm::ColIdx,
+            ) -> anyhow::Result<Option<Self>> {
                 let load: fn($stored) -> anyhow::Result<Self> = $load;
-                // Asked for an `Option`, sea-orm would also give `None` for a column that is not there.
+                // Asked for an `Option`, sea-orm would also give `None` for a column that is not
+                // there.
                 match <$stored as sea_orm::TryGetable>::try_get_by(row, at) {
                     Ok(stored) => load(stored).map(Some),
                     Err(sea_orm::TryGetError::Null(_)) => Ok(None),
@@ -101,32 +108,26 @@ column!(i64 as i64, |number| *number, Ok);
 column!(bool as bool, |flag| *flag, Ok);
 column!(String as String, |text| without_nul(text), Ok);
 column!(Vec<u8> as Vec<u8>, Clone::clone, Ok);
-column!(Time as i64, Time::timestamp_millis, |millis| Time::from_timestamp_millis(millis).context("not a time"));
-column!(TimeDelta as i64, TimeDelta::num_milliseconds, |ms| TimeDelta::try_milliseconds(ms).context("not a span"));
+column!(Time as i64, |time| time.timestamp_millis(), |millis| {
+    Time::from_timestamp_millis(millis).context("not a time")
+});
+column!(TimeDelta as i64, TimeDelta::num_milliseconds, |ms| {
+    TimeDelta::try_milliseconds(ms).context("not a span")
+});
 column!(NaiveDate as words);
 column!(Zone as words);
 column!(Locale as words);
-column!(SlackUserId wraps String);
-column!(SlackChannelId wraps String);
-column!(SlackTeamId wraps String);
-column!(SlackBotId wraps String);
-column!(SlackFileId wraps String);
-column!(SlackTs wraps String);
-
-/// An id made from what caused the row, so that the same cause always names the same row.
-pub fn id_from(cause: std::fmt::Arguments<'_>) -> i64 {
-    let hash = Sha256::digest(cause.to_string());
-    i64::from_be_bytes(std::array::from_fn(|index| hash[index])) & i64::MAX
-}
+column!(UserId wraps String);
+column!(ChannelId wraps String);
+column!(TeamId wraps String);
+column!(BotId wraps String);
+column!(FileId wraps String);
+column!(Ts wraps String);
 
 /// PostgreSQL refuses NUL in text.
 fn without_nul(text: &str) -> String {
     text.replace('\0', "")
 }
-
-/// A value kept as JSON text.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Json<T>(pub T);
 
 impl<T: Serialize> Bind for Json<T> {
     fn bind(&self) -> Sql {
@@ -140,7 +141,10 @@ impl<T: Serialize> Bind for Json<T> {
 
 impl<T: DeserializeOwned> Column for Json<T> {
     fn read_nullable(row: &QueryResult, at: impl ColIdx) -> Result<Option<Self>> {
-        Ok(String::read_nullable(row, at)?.map(|json| serde_json::from_str(&json)).transpose()?.map(Json))
+        Ok(String::read_nullable(row, at)?
+            .map(|json| serde_json::from_str(&json))
+            .transpose()?
+            .map(Json))
     }
 }
 
@@ -160,7 +164,7 @@ impl Bind for Sql {
     }
 
     fn null() -> Sql {
-        Sql::new("NULL", Vec::new())
+        Sql::text("NULL", Vec::new())
     }
 }
 
@@ -201,3 +205,23 @@ macro_rules! tuple_rows {
 }
 
 tuple_rows!((A 0) (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3));
+
+impl Bind for sea_orm::sea_query::Expr {
+    fn bind(&self) -> Sql {
+        Sql::of_node(super::sql::Node::Expr(std::sync::Arc::new(self.clone())))
+    }
+
+    fn null() -> Sql {
+        Sql::null()
+    }
+}
+
+impl Bind for sea_orm::Condition {
+    fn bind(&self) -> Sql {
+        sea_orm::sea_query::Expr::from(self.clone()).bind()
+    }
+
+    fn null() -> Sql {
+        Sql::null()
+    }
+}

@@ -3,7 +3,6 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::Arc,
     time::Duration,
 };
 
@@ -15,7 +14,7 @@ use sqlx::{
     sqlite::{SqliteConnectOptions, SqliteJournalMode},
 };
 
-use super::{Conn, Db, Pool, Target, pool::Shelves, session::STATEMENTS_KEPT_PREPARED, shelf::Shelf};
+use super::{Db, Pool, pool::Shelves, session::STATEMENTS_KEPT_PREPARED, shelf::Shelf};
 use crate::error::{Error, Result};
 
 const SQLITE_CONNECTIONS: u32 = 6;
@@ -25,14 +24,22 @@ const SQLITE_LOCK_WAIT: Duration = Duration::from_secs(10);
 impl Db {
     pub async fn connect(url: &SecretString) -> Result<Self> {
         let url = url.expose_secret();
-        let pool = if url.starts_with("sqlite:") { sqlite(url).await } else { postgres(url).await };
-        let pool = Arc::new(pool.map_err(|error| Error::fault(format!("cannot open the database: {error}")))?);
-        Ok(Self { conn: Conn(Target::Pool(pool.clone())), pool })
+        let pool = if url.starts_with("sqlite:") {
+            sqlite(url).await
+        } else {
+            postgres(url).await
+        };
+        Ok(Self::new(pool.map_err(|error| {
+            Error::fault(format!("cannot open the database: {error}"))
+        })?))
     }
 
     /// The SQLite file that [`Db::connect`] would have to create.
     pub fn missing_file(url: &str) -> Option<PathBuf> {
-        let options = url.parse::<SqliteConnectOptions>().ok().filter(|_| url.starts_with("sqlite:"))?;
+        let options = url
+            .parse::<SqliteConnectOptions>()
+            .ok()
+            .filter(|_| url.starts_with("sqlite:"))?;
         Some(options.get_filename().to_owned()).filter(|file| !file.exists())
     }
 }
@@ -53,10 +60,15 @@ async fn postgres(url: &str) -> anyhow::Result<Pool> {
 async fn sqlite(url: &str) -> anyhow::Result<Pool> {
     create_privately(url.parse::<SqliteConnectOptions>()?.get_filename())?;
     let mut options = ConnectOptions::new(url);
-    options.test_before_acquire(false).sqlx_logging(false).acquire_timeout(ACQUIRE_TIMEOUT);
+    options
+        .test_before_acquire(false)
+        .sqlx_logging(false)
+        .acquire_timeout(ACQUIRE_TIMEOUT);
     options.max_connections(SQLITE_CONNECTIONS);
     options.map_sqlx_sqlite_opts(|sqlite| {
-        let sqlite = sqlite.journal_mode(SqliteJournalMode::Wal).busy_timeout(SQLITE_LOCK_WAIT);
+        let sqlite = sqlite
+            .journal_mode(SqliteJournalMode::Wal)
+            .busy_timeout(SQLITE_LOCK_WAIT);
         // Or deleted notes would stay readable in the file's free space.
         sqlite.pragma("secure_delete", "ON")
     });

@@ -1,6 +1,12 @@
-//! What erasing a person needs of each engine: a fence against work in flight, and files that keep no trace.
+//! What erasing a person needs of each engine: a fence against work in flight, and files that keep
+//! no trace.
 
-use super::{Bind, Db, Sql};
+use sea_orm::{
+    DbBackend,
+    sea_query::{Expr, ExprTrait, Func, Query},
+};
+
+use super::{Bind, Conn, Db, Sql, Write, expr::literal};
 use crate::{
     error::{Error, Result},
     sql,
@@ -9,30 +15,110 @@ use crate::{
 /// Rewriting a file of this size holds writers up for a few seconds.
 const LARGEST_REWRITTEN_BYTES: i64 = 256 * 1024 * 1024;
 
-/// The condition of a write for `person`, by work that `began` at that time: they have not been erased since, and are
-/// not being erased now. Each may be a value or a column.
+/// The condition that a person has not been erased since some work began, and is not being erased
+/// now.
 ///
-/// There is no race: an erasure waits for the transactions in which this was true, and then finds what they wrote.
+/// There is no race: an erasure waits for the transactions in which this was true, and then finds
+/// what they wrote.
+#[derive(Clone, Debug)]
+pub(super) struct Fence {
+    person: Expr,
+    began: Expr,
+}
+
+impl Fence {
+    pub fn into_condition(self, engine: DbBackend) -> Expr {
+        if engine == DbBackend::Postgres {
+            return Func::cust("not_erased_since")
+                .args([self.person, self.began])
+                .into();
+        }
+        // Other engines take no lock here, since their writers take turns.
+        let erasure = |column| Expr::col(("erasure", column));
+        let mut since = Query::select();
+        since
+            .expr(literal(1))
+            .from_as("erasures", "erasure")
+            .and_where(erasure("person").eq(self.person))
+            .and_where(erasure("under_way").or(erasure("at").gte(self.began)));
+        Expr::not_exists(since)
+    }
+}
+
+impl Write {
+    /// Writes nothing for a `person` who is being erased, or has been since the work `began`. Each
+    /// may be a value or a column, and a null person passes.
+    pub fn unless_erased_since(mut self, person: impl Into<Expr>, began: impl Into<Expr>) -> Self {
+        self.fences.push(Fence {
+            person: person.into(),
+            began: began.into(),
+        });
+        self
+    }
+}
+
+impl Conn {
+    /// The condition of [`Write::unless_erased_since`], for use within a larger expression.
+    pub fn not_erased_since(&self, person: impl Into<Expr>, began: impl Into<Expr>) -> Expr {
+        Fence {
+            person: person.into(),
+            began: began.into(),
+        }
+        .into_condition(self.engine())
+    }
+}
+
+/// The condition of a write for `person`, by work that `began` at that time: they have not been
+/// erased since, and are not being erased now. Each may be a value or a column.
+///
+/// There is no race: an erasure waits for the transactions in which this was true, and then finds
+/// what they wrote.
 pub fn none_since(person: impl Bind, began: impl Bind) -> Sql {
     let sqlite = "NOT EXISTS (SELECT 1 FROM (SELECT person AS erased, under_way, at AS erased_at FROM erasures)
          WHERE erased = $1 AND (under_way OR erased_at >= $2))";
-    Sql::by_engine(sql!("not_erased_since($1, $2)", person, began), sql!(sqlite, person, began))
+    Sql::by_engine(
+        sql!("not_erased_since($1, $2)", person, began),
+        sql!(sqlite, person, began),
+    )
 }
 
-/// Waits for the writes that [`none_since`] has let through, and holds up later ones until the transaction ends.
+/// Waits for the writes that [`none_since`] has let through, and holds up later ones until the
+/// transaction ends.
 pub fn wait_for_writers(person: impl Bind) -> Sql {
-    Sql::by_engine(sql!("SELECT pg_advisory_xact_lock(erasure_lock($1))", person), sql!("SELECT 1"))
+    Sql::by_engine(
+        sql!("SELECT pg_advisory_xact_lock(erasure_lock($1))", person),
+        sql!("SELECT 1"),
+    )
 }
 
-/// Clears deleted text out of SQLite's search index, free space and log. PostgreSQL's files are its operator's.
+/// Clears deleted text out of SQLite's search index, free space and log. PostgreSQL's files are its
+/// operator's.
 pub async fn scrub_files(db: &Db) -> Result<()> {
     if db.is_postgres() {
         return Ok(());
     }
-    db.run(sql!("INSERT INTO search_terms (search_terms) VALUES ('optimize')")).await?;
-    // `secure_delete` misses what was deleted without it, and the copies that moving a row leaves behind.
-    let bytes: i64 = db.value(sql!("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")).await?;
-    let rewritten = if bytes <= LARGEST_REWRITTEN_BYTES { db.run(sql!("VACUUM")).await.map(drop) } else { Ok(()) };
+    db.run(sql!(
+        "INSERT INTO search_terms (search_terms) VALUES ('optimize')"
+    ))
+    .await?;
+    // `secure_delete` misses what was deleted without it, and the copies that moving a row leaves
+    // behind.
+    let bytes: i64 = db
+        .value(sql!(
+            "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        ))
+        .await?;
+    let rewritten = if bytes <= LARGEST_REWRITTEN_BYTES {
+        db.run(sql!("VACUUM")).await.map(drop)
+    } else {
+        Ok(())
+    };
     let (blocked, _, _): (i64, i64, i64) = db.one(sql!("PRAGMA wal_checkpoint(TRUNCATE)")).await?;
-    if blocked == 0 { rewritten } else { Err(Error::fault("a reader kept SQLite's log from being emptied")) }
+    if blocked == 0 {
+        rewritten
+    } else {
+        Err(Error::fault(
+            "a reader kept SQLite's log from being emptied",
+        ))
+    }
 }

@@ -1,4 +1,5 @@
-//! Group commit: writes of one kind that arrive together share a statement, and each still waits for its commit.
+//! Group commit: writes of one kind that arrive together share a statement, and each still waits
+//! for its commit.
 
 use std::time::Duration;
 
@@ -10,7 +11,8 @@ use crate::error::{Error, Result};
 /// Two, so that one slow commit holds nobody up.
 const COMMITS_AT_ONCE: usize = 2;
 const LARGEST_GROUP: usize = 64;
-/// After this a write goes without a turn, since those who hold the turns may be on connections that have died.
+/// After this a write goes without a turn, since those who hold the turns may be on connections
+/// that have died.
 const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
 pub struct Group<T> {
@@ -20,7 +22,10 @@ pub struct Group<T> {
 
 impl<T> Default for Group<T> {
     fn default() -> Self {
-        Self { waiting: Mutex::default(), turns: Semaphore::new(COMMITS_AT_ONCE) }
+        Self {
+            waiting: Mutex::default(),
+            turns: Semaphore::new(COMMITS_AT_ONCE),
+        }
     }
 }
 
@@ -45,7 +50,12 @@ impl<T> Group<T> {
             }
             let failure = commit(items).await.err().map(|error| error.to_string());
             for tell in tells {
-                tell.send(failure.as_ref().map_or(Ok(()), |failure| Err(Error::fault(failure)))).ok();
+                tell.send(
+                    failure
+                        .as_ref()
+                        .map_or(Ok(()), |failure| Err(Error::fault(failure))),
+                )
+                .ok();
             }
         };
         outcome.unwrap_or_else(|_| Err(Error::fault("a shared commit was abandoned")))
@@ -70,14 +80,22 @@ mod tests {
         let commit = async |items: Vec<usize>| {
             tokio::task::yield_now().await;
             commits.lock().push(items.clone());
-            if items.contains(&100) { Err(Error::fault("disk full")) } else { Ok(()) }
+            if items.contains(&100) {
+                Err(Error::fault("disk full"))
+            } else {
+                Ok(())
+            }
         };
 
-        let outcomes = futures::future::join_all((0..200).map(|item| group.join(item, commit))).await;
+        let outcomes =
+            futures::future::join_all((0..200).map(|item| group.join(item, commit))).await;
 
         let commits = commits.into_inner();
         assert_eq!(commits.iter().map(Vec::len).sum::<usize>(), 200);
-        assert!(commits.len() < 20 && commits.iter().all(|items| items.len() <= LARGEST_GROUP), "{commits:?}");
+        assert!(
+            commits.len() < 20 && commits.iter().all(|items| items.len() <= LARGEST_GROUP),
+            "{commits:?}"
+        );
         for (item, outcome) in outcomes.iter().enumerate() {
             let company = commits.iter().find(|items| items.contains(&item)).unwrap();
             assert_eq!(outcome.is_err(), company.contains(&100));
@@ -87,11 +105,13 @@ mod tests {
     #[tokio::test]
     async fn commits_that_never_end_hold_up_no_later_write() {
         let group = Group::default();
-        let mut stuck: Vec<_> =
-            (0..COMMITS_AT_ONCE).map(|_| group.join((), |_| std::future::pending()).boxed()).collect();
+        let mut stuck: Vec<_> = (0..COMMITS_AT_ONCE)
+            .map(|_| group.join((), |_| std::future::pending()).boxed())
+            .collect();
         assert!(stuck.iter_mut().all(|write| write.now_or_never().is_none()));
 
-        let later = tokio::time::timeout(Duration::from_secs(5), group.join((), async |_| Ok(()))).await;
+        let later =
+            tokio::time::timeout(Duration::from_secs(5), group.join((), async |_| Ok(()))).await;
 
         assert!(later.unwrap().is_ok());
     }

@@ -1,20 +1,27 @@
 //! Applies the files of `migrations/` in the order of their names.
 //!
-//! `NAME.sql` runs on both engines, with `:serial` for a counted primary key and `:wall_time` for the engine's clock.
-//! `NAME.postgres.sql` and `NAME.sqlite.sql` run on theirs alone.
+//! `NAME.sql` runs on both engines, with `:serial` for a counted primary key and `:wall_time` for
+//! the engine's clock. `NAME.postgres.sql` and `NAME.sqlite.sql` run on theirs alone.
 
 use include_dir::{Dir, File, include_dir};
-use sea_orm::{ConnectionTrait, DbBackend, DbErr, EntityTrait, SqlxPostgresConnector, TransactionTrait};
-use sea_orm_migration::{MigrationName, MigrationTrait, MigratorTrait, SchemaManager, seaql_migrations};
+use sea_orm::{
+    ConnectionTrait, DbBackend, DbErr, EntityTrait, SqlxPostgresConnector, TransactionTrait,
+};
+use sea_orm_migration::{
+    MigrationName, MigrationTrait, MigratorTrait, SchemaManager, seaql_migrations,
+};
 use sqlx::postgres::PgPoolOptions;
 
-use super::{Db, Pool, Sql, clock::wall_time, connect::ACQUIRE_TIMEOUT, pool::begin_immediate, shelf::Shelf};
+use super::{
+    Db, Pool, Sql, clock::wall_time, connect::ACQUIRE_TIMEOUT, pool::begin_immediate, shelf::Shelf,
+};
 use crate::{error::Result, sql};
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/migrations");
 
 impl Db {
-    /// Safe to call from many pods at once, and from a pod older than the schema. With nothing to apply, it only reads.
+    /// Safe to call from many pods at once, and from a pod older than the schema. With nothing to
+    /// apply, it only reads.
     pub async fn migrate(&self) -> Result<()> {
         if self.pending_migrations().await?.is_empty() {
             return Ok(());
@@ -29,17 +36,23 @@ impl Db {
         }
     }
 
-    /// The names that [`Db::migrate`] would apply. Unlike the migrator, this creates no table to find out.
+    /// The names that [`Db::migrate`] would apply. Unlike the migrator, this creates no table to
+    /// find out.
     pub async fn pending_migrations(&self) -> Result<Vec<String>> {
         let has_record = Sql::by_engine(
             sql!("SELECT to_regclass('seaql_migrations') IS NOT NULL"),
             sql!("SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'seaql_migrations')"),
         );
         let applied: Vec<String> = match self.value(has_record).await? {
-            true => self.values(sql!("SELECT version FROM seaql_migrations")).await?,
+            true => {
+                self.values(sql!("SELECT version FROM seaql_migrations"))
+                    .await?
+            }
             false => Vec::new(),
         };
-        let names = Migrator::migrations().into_iter().map(|migration| migration.name().to_owned());
+        let names = Migrator::migrations()
+            .into_iter()
+            .map(|migration| migration.name().to_owned());
         Ok(names.filter(|name| !applied.contains(name)).collect())
     }
 
@@ -50,15 +63,19 @@ impl Db {
 
 /// The migrator wants a connection of SeaORM's, so the shelf makes room for one.
 async fn migrate_postgres(shelf: &Shelf) -> Result<()> {
-    // The migrator takes no lock of its own, and whoever waited for ours must see what its holder did. A pod frozen
-    // here must not keep the others from starting.
+    // The migrator takes no lock of its own, and whoever waited for ours must see what its holder
+    // did. A pod frozen here must not keep the others from starting.
     const TAKE_TURN: &str = "
         SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '20s';
         SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0;
         SELECT pg_advisory_xact_lock(hashtext('tilbot migrations'))";
     shelf.close_idle().await;
-    let one = PgPoolOptions::new().max_connections(1).acquire_timeout(ACQUIRE_TIMEOUT);
-    let orm = SqlxPostgresConnector::from_sqlx_postgres_pool(one.connect_with(shelf.options().clone()).await?);
+    let one = PgPoolOptions::new()
+        .max_connections(1)
+        .acquire_timeout(ACQUIRE_TIMEOUT);
+    let orm = SqlxPostgresConnector::from_sqlx_postgres_pool(
+        one.connect_with(shelf.options().clone()).await?,
+    );
     let tx = orm.begin().await?;
     tx.execute_unprepared(TAKE_TURN).await?;
     Migrator::up(&tx, None).await?;
@@ -73,11 +90,16 @@ impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
         let mut files: Vec<&File<'_>> = FILES.files().collect();
         files.sort_by_key(|file| file.path());
-        files.into_iter().map(|file| Box::new(Migration(file)) as Box<dyn MigrationTrait>).collect()
+        files
+            .into_iter()
+            .map(|file| Box::new(Migration(file)) as Box<dyn MigrationTrait>)
+            .collect()
     }
 
     /// Hides what a newer pod has applied, at which the migrator would otherwise stop.
-    async fn get_migration_models<C: ConnectionTrait>(db: &C) -> Result<Vec<seaql_migrations::Model>, DbErr> {
+    async fn get_migration_models<C: ConnectionTrait>(
+        db: &C,
+    ) -> Result<Vec<seaql_migrations::Model>, DbErr> {
         Self::install(db).await?;
         let mut applied = seaql_migrations::Entity::find().all(db).await?;
         applied.retain(|migration| FILES.contains(format!("{}.sql", migration.version)));
@@ -89,7 +111,11 @@ struct Migration(&'static File<'static>);
 
 impl MigrationName for Migration {
     fn name(&self) -> &str {
-        self.0.path().file_stem().and_then(|stem| stem.to_str()).expect("migrations have plain names")
+        self.0
+            .path()
+            .file_stem()
+            .and_then(|stem| stem.to_str())
+            .expect("migrations have plain names")
     }
 }
 
@@ -98,14 +124,23 @@ impl MigrationTrait for Migration {
     async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
         let engine = manager.get_database_backend();
         let (serial, other_engine) = match engine {
-            DbBackend::Postgres => ("BIGINT GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY", ".sqlite"),
+            DbBackend::Postgres => (
+                "BIGINT GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY",
+                ".sqlite",
+            ),
             _ => ("INTEGER PRIMARY KEY AUTOINCREMENT", ".postgres"),
         };
         if self.name().ends_with(other_engine) {
             return Ok(());
         }
         let script = self.0.contents_utf8().expect("migrations are UTF-8");
-        let script = script.replace(":serial", serial).replace(":wall_time", &wall_time().render(engine).sql);
-        manager.get_connection().execute_unprepared(&script).await.map(drop)
+        let script = script
+            .replace(":serial", serial)
+            .replace(":wall_time", &wall_time().render(engine).sql);
+        manager
+            .get_connection()
+            .execute_unprepared(&script)
+            .await
+            .map(drop)
     }
 }

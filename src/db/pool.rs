@@ -4,8 +4,8 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::{Mutex, RwLock};
 use sea_orm::{
-    ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, QueryResult, SqliteTransactionMode, Statement,
-    TransactionOptions, TransactionTrait,
+    ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, QueryResult,
+    SqliteTransactionMode, Statement, TransactionOptions, TransactionTrait,
 };
 
 use super::{
@@ -20,11 +20,12 @@ pub(super) enum Pool {
     Sqlite(DatabaseConnection),
 }
 
-/// The shelf can be replaced while the pod runs. After a restart or a failover each idle connection would fail a
-/// statement, and those whose packets vanish would keep their places for a long time.
+/// The shelf can be replaced while the pod runs. After a restart or a failover each idle connection
+/// would fail a statement, and those whose packets vanish would keep their places for a long time.
 pub(super) struct Shelves {
     current: RwLock<Arc<Shelf>>,
-    /// One old shelf at a time, so that a database that is merely slow is not flooded with connections.
+    /// One old shelf at a time, so that a database that is merely slow is not flooded with
+    /// connections.
     retiring: Mutex<Weak<Shelf>>,
 }
 
@@ -41,17 +42,17 @@ impl Pool {
         }
     }
 
-    pub async fn fetch(&self, statement: Statement) -> anyhow::Result<Vec<QueryResult>> {
+    pub async fn fetch(&self, statement: &Statement) -> anyhow::Result<Vec<QueryResult>> {
         Ok(match self {
-            Self::Postgres(shelves) => shelves.run(&statement).await?.rows,
-            Self::Sqlite(file) => file.query_all_raw(statement).await?,
+            Self::Postgres(shelves) => shelves.run(statement).await?.rows,
+            Self::Sqlite(file) => file.query_all_raw(statement.clone()).await?,
         })
     }
 
-    pub async fn execute(&self, statement: Statement) -> anyhow::Result<u64> {
+    pub async fn execute(&self, statement: &Statement) -> anyhow::Result<u64> {
         Ok(match self {
-            Self::Postgres(shelves) => shelves.run(&statement).await?.rows_affected,
-            Self::Sqlite(file) => file.execute_raw(statement).await?.rows_affected(),
+            Self::Postgres(shelves) => shelves.run(statement).await?.rows_affected,
+            Self::Sqlite(file) => file.execute_raw(statement.clone()).await?.rows_affected(),
         })
     }
 
@@ -76,14 +77,23 @@ impl Pool {
 }
 
 /// SQLite ignores FOR UPDATE; an immediate transaction takes its one write lock instead.
-pub(super) async fn begin_immediate(file: &DatabaseConnection) -> Result<DatabaseTransaction, sea_orm::DbErr> {
+pub(super) async fn begin_immediate(
+    file: &DatabaseConnection,
+) -> Result<DatabaseTransaction, sea_orm::DbErr> {
     let sqlite_transaction_mode = Some(SqliteTransactionMode::Immediate);
-    file.begin_with_options(TransactionOptions { sqlite_transaction_mode, ..Default::default() }).await
+    file.begin_with_options(TransactionOptions {
+        sqlite_transaction_mode,
+        ..Default::default()
+    })
+    .await
 }
 
 impl Shelves {
     pub fn new(first: Arc<Shelf>) -> Self {
-        Self { current: RwLock::new(first), retiring: Mutex::default() }
+        Self {
+            current: RwLock::new(first),
+            retiring: Mutex::default(),
+        }
     }
 
     pub fn current(&self) -> Arc<Shelf> {
@@ -144,7 +154,8 @@ impl Db {
         }
     }
 
-    /// Called each second, this keeps every connection from falling silent, and gives back those that others need.
+    /// Called each second, this keeps every connection from falling silent, and gives back those
+    /// that others need.
     pub async fn keep_alive(&self) -> Result<()> {
         match &*self.pool {
             Pool::Postgres(shelves) => Ok(shelves.current().keep_alive().await?),

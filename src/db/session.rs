@@ -1,4 +1,5 @@
-//! One PostgreSQL connection, and the settings that we rely on whatever the server's or the role's defaults are.
+//! One PostgreSQL connection, and the settings that we rely on whatever the server's or the role's
+//! defaults are.
 
 use std::{
     collections::HashSet,
@@ -15,12 +16,15 @@ use sqlx::{
 
 pub(super) const STATEMENTS_KEPT_PREPARED: usize = 400;
 
-/// For statements outside a transaction. The last one also answers how many more connections the server would give.
+/// For statements outside a transaction. The last one also answers how many more connections the
+/// server would give.
 ///
 /// - Our statements wait for a row and then look at it again, which only `read committed` allows.
-/// - On a guess of many rows, JIT would spend a tenth of a second compiling a statement that takes a thousandth.
+/// - On a guess of many rows, JIT would spend a tenth of a second compiling a statement that takes
+///   a thousandth.
 /// - A statement that the pod has given up on, after 15 s, would run on and keep its connection.
-/// - What is acknowledged must outlive a crash. Every level of `synchronous_commit` but `off` sees to that.
+/// - What is acknowledged must outlive a crash. Every level of `synchronous_commit` but `off` sees
+///   to that.
 const SET_UP: &str = "
     SET transaction_isolation = 'read committed'; SET default_transaction_isolation = 'read committed';
     SET jit = off; SET statement_timeout = '16s'; SET lock_timeout = 0; SET standard_conforming_strings = on;
@@ -34,8 +38,9 @@ const SET_UP: &str = "
         CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', FALSE) END
     FROM pg_stat_activity";
 
-/// The same again, since a session's settings do not follow it through PgBouncer. And a frozen pod keeps its locks,
-/// so the server ends a transaction that sits idle. Others wait a little longer than that.
+/// The same again, since a session's settings do not follow it through PgBouncer. And a frozen pod
+/// keeps its locks, so the server ends a transaction that sits idle. Others wait a little longer
+/// than that.
 const BEGIN: &str = "
     BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL jit = off; SET LOCAL statement_timeout = '16s';
     SET LOCAL idle_in_transaction_session_timeout = '5s'; SET LOCAL lock_timeout = '8s';
@@ -77,14 +82,27 @@ impl Session {
         let rows = connection.fetch_all(SET_UP).await?;
         let spare = rows.last().ok_or(sqlx::Error::RowNotFound)?.try_get(0)?;
         let prepared = HashSet::new();
-        Ok((Self { connection, prepared, in_transaction: false, answered: true, used_at: Instant::now() }, spare))
+        Ok((
+            Self {
+                connection,
+                prepared,
+                in_transaction: false,
+                answered: true,
+                used_at: Instant::now(),
+            },
+            spare,
+        ))
     }
 
     pub async fn run(&mut self, statement: &Statement) -> sqlx::Result<Reply> {
         match self.send(statement).await {
-            // Behind PgBouncer a lone statement may meet the role's defaults in place of our settings. One that they
-            // fail has been rolled back, and a transaction brings our settings with it.
-            Err(error) if !self.in_transaction && has_code(&error, &[SERIALIZATION_FAILURE, LOCK_NOT_AVAILABLE]) => {
+            // Behind PgBouncer a lone statement may meet the role's defaults in place of our
+            // settings. One that they fail has been rolled back, and a transaction
+            // brings our settings with it.
+            Err(error)
+                if !self.in_transaction
+                    && has_code(&error, &[SERIALIZATION_FAILURE, LOCK_NOT_AVAILABLE]) =>
+            {
                 self.begin().await?;
                 let reply = self.send(statement).await?;
                 self.commit().await?;
@@ -114,7 +132,8 @@ impl Session {
         self.answered && !self.in_transaction
     }
 
-    /// Waits for what is under way, rolls back what is open, and so proves that the connection works.
+    /// Waits for what is under way, rolls back what is open, and so proves that the connection
+    /// works.
     pub async fn clean(&mut self) -> sqlx::Result<()> {
         if self.in_transaction {
             self.command("ROLLBACK").await?;
@@ -159,17 +178,25 @@ impl Session {
 
 /// Whether PostgreSQL answered with one of these SQLSTATE codes.
 pub(super) fn has_code(error: &sqlx::Error, codes: &[&str]) -> bool {
-    error.as_database_error().and_then(|error| error.code()).is_some_and(|code| codes.contains(&&*code))
+    error
+        .as_database_error()
+        .and_then(|error| error.code())
+        .is_some_and(|code| codes.contains(&&*code))
 }
 
 fn query(statement: &Statement) -> Query<'static, sqlx::Postgres, PgArguments> {
-    // The text is made of literals alone: see `Sql`.
+    // sea-query binds all data, and raw statements are literals.
     let query = sqlx::query(AssertSqlSafe(statement.sql.as_str()));
-    statement.values.iter().flat_map(|values| &values.0).fold(query, |query, value| match value {
-        Value::BigInt(number) => query.bind(number),
-        Value::Bool(flag) => query.bind(flag),
-        Value::String(text) => query.bind(text),
-        Value::Bytes(bytes) => query.bind(bytes),
-        _ => unreachable!("`column!` stores everything as one of those"),
-    })
+    statement
+        .values
+        .iter()
+        .flat_map(|values| &values.0)
+        .fold(query, |query, value| match value {
+            Value::BigInt(number) => query.bind(number),
+            Value::Int(number) => query.bind(number.map(i64::from)),
+            Value::Bool(flag) => query.bind(flag),
+            Value::String(text) => query.bind(text),
+            Value::Bytes(bytes) => query.bind(bytes),
+            _ => unreachable!("every column is stored as one of those"),
+        })
 }

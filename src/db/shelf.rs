@@ -1,11 +1,13 @@
 //! A pod's PostgreSQL connections, for statements and transactions alike.
 //!
-//! sqlx's pool would not do. It pings each connection that comes back, with no timeout. It hands out the one idle for
-//! longest, though a statement costs a second round trip on each that has yet to prepare it. And when the server has
-//! no connection to spare, it keeps asking for a new one rather than wait for one of its own.
+//! sqlx's pool would not do. It pings each connection that comes back, with no timeout. It hands
+//! out the one idle for longest, though a statement costs a second round trip on each that has yet
+//! to prepare it. And when the server has no connection to spare, it keeps asking for a new one
+//! rather than wait for one of its own.
 //!
-//! While the server has plenty, the shelf opens what it needs and keeps it. Once they are scarce, callers queue for
-//! those that it has, and it gives back all that are idle but one, so that other pods and commands get theirs.
+//! While the server has plenty, the shelf opens what it needs and keeps it. Once they are scarce,
+//! callers queue for those that it has, and it gives back all that are idle but one, so that other
+//! pods and commands get theirs.
 
 use std::{
     io::ErrorKind,
@@ -48,7 +50,8 @@ pub(super) struct Shelf {
     idle: Mutex<Vec<Session>>,
     turns: Arc<Semaphore>,
     scarce: AtomicBool,
-    /// Its holder is next in line for a scarce connection. It keeps when the server last refused one.
+    /// Its holder is next in line for a scarce connection. It keeps when the server last refused
+    /// one.
     line: tokio::sync::Mutex<Option<Instant>>,
     returned: Notify,
     last_refusal: Mutex<Option<String>>,
@@ -80,9 +83,17 @@ impl Shelf {
     /// Prefers a connection that has prepared `text`.
     pub async fn lend(self: &Arc<Self>, text: Option<TextHash>) -> anyhow::Result<Loan> {
         let borrow = async {
-            let turn = self.turns.clone().acquire_owned().await.map_err(|_| sqlx::Error::PoolClosed)?;
+            let turn = self
+                .turns
+                .clone()
+                .acquire_owned()
+                .await
+                .map_err(|_| sqlx::Error::PoolClosed)?;
             let session = self.find(text).await?;
-            Ok::<_, sqlx::Error>(Loan { shelf: self.clone(), lent: Some((session, turn)) })
+            Ok::<_, sqlx::Error>(Loan {
+                shelf: self.clone(),
+                lent: Some((session, turn)),
+            })
         };
         match timeout(ACQUIRE_TIMEOUT, borrow).await {
             Ok(loan) => Ok(loan?),
@@ -98,10 +109,21 @@ impl Shelf {
         if let Some(spare) = self.take_spare() {
             spare.close().await;
         }
-        let Ok(turn) = self.turns.clone().try_acquire_owned() else { return Ok(()) };
-        let silent = self.idle.lock().extract_if(.., |session| session.used_at.elapsed() > LONGEST_SILENCE).next();
+        let Ok(turn) = self.turns.clone().try_acquire_owned() else {
+            return Ok(());
+        };
+        let silent = self
+            .idle
+            .lock()
+            .extract_if(.., |session| session.used_at.elapsed() > LONGEST_SILENCE)
+            .next();
         let Some(session) = silent else { return Ok(()) };
-        Loan { shelf: self.clone(), lent: Some((session, turn)) }.clean().await
+        Loan {
+            shelf: self.clone(),
+            lent: Some((session, turn)),
+        }
+        .clean()
+        .await
     }
 
     /// Hangs up on the idle connections, without waiting for a server that may be gone.
@@ -136,8 +158,11 @@ impl Shelf {
             if let Some(session) = self.take_idle(text) {
                 return Ok(session);
             }
-            let ask_at = refused_at.map_or(asked_at, |at| at + AFTER_A_REFUSAL).max(asked_at + PATIENCE);
-            if Instant::now() < ask_at && timeout_at(ask_at, self.returned.notified()).await.is_ok() {
+            let ask_at = refused_at
+                .map_or(asked_at, |at| at + AFTER_A_REFUSAL)
+                .max(asked_at + PATIENCE);
+            if Instant::now() < ask_at && timeout_at(ask_at, self.returned.notified()).await.is_ok()
+            {
                 continue;
             }
             match self.open().await? {
@@ -162,7 +187,8 @@ impl Shelf {
 
     fn take_idle(&self, text: Option<TextHash>) -> Option<Session> {
         let mut idle = self.idle.lock();
-        let prepared = text.and_then(|text| idle.iter().rposition(|session| session.has_prepared(text)));
+        let prepared =
+            text.and_then(|text| idle.iter().rposition(|session| session.has_prepared(text)));
         let best = prepared.or(idle.len().checked_sub(1))?;
         Some(idle.remove(best))
     }
@@ -184,19 +210,27 @@ fn may_pass(error: &sqlx::Error) -> bool {
     match error {
         sqlx::Error::Io(error) => error.kind() == ErrorKind::ConnectionRefused,
         // PgBouncer has one code for all of its errors.
-        sqlx::Error::Database(error) if error.message().starts_with("no more connections allowed") => true,
+        sqlx::Error::Database(error)
+            if error.message().starts_with("no more connections allowed") =>
+        {
+            true
+        }
         _ => has_code(error, &[TOO_MANY_CONNECTIONS, STARTING_UP]),
     }
 }
 
 impl Drop for Loan {
     fn drop(&mut self) {
-        let Some((mut session, turn)) = self.lent.take() else { return };
+        let Some((mut session, turn)) = self.lent.take() else {
+            return;
+        };
         if session.is_clean() {
             return self.shelf.put_back(session);
         }
         // Without a runtime the connection is dropped, which rolls back too.
-        let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
+        let Ok(runtime) = tokio::runtime::Handle::try_current() else {
+            return;
+        };
         let shelf = self.shelf.clone();
         runtime.spawn(async move {
             if let Ok(Ok(())) = timeout(LONGEST_CLEANING, session.clean()).await {

@@ -14,7 +14,7 @@ pub mod til;
 pub mod transfer;
 mod upkeep;
 
-pub use registry::Registry;
+pub use registry::{ChannelMove, HomeSections, Reaction, Registry};
 
 /// Tabs and admin pages appear in this order.
 pub fn registry() -> Registry {

@@ -1,23 +1,58 @@
 //! What features register with the pod.
 
-use futures::{FutureExt, future::BoxFuture};
-use slack_morphism::SlackUserId;
+use std::sync::Arc;
 
-use super::admin::Page;
+use futures::{FutureExt, future::BoxFuture};
+use slack_morphism::prelude::{SlackBlock, SlackBlockButtonElement};
+
 use crate::{
-    db::Sql,
+    db::{Sql, Write},
     error::Result,
-    home::Tab,
+    home::{Tab, admin::Page},
+    i18n::Locale,
+    ids::{ChannelId, UserId},
     ingress::Router,
     outbox::Hooks,
-    scheduler::{Done, Jobs, Kind, Plan, Run, calendar::Timing},
-    workspace::Ctx,
+    scheduler::{Done, Job, Jobs, Kind, Plan, Run, calendar::Timing},
+    workspace::{Ctx, entities::preference},
 };
 
 type Task = Box<dyn FnOnce(Ctx) -> BoxFuture<'static, ()> + Send>;
 
+/// What a feature does about something that happened in another. It may be run again after a
+/// failure.
+pub type Reaction<T> = Arc<dyn Fn(Ctx, T) -> BoxFuture<'static, Result<()>> + Send + Sync>;
+
+/// Sharing a channel can change its id.
+#[derive(Clone, Debug)]
+pub struct ChannelMove {
+    pub old: ChannelId,
+    pub new: ChannelId,
+}
+
+/// What features add to tabs that other features draw, in the order of registering.
+#[derive(Clone, Default)]
+pub struct HomeSections {
+    /// At the top of Today and of the archive.
+    pub headers: Vec<fn(Locale) -> SlackBlock>,
+    /// Near the foot of Today, each for one of the person's preferences.
+    pub switches: Vec<fn(Locale, &preference::Model) -> SlackBlock>,
+    /// The last row of Today.
+    pub buttons: Vec<fn(Locale) -> SlackBlockButtonElement>,
+}
+
 #[derive(Default)]
 pub struct Registry {
+    pub home_sections: HomeSections,
+    /// After an erasure, these clear what no transaction reaches.
+    pub scrubbers: Vec<Reaction<Vec<UserId>>>,
+    /// The writes that move a feature's rows to a channel's new id. A job repeats them until they
+    /// change no row.
+    pub channel_moves: Vec<fn(&ChannelMove) -> Vec<Write>>,
+    /// Run before the event is acknowledged, for what is small and cannot wait for that job.
+    pub channel_moved: Vec<Reaction<ChannelMove>>,
+    /// Run in a job, after content that others could see was edited or taken back.
+    pub withdrawals: Vec<Reaction<Run>>,
     pub router: Router,
     pub tabs: Vec<Tab>,
     pub admin_pages: Vec<Page>,
@@ -25,32 +60,109 @@ pub struct Registry {
     pub outbox: Hooks,
     /// Created at start-up, unless they are there.
     pub schedules: Vec<(&'static str, Kind, Plan)>,
-    /// Statements that delete what is past its time. Every hour, each runs until it changes no row.
+    /// Statements that delete what is past its time. Every hour, each runs until it changes no
+    /// row.
     pub pruning: Vec<Sql>,
-    /// The statements that erase what a feature holds on a person. In turn, each runs until it changes no row.
-    pub erasers: Vec<fn(&SlackUserId) -> Vec<Sql>>,
+    /// The statements that erase what a feature holds on a person. In turn, each runs until it
+    /// changes no row.
+    pub erasers: Vec<fn(&UserId) -> Vec<Sql>>,
     /// Routes on the public port, beside Slack's.
     pub http: Vec<fn(&Ctx) -> axum::Router>,
     pub tasks: Vec<Task>,
 }
 
 impl Registry {
-    /// A job with a schedule of its name, which admins can pause and retime.
-    pub fn built_in<F>(&mut self, name: &'static str, cron: &str, catch_up: chrono::TimeDelta, job: fn(Ctx, Run) -> F)
+    /// A job that runs when it is deferred, or that admins can schedule.
+    pub fn job<J: Job, F>(&mut self, handler: impl Fn(Ctx, Run, J) -> F + Send + Sync + 'static)
     where
         F: Future<Output = Result<Done>> + Send + 'static,
     {
+        self.jobs.register(handler);
+    }
+
+    /// A job without data, with a schedule of its name that admins can pause and retime.
+    pub fn built_in<J: Job, F>(
+        &mut self,
+        cron: &str,
+        catch_up: chrono::TimeDelta,
+        handler: impl Fn(Ctx, Run, J) -> F + Send + Sync + 'static,
+    ) where
+        F: Future<Output = Result<Done>> + Send + 'static,
+    {
+        self.job(handler);
+        self.schedules
+            .push((J::NAME, Kind::BuiltIn, Plan::new(timing(cron), catch_up)));
+    }
+
+    /// A recurring job without data, which one pod does for all and admins do not see.
+    pub fn maintenance<J: Job, F>(
+        &mut self,
+        cron: &str,
+        handler: impl Fn(Ctx, Run, J) -> F + Send + Sync + 'static,
+    ) where
+        F: Future<Output = Result<Done>> + Send + 'static,
+    {
+        self.job(handler);
+        self.schedules.push((
+            J::NAME,
+            Kind::Chore,
+            Plan::new(timing(cron), chrono::TimeDelta::zero()),
+        ));
+    }
+
+    pub fn on_erasure<F>(&mut self, scrub: impl Fn(Ctx, Vec<UserId>) -> F + Send + Sync + 'static)
+    where
+        F: Future<Output = Result<()>> + Send + 'static,
+    {
+        self.scrubbers.push(reaction(scrub));
+    }
+
+    pub fn on_channel_moved<F>(
+        &mut self,
+        follow: impl Fn(Ctx, ChannelMove) -> F + Send + Sync + 'static,
+    ) where
+        F: Future<Output = Result<()>> + Send + 'static,
+    {
+        self.channel_moved.push(reaction(follow));
+    }
+
+    pub fn on_withdrawal<F>(&mut self, follow: impl Fn(Ctx, Run) -> F + Send + Sync + 'static)
+    where
+        F: Future<Output = Result<()>> + Send + 'static,
+    {
+        self.withdrawals.push(reaction(follow));
+    }
+
+    /// A job with a schedule of its name, which admins can pause and retime.
+    pub fn built_in_legacy<F>(
+        &mut self,
+        name: &'static str,
+        cron: &str,
+        catch_up: chrono::TimeDelta,
+        job: fn(Ctx, Run) -> F,
+    ) where
+        F: Future<Output = Result<Done>> + Send + 'static,
+    {
         self.jobs.add(name, job);
-        self.schedules.push((name, Kind::BuiltIn, Plan::new(timing(cron), catch_up)));
+        self.schedules
+            .push((name, Kind::BuiltIn, Plan::new(timing(cron), catch_up)));
     }
 
     /// Recurring upkeep that one pod does for all, and admins do not see.
-    pub fn chore<F>(&mut self, name: &'static str, cron: &str, job: impl Fn(Ctx, Run) -> F + Send + Sync + 'static)
-    where
+    pub fn chore_legacy<F>(
+        &mut self,
+        name: &'static str,
+        cron: &str,
+        job: impl Fn(Ctx, Run) -> F + Send + Sync + 'static,
+    ) where
         F: Future<Output = Result<Done>> + Send + 'static,
     {
         self.jobs.add(name, job);
-        self.schedules.push((name, Kind::Chore, Plan::new(timing(cron), chrono::TimeDelta::zero())));
+        self.schedules.push((
+            name,
+            Kind::Chore,
+            Plan::new(timing(cron), chrono::TimeDelta::zero()),
+        ));
     }
 
     /// A loop that every pod runs. It returns once `ctx.stopping` is cancelled.
@@ -61,4 +173,11 @@ impl Registry {
 
 fn timing(cron: &str) -> Timing {
     Timing::Cron(cron.parse().expect("our own expressions are valid"))
+}
+
+fn reaction<T, F>(react: impl Fn(Ctx, T) -> F + Send + Sync + 'static) -> Reaction<T>
+where
+    F: Future<Output = Result<()>> + Send + 'static,
+{
+    Arc::new(move |ctx, cause| react(ctx, cause).boxed())
 }

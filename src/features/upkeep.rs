@@ -22,12 +22,15 @@ pub fn register(registry: &mut Registry) {
         pods::prune(),
         set_aside::expire(),
     ]));
-    registry.chore("prune", "17 * * * *", move |ctx, run| prune(ctx, run, pruning.clone()));
-    registry.chore("find-admins", "43 4 * * *", find_admins);
+    registry.chore_legacy("prune", "17 * * * *", move |ctx, run| {
+        prune(ctx, run, pruning.clone())
+    });
+    registry.chore_legacy("find-admins", "43 4 * * *", find_admins);
     registry.router.listen(follow);
 }
 
-/// Each statement is repeated until it changes nothing. One that fails keeps none of the others from running.
+/// Each statement is repeated until it changes nothing. One that fails keeps none of the others
+/// from running.
 async fn prune(ctx: Ctx, run: Run, statements: Vec<Sql>) -> Result<Done> {
     let mut outcome = Ok(());
     for statement in statements {
@@ -64,8 +67,9 @@ pub(super) async fn store_admins(ctx: &Ctx) -> Result<Vec<crate::slack::User>> {
             page => page?,
         };
         cursor = page.next_cursor();
-        let is_admin =
-            |user: &crate::slack::User| people::role_in_slack(ctx, user) == Role::Admin && !user.flags.deleted;
+        let is_admin = |user: &crate::slack::User| {
+            people::role_in_slack(ctx, user) == Role::Admin && !user.flags.deleted
+        };
         admins.extend(page.items.into_iter().filter(is_admin));
         if cursor.is_none() {
             break;
@@ -80,11 +84,15 @@ pub(super) async fn store_admins(ctx: &Ctx) -> Result<Vec<crate::slack::User>> {
 async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
     match &*event {
         Event::UserChanged(user) => people::note_change(&ctx, user).await,
-        Event::Message { channel, change: MessageChange::Posted(message), .. } => {
-            outbox::observe(&ctx, channel, message).await
-        }
+        Event::Message {
+            channel,
+            change: MessageChange::Posted(message),
+            ..
+        } => outbox::observe(&ctx, channel, message).await,
         Event::ChannelIdChanged { old, new } => {
-            outbox::commit(&ctx, outbox::review::follow_channel(old, new), []).await.map(drop)
+            outbox::commit_legacy(&ctx, outbox::review::follow_channel(old, new), [])
+                .await
+                .map(drop)
         }
         _ => Ok(()),
     }

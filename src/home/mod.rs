@@ -1,5 +1,8 @@
-//! The Home tab: which tabs there are, which one each person has chosen, and keeping it on their screen.
+//! The Home tab: which tabs there are, which one each person has chosen, and keeping it on their
+//! screen.
 
+pub mod admin;
+mod entities;
 mod publish;
 mod state;
 
@@ -7,11 +10,12 @@ use std::sync::Arc;
 
 use futures::{FutureExt, future::BoxFuture};
 pub use publish::{refresh, refresh_unhurried};
-use slack_morphism::prelude::{SlackBlock, SlackBlockButtonElement, SlackUserId};
+use slack_morphism::prelude::{SlackBlock, SlackBlockButtonElement};
 pub use state::Place;
 
 use crate::{
     error::Result,
+    ids::UserId,
     ingress::{Ack, Click, Event, Router},
     slack::blocks,
     sql,
@@ -20,9 +24,11 @@ use crate::{
 
 const ACTION_PREFIX: &str = "home:tab:";
 
-/// Draws the blocks under the tab bar. The string is the tab's own state, such as a page: the value of the
-/// [`link`] that led there. It comes from the client, and an unreadable one means the tab's start.
-pub type Draw = Arc<dyn Fn(Ctx, Person, String) -> BoxFuture<'static, Result<Vec<SlackBlock>>> + Send + Sync>;
+/// Draws the blocks under the tab bar. The string is the tab's own state, such as a page: the value
+/// of the [`link`] that led there. It comes from the client, and an unreadable one means the tab's
+/// start.
+pub type Draw =
+    Arc<dyn Fn(Ctx, Person, String) -> BoxFuture<'static, Result<Vec<SlackBlock>>> + Send + Sync>;
 
 pub fn draw_with<F>(draw: impl Fn(Ctx, Person, String) -> F + Send + Sync + 'static) -> Draw
 where
@@ -50,9 +56,22 @@ pub fn route(router: &mut Router, tabs: &[Tab]) {
     for tab in tabs {
         debug_assert!(tab.action.starts_with(ACTION_PREFIX));
         let action = tab.action;
-        router.action(action, tab.least, move |ctx: Ctx, person: Person, click: Click| async move {
-            go(&ctx, &person, &click, Place { tab: action.into(), state: click.value.clone() }).await
-        });
+        router.action(
+            action,
+            tab.least,
+            move |ctx: Ctx, person: Person, click: Click| async move {
+                go(
+                    &ctx,
+                    &person,
+                    &click,
+                    Place {
+                        tab: action.into(),
+                        state: click.value.clone(),
+                    },
+                )
+                .await
+            },
+        );
     }
     router.listen(|ctx, event| async move {
         if let Event::HomeOpened(user) = &*event {
@@ -67,9 +86,12 @@ pub fn link(label: &str, tab: &str, name: &str, state: impl ToString) -> SlackBl
     blocks::button(label, &format!("{tab}#{name}"), state)
 }
 
-/// For erasing a person: drops their place, which may hold search words, wherever pods are keeping places now.
-pub async fn forget(ctx: &Ctx, user: &SlackUserId) -> Result<()> {
-    ctx.db.run(sql!("DELETE FROM home_states WHERE person = $1", user)).await?;
+/// For erasing a person: drops their place, which may hold search words, wherever pods are keeping
+/// places now.
+pub async fn forget(ctx: &Ctx, user: &UserId) -> Result<()> {
+    ctx.db
+        .run(sql!("DELETE FROM home_states WHERE person = $1", user))
+        .await?;
     Ok(ctx.cache.delete(&state::key(ctx, user)).await?)
 }
 

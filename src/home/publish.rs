@@ -1,8 +1,8 @@
 //! Putting the view on the screen.
 //!
-//! Slack keeps whichever view lands last. So after each publish the pod checks that the person's version has not
-//! moved, and publishes again if it has. A pod runs one publish a person at a time, and requests that come
-//! meanwhile share the next.
+//! Slack keeps whichever view lands last. So after each publish the pod checks that the person's
+//! version has not moved, and publishes again if it has. A pod runs one publish a person at a time,
+//! and requests that come meanwhile share the next.
 
 use std::{
     collections::{HashMap, hash_map::Entry},
@@ -22,6 +22,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
+    ids::UserId,
     slack::{SlackError, blocks},
     t,
     workspace::{Ctx, Person, Role, people},
@@ -36,18 +37,22 @@ const LONGEST_WAIT: Duration = Duration::from_secs(60);
 pub(super) struct Publisher {
     pub tabs: OnceLock<Vec<Tab>>,
     /// The people being published for, each with what has been asked since that began.
-    busy: Mutex<HashMap<SlackUserId, Option<Wish>>>,
+    busy: Mutex<HashMap<UserId, Option<Wish>>>,
 }
 
 struct Unhurried {
-    /// The people who just had a refresh or are due one. A stopping pod waits for the token of those who are due.
-    due: Mutex<HashMap<SlackUserId, Option<TaskTrackerToken>>>,
+    /// The people who just had a refresh or are due one. A stopping pod waits for the token of
+    /// those who are due.
+    due: Mutex<HashMap<UserId, Option<TaskTrackerToken>>>,
     turns: Semaphore,
 }
 
 impl Default for Unhurried {
     fn default() -> Self {
-        Self { due: Mutex::default(), turns: Semaphore::new(UNHURRIED_AT_ONCE) }
+        Self {
+            due: Mutex::default(),
+            turns: Semaphore::new(UNHURRIED_AT_ONCE),
+        }
     }
 }
 
@@ -59,28 +64,53 @@ struct Wish {
 }
 
 /// Redraws a person's Home after a committed change to what it shows. Returns at once.
-pub fn refresh(ctx: &Ctx, user: &SlackUserId) {
-    request(ctx, user, Wish { data_changed: true, known: None });
+pub fn refresh(ctx: &Ctx, user: &UserId) {
+    request(
+        ctx,
+        user,
+        Wish {
+            data_changed: true,
+            known: None,
+        },
+    );
 }
 
-/// Like [`refresh`], for a change made away from Home, where nobody is watching: a run of them is shown once a second,
-/// and a crowd's take turns, so that they do not slow the writes that people are waiting for.
-pub fn refresh_unhurried(ctx: &Ctx, user: &SlackUserId) {
+/// Like [`refresh`], for a change made away from Home, where nobody is watching: a run of them is
+/// shown once a second, and a crowd's take turns, so that they do not slow the writes that people
+/// are waiting for.
+pub fn refresh_unhurried(ctx: &Ctx, user: &UserId) {
     let unhurried = ctx.part::<Unhurried>();
-    if unhurried.due.lock().insert(user.clone(), Some(ctx.work.token())).is_some() {
+    if unhurried
+        .due
+        .lock()
+        .insert(user.clone(), Some(ctx.work.token()))
+        .is_some()
+    {
         return;
     }
     let (ctx, user) = (ctx.clone(), user.clone());
     let take_turns = async move {
         loop {
-            let turn = ctx.stopping.run_until_cancelled(unhurried.turns.acquire()).await;
+            let turn = ctx
+                .stopping
+                .run_until_cancelled(unhurried.turns.acquire())
+                .await;
             let token = unhurried.due.lock().insert(user.clone(), None);
             let rested = Instant::now() + REST;
-            if let Some(publishing) = request(&ctx, &user, Wish { data_changed: true, known: None }) {
+            if let Some(publishing) = request(
+                &ctx,
+                &user,
+                Wish {
+                    data_changed: true,
+                    known: None,
+                },
+            ) {
                 tokio::time::timeout_at(rested, publishing).await.ok();
             }
             drop((turn, token));
-            ctx.stopping.run_until_cancelled(tokio::time::sleep_until(rested)).await;
+            ctx.stopping
+                .run_until_cancelled(tokio::time::sleep_until(rested))
+                .await;
             let mut due = unhurried.due.lock();
             if due[&user].is_none() {
                 due.remove(&user);
@@ -91,46 +121,76 @@ pub fn refresh_unhurried(ctx: &Ctx, user: &SlackUserId) {
     tokio::spawn(take_turns.in_current_span());
 }
 
-pub(super) fn draw(ctx: &Ctx, user: &SlackUserId, known: Option<HomeState>) {
-    request(ctx, user, Wish { data_changed: false, known });
+pub(super) fn draw(ctx: &Ctx, user: &UserId, known: Option<HomeState>) {
+    request(
+        ctx,
+        user,
+        Wish {
+            data_changed: false,
+            known,
+        },
+    );
 }
 
 /// Returns the task that publishes, unless one is already under way.
-fn request(ctx: &Ctx, user: &SlackUserId, wish: Wish) -> Option<JoinHandle<()>> {
+fn request(ctx: &Ctx, user: &UserId, wish: Wish) -> Option<JoinHandle<()>> {
     let publisher = ctx.part::<Publisher>();
     // A command draws nothing: Home is drawn afresh whenever it is opened.
     publisher.tabs.get()?;
     match publisher.busy.lock().entry(user.clone()) {
         Entry::Occupied(mut busy) => {
-            let data_changed = wish.data_changed || busy.get().as_ref().is_some_and(|earlier| earlier.data_changed);
-            busy.insert(Some(Wish { data_changed, ..wish }));
+            let data_changed = wish.data_changed
+                || busy
+                    .get()
+                    .as_ref()
+                    .is_some_and(|earlier| earlier.data_changed);
+            busy.insert(Some(Wish {
+                data_changed,
+                ..wish
+            }));
             None
         }
         Entry::Vacant(idle) => {
             idle.insert(None);
-            Some(ctx.spawn("publish Home", keep_current(ctx.clone(), user.clone(), wish)))
+            Some(ctx.spawn(
+                "publish Home",
+                keep_current(ctx.clone(), user.clone(), wish),
+            ))
         }
     }
 }
 
-async fn keep_current(ctx: Ctx, user: SlackUserId, mut wish: Wish) -> Result<()> {
+async fn keep_current(ctx: Ctx, user: UserId, mut wish: Wish) -> Result<()> {
     let publisher = ctx.part::<Publisher>();
     let mut failures = 0;
     loop {
         let data_changed = wish.data_changed;
-        let published =
-            futures::FutureExt::catch_unwind(std::panic::AssertUnwindSafe(publish(&ctx, &publisher, &user, wish)));
-        let outcome = published.await.unwrap_or_else(|_| Err(Error::fault("a tab panicked")));
+        let published = futures::FutureExt::catch_unwind(std::panic::AssertUnwindSafe(publish(
+            &ctx, &publisher, &user, wish,
+        )));
+        let outcome = published
+            .await
+            .unwrap_or_else(|_| Err(Error::fault("a tab panicked")));
         let again = match &outcome {
-            Ok(moved) => moved.clone().map(|state| Wish { data_changed: false, known: Some(state) }),
+            Ok(moved) => moved.clone().map(|state| Wish {
+                data_changed: false,
+                known: Some(state),
+            }),
             Err(error) => {
                 failures += 1;
                 let wait = retry_after(error, failures).filter(|_| failures < MOST_FAILURES);
                 let waited = match wait {
-                    Some(wait) => ctx.stopping.run_until_cancelled(tokio::time::sleep(wait)).await,
+                    Some(wait) => {
+                        ctx.stopping
+                            .run_until_cancelled(tokio::time::sleep(wait))
+                            .await
+                    }
                     None => None,
                 };
-                waited.map(|()| Wish { data_changed, known: None })
+                waited.map(|()| Wish {
+                    data_changed,
+                    known: None,
+                })
             }
         };
         let mut busy = publisher.busy.lock();
@@ -147,17 +207,28 @@ async fn keep_current(ctx: Ctx, user: SlackUserId, mut wish: Wish) -> Result<()>
 fn retry_after(error: &Error, failures: u32) -> Option<Duration> {
     match error.cause::<SlackError>()? {
         SlackError::RateLimited(wait) => Some(LONGEST_WAIT.min(*wait)),
-        SlackError::Unknown(_) | SlackError::Unavailable(_) => Some(Duration::from_millis(200) * failures.pow(2)),
+        SlackError::Unknown(_) | SlackError::Unavailable(_) => {
+            Some(Duration::from_millis(200) * failures.pow(2))
+        }
         SlackError::AppRefused(_) | SlackError::Rejected(_) => None,
     }
 }
 
 /// Returns the person's state if it moved while the view was on its way.
-async fn publish(ctx: &Ctx, publisher: &Publisher, user: &SlackUserId, wish: Wish) -> Result<Option<HomeState>> {
+async fn publish(
+    ctx: &Ctx,
+    publisher: &Publisher,
+    user: &UserId,
+    wish: Wish,
+) -> Result<Option<HomeState>> {
     let state = async {
         match wish {
-            Wish { data_changed: true, .. } => state::touch(ctx, user).await,
-            Wish { known: Some(state), .. } => Ok(state),
+            Wish {
+                data_changed: true, ..
+            } => state::touch(ctx, user).await,
+            Wish {
+                known: Some(state), ..
+            } => Ok(state),
             Wish { known: None, .. } => state::read(ctx, user).await,
         }
     };
@@ -167,8 +238,13 @@ async fn publish(ctx: &Ctx, publisher: &Publisher, user: &SlackUserId, wish: Wis
         return Ok(None);
     }
     let tabs = publisher.tabs.get().map_or(&[][..], Vec::as_slice);
-    ctx.slack.publish_home(user, view(ctx, tabs, person, &state.place).await).await?;
-    Ok(state::read(ctx, user).await.ok().filter(|now| *now != state))
+    ctx.slack
+        .publish_home(user, view(ctx, tabs, person, &state.place).await)
+        .await?;
+    Ok(state::read(ctx, user)
+        .await
+        .ok()
+        .filter(|now| *now != state))
 }
 
 async fn view(ctx: &Ctx, tabs: &[Tab], person: Person, place: &Place) -> Vec<SlackBlock> {
@@ -180,11 +256,20 @@ async fn view(ctx: &Ctx, tabs: &[Tab], person: Person, place: &Place) -> Vec<Sla
     };
     let bar = allowed().map(|tab| {
         let button = blocks::button(&t!(locale, tab.label), tab.action, "");
-        if tab.action == chosen.action { blocks::primary(button) } else { button }
+        if tab.action == chosen.action {
+            blocks::primary(button)
+        } else {
+            button
+        }
     });
-    let content = (chosen.draw)(ctx.clone(), person, state).await.unwrap_or_else(|error| {
-        tracing::warn!(%error, tab = chosen.action, "could not draw a tab");
-        vec![blocks::words(&error.explain(locale))]
-    });
-    [blocks::actions(bar), blocks::divider()].into_iter().chain(content).collect()
+    let content = (chosen.draw)(ctx.clone(), person, state)
+        .await
+        .unwrap_or_else(|error| {
+            tracing::warn!(%error, tab = chosen.action, "could not draw a tab");
+            vec![blocks::words(&error.explain(locale))]
+        });
+    [blocks::actions(bar), blocks::divider()]
+        .into_iter()
+        .chain(content)
+        .collect()
 }

@@ -1,16 +1,23 @@
-//! Where each person is on Home. It lives in Redis, or in SQL while the pods have no Redis in common.
+//! Where each person is on Home. It lives in Redis, or in SQL while the pods have no Redis in
+//! common.
 
 use std::sync::LazyLock;
 
 use redis::Script;
 use serde::{Deserialize, Serialize};
-use slack_morphism::{SlackTs, SlackUserId};
 
-use crate::{error::Result, slack::time_of, sql, workspace::Ctx};
+use crate::{
+    error::Result,
+    ids::{Ts, UserId},
+    slack::time_of,
+    sql,
+    workspace::Ctx,
+};
 
 const KEPT_FOR_SECONDS: i64 = 90 * 24 * 3600;
 
-/// Moves to `ARGV[1]` if click `ARGV[2]` is not older than the last one, and counts the version up either way.
+/// Moves to `ARGV[1]` if click `ARGV[2]` is not older than the last one, and counts the version up
+/// either way.
 static ADVANCE: LazyLock<Script> = LazyLock::new(|| {
     Script::new(
         "local key, place, clicked_at = KEYS[1], ARGV[1], ARGV[2]
@@ -39,24 +46,42 @@ pub(super) struct HomeState {
 
 impl HomeState {
     fn stored((place, version): (String, i64)) -> Self {
-        Self { place: serde_json::from_str(&place).unwrap_or_default(), version }
+        Self {
+            place: serde_json::from_str(&place).unwrap_or_default(),
+            version,
+        }
     }
 }
 
-pub(super) async fn choose(ctx: &Ctx, user: &SlackUserId, place: &Place, clicked: &SlackTs) -> Result<HomeState> {
-    let clicked_at = time_of(clicked).unwrap_or_else(|| ctx.now()).timestamp_micros();
+pub(super) async fn choose(
+    ctx: &Ctx,
+    user: &UserId,
+    place: &Place,
+    clicked: &Ts,
+) -> Result<HomeState> {
+    let clicked_at = time_of(clicked)
+        .unwrap_or_else(|| ctx.now())
+        .timestamp_micros();
     advance(ctx, user, &serde_json::to_string(place)?, clicked_at).await
 }
 
-/// Says that the person's data has changed, so that a pod that is publishing older data publishes again.
-pub(super) async fn touch(ctx: &Ctx, user: &SlackUserId) -> Result<HomeState> {
+/// Says that the person's data has changed, so that a pod that is publishing older data publishes
+/// again.
+pub(super) async fn touch(ctx: &Ctx, user: &UserId) -> Result<HomeState> {
     advance(ctx, user, "", 0).await
 }
 
-async fn advance(ctx: &Ctx, user: &SlackUserId, place: &str, clicked_at: i64) -> Result<HomeState> {
+async fn advance(ctx: &Ctx, user: &UserId, place: &str, clicked_at: i64) -> Result<HomeState> {
     if let Some(mut redis) = ctx.cache.shared()
-        && let Ok(state) =
-            redis.script(ADVANCE.key(key(ctx, user)).arg(place).arg(clicked_at).arg(KEPT_FOR_SECONDS)).await
+        && let Ok(state) = redis
+            .script(
+                ADVANCE
+                    .key(key(ctx, user))
+                    .arg(place)
+                    .arg(clicked_at)
+                    .arg(KEPT_FOR_SECONDS),
+            )
+            .await
     {
         return Ok(HomeState::stored(state));
     }
@@ -72,18 +97,29 @@ async fn advance(ctx: &Ctx, user: &SlackUserId, place: &str, clicked_at: i64) ->
     Ok(HomeState::stored(ctx.db.one(advanced).await?))
 }
 
-pub(super) async fn read(ctx: &Ctx, user: &SlackUserId) -> Result<HomeState> {
+pub(super) async fn read(ctx: &Ctx, user: &UserId) -> Result<HomeState> {
     if let Some(mut redis) = ctx.cache.shared()
         && let Ok(((place, version),)) = redis
-            .pipeline::<((Option<String>, Option<i64>),)>(redis::pipe().hmget(key(ctx, user), &["place", "version"]))
+            .pipeline::<((Option<String>, Option<i64>),)>(
+                redis::pipe().hmget(key(ctx, user), &["place", "version"]),
+            )
             .await
     {
-        return Ok(HomeState::stored((place.unwrap_or_default(), version.unwrap_or_default())));
+        return Ok(HomeState::stored((
+            place.unwrap_or_default(),
+            version.unwrap_or_default(),
+        )));
     }
-    let stored = ctx.db.first(sql!("SELECT place, version FROM home_states WHERE person = $1", user)).await?;
+    let stored = ctx
+        .db
+        .first(sql!(
+            "SELECT place, version FROM home_states WHERE person = $1",
+            user
+        ))
+        .await?;
     Ok(stored.map(HomeState::stored).unwrap_or_default())
 }
 
-pub(super) fn key(ctx: &Ctx, user: &SlackUserId) -> String {
+pub(super) fn key(ctx: &Ctx, user: &UserId) -> String {
     ctx.cache.key(format_args!("home:{user}"))
 }

@@ -1,16 +1,17 @@
 //! Telling people's messages from bots'.
 //!
-//! `bot_id` cannot: what a person posts through an app has one, and a bot's upload has none. So the bot knows its own
-//! messages by its user id, and asks Slack once about any other user who might be a bot.
+//! `bot_id` cannot: what a person posts through an app has one, and a bot's upload has none. So the
+//! bot knows its own messages by its user id, and asks Slack once about any other user who might be
+//! a bot.
 
 use std::collections::HashMap;
 
 use parking_lot::Mutex;
-use slack_morphism::SlackUserId;
 
 use super::{Event, MessageChange};
 use crate::{
     error::Result,
+    ids::UserId,
     outbox::{Budget, paced},
     slack::{Message, SlackError, User},
     workspace::Ctx,
@@ -18,16 +19,20 @@ use crate::{
 
 /// Whether each user is a bot, which never changes.
 #[derive(Default)]
-struct Bots(Mutex<HashMap<SlackUserId, bool>>);
+struct Bots(Mutex<HashMap<UserId, bool>>);
 
 /// Sets [`Message::by_bot`] before any listener sees the event.
 pub(super) async fn identify_in_event(ctx: &Ctx, event: &mut Event) -> Result<()> {
-    let Event::Message { channel, in_dm, change: MessageChange::Posted(message) | MessageChange::Edited(message) } =
-        event
+    let Event::Message {
+        channel,
+        in_dm,
+        change: MessageChange::Posted(message) | MessageChange::Edited(message),
+    } = event
     else {
         return Ok(());
     };
-    // Other bots cannot upload to our DMs, and outside the tech channels nothing depends on who did.
+    // Other bots cannot upload to our DMs, and outside the tech channels nothing depends on who
+    // did.
     let may_be_upload = !*in_dm && ctx.settings().tech_channels.contains(channel);
     if let Some(user) = identify_if_known(ctx, message, may_be_upload) {
         let answer = ctx.slack.user(&user).await.map_err(Into::into);
@@ -46,7 +51,7 @@ pub async fn identify(ctx: &Ctx, message: &mut Message) -> Result<()> {
 }
 
 /// Returns the user to ask Slack about, if that is needed.
-fn identify_if_known(ctx: &Ctx, message: &mut Message, may_be_upload: bool) -> Option<SlackUserId> {
+fn identify_if_known(ctx: &Ctx, message: &mut Message, may_be_upload: bool) -> Option<UserId> {
     message.by_bot = ctx.identity.wrote(message);
     let in_doubt = message.bot_id.is_some() || (may_be_upload && !message.files.is_empty());
     let user = message.human_author().filter(|_| in_doubt)?.clone();
@@ -55,7 +60,7 @@ fn identify_if_known(ctx: &Ctx, message: &mut Message, may_be_upload: bool) -> O
     known.is_none().then_some(user)
 }
 
-fn learn(ctx: &Ctx, message: &mut Message, user: SlackUserId, answer: Result<User>) -> Result<()> {
+fn learn(ctx: &Ctx, message: &mut Message, user: UserId, answer: Result<User>) -> Result<()> {
     match answer {
         Ok(found) => {
             message.by_bot = found.flags.is_bot;

@@ -2,31 +2,33 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
-use crate::slack::{Message, User, lenient::Unreadable};
+use crate::{
+    ids::{ChannelId, Ts, UserId},
+    slack::{Message, User, lenient::Unreadable},
+};
 
 pub enum Event {
-    HomeOpened(SlackUserId),
+    HomeOpened(UserId),
     Message {
-        channel: SlackChannelId,
+        channel: ChannelId,
         in_dm: bool,
         change: MessageChange,
     },
     Reaction {
         added: bool,
-        user: SlackUserId,
+        user: UserId,
         name: String,
-        channel: SlackChannelId,
-        ts: SlackTs,
-        at: SlackTs,
+        channel: ChannelId,
+        ts: Ts,
+        at: Ts,
     },
     UserChanged(Box<User>),
     /// Archived, deleted, renamed, shared, left or the reverse. Ask Slack what it is now.
-    ChannelChanged(SlackChannelId),
+    ChannelChanged(ChannelId),
     ChannelIdChanged {
-        old: SlackChannelId,
-        new: SlackChannelId,
+        old: ChannelId,
+        new: ChannelId,
     },
 }
 
@@ -34,7 +36,7 @@ pub enum MessageChange {
     Posted(Box<Message>),
     /// Also when a link unfurls or a thread grows, with the text unchanged.
     Edited(Box<Message>),
-    Deleted(SlackTs),
+    Deleted(Ts),
 }
 
 impl Event {
@@ -59,24 +61,31 @@ impl Event {
     /// `None` for an event that is of no interest.
     pub(super) fn read(event: &Value) -> Result<Option<Self>, Unreadable> {
         Ok(Some(match event["type"].as_str().unwrap_or_default() {
-            "app_home_opened" if event["tab"] != "messages" => Self::HomeOpened(field(event, "/user")?),
+            "app_home_opened" if event["tab"] != "messages" => {
+                Self::HomeOpened(field(event, "/user")?)
+            }
             "message" => Self::Message {
                 channel: field(event, "/channel")?,
                 in_dm: event["channel_type"] == "im",
                 change: MessageChange::read(event)?,
             },
-            kind @ ("reaction_added" | "reaction_removed") if event["item"]["type"] == "message" => Self::Reaction {
-                added: kind == "reaction_added",
-                user: field(event, "/user")?,
-                name: field(event, "/reaction")?,
-                channel: field(event, "/item/channel")?,
-                ts: field(event, "/item/ts")?,
-                at: field(event, "/event_ts")?,
-            },
-            "user_change" => Self::UserChanged(field(event, "/user")?),
-            "channel_id_changed" => {
-                Self::ChannelIdChanged { old: field(event, "/old_channel_id")?, new: field(event, "/new_channel_id")? }
+            kind @ ("reaction_added" | "reaction_removed")
+                if event["item"]["type"] == "message" =>
+            {
+                Self::Reaction {
+                    added: kind == "reaction_added",
+                    user: field(event, "/user")?,
+                    name: field(event, "/reaction")?,
+                    channel: field(event, "/item/channel")?,
+                    ts: field(event, "/item/ts")?,
+                    at: field(event, "/event_ts")?,
+                }
             }
+            "user_change" => Self::UserChanged(field(event, "/user")?),
+            "channel_id_changed" => Self::ChannelIdChanged {
+                old: field(event, "/old_channel_id")?,
+                new: field(event, "/new_channel_id")?,
+            },
             "channel_rename" => Self::ChannelChanged(field(event, "/channel/id")?),
             kind if kind.starts_with("channel_") && Self::SUBSCRIPTIONS.contains(&kind) => {
                 Self::ChannelChanged(field(event, "/channel")?)
@@ -102,6 +111,10 @@ impl MessageChange {
 
 /// `pointer` is a JSON pointer into the event.
 fn field<T: DeserializeOwned>(event: &Value, pointer: &str) -> Result<T, Unreadable> {
-    let read = event.pointer(pointer).and_then(|value| T::deserialize(value).ok());
-    read.ok_or_else(|| Unreadable { path: format!("event{}", pointer.replace('/', ".")) })
+    let read = event
+        .pointer(pointer)
+        .and_then(|value| T::deserialize(value).ok());
+    read.ok_or_else(|| Unreadable {
+        path: format!("event{}", pointer.replace('/', ".")),
+    })
 }

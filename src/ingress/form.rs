@@ -26,9 +26,20 @@ impl Form {
     /// The ids or option values of an input that takes several.
     pub fn many<T: From<String>>(&self, field: &str) -> Vec<T> {
         let state = self.state(field);
-        let lists = ["selected_conversations", "selected_channels", "selected_users", "selected_options"];
-        let items = lists.iter().filter_map(|list| state[list].as_array()).flatten();
-        items.filter_map(|item| item.as_str().or(item["value"].as_str())).map(|id| id.to_owned().into()).collect()
+        let lists = [
+            "selected_conversations",
+            "selected_channels",
+            "selected_users",
+            "selected_options",
+        ];
+        let items = lists
+            .iter()
+            .filter_map(|list| state[list].as_array())
+            .flatten();
+        items
+            .filter_map(|item| item.as_str().or(item["value"].as_str()))
+            .map(|id| id.to_owned().into())
+            .collect()
     }
 
     /// For a date-and-time picker: seconds since 1970.
@@ -49,14 +60,29 @@ impl Form {
     }
 
     fn state(&self, field: &str) -> &Value {
-        self.values.get(field).and_then(|actions| actions.values().next()).unwrap_or(&Value::Null)
+        self.values
+            .get(field)
+            .and_then(|actions| actions.values().next())
+            .unwrap_or(&Value::Null)
     }
 }
 
 /// An action and an input's state spell their value alike.
 pub(super) fn single_value(state: &Value) -> &str {
-    let keys =
-        ["value", "selected_conversation", "selected_channel", "selected_user", "selected_date", "selected_time"];
-    let candidates = keys.iter().map(|key| &state[key]).chain([&state["selected_option"]["value"]]);
-    candidates.filter_map(Value::as_str).find(|value| !value.is_empty()).unwrap_or_default()
+    let keys = [
+        "value",
+        "selected_conversation",
+        "selected_channel",
+        "selected_user",
+        "selected_date",
+        "selected_time",
+    ];
+    let candidates = keys
+        .iter()
+        .map(|key| &state[key])
+        .chain([&state["selected_option"]["value"]]);
+    candidates
+        .filter_map(Value::as_str)
+        .find(|value| !value.is_empty())
+        .unwrap_or_default()
 }

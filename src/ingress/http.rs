@@ -10,12 +10,15 @@ use axum::{
     routing::post,
 };
 use secrecy::{ExposeSecret, SecretString};
-use slack_morphism::signature_verifier::{SlackEventSignatureVerifier as Verifier, SlackEventSignatureVerifierError};
+use slack_morphism::signature_verifier::{
+    SlackEventSignatureVerifier as Verifier, SlackEventSignatureVerifierError,
+};
 
 use super::{Answer, Request, Router, dispatch, server::Upload};
 use crate::workspace::Ctx;
 
-/// Slack sends a view of up to 250 kB back with each click, escaped twice, with what was typed into it.
+/// Slack sends a view of up to 250 kB back with each click, escaped twice, with what was typed into
+/// it.
 pub const MAX_BODY_BYTES: usize = 4 * 1024 * 1024;
 
 struct Door {
@@ -26,8 +29,14 @@ struct Door {
 
 pub fn routes(ctx: &Ctx, router: &Arc<Router>, signing_secret: &SecretString) -> axum::Router {
     let verifier = Verifier::new(&signing_secret.expose_secret().into());
-    let door = Door { ctx: ctx.clone(), router: router.clone(), verifier };
-    axum::Router::new().route("/slack/events", post(receive)).with_state(Arc::new(door))
+    let door = Door {
+        ctx: ctx.clone(),
+        router: router.clone(),
+        verifier,
+    };
+    axum::Router::new()
+        .route("/slack/events", post(receive))
+        .with_state(Arc::new(door))
 }
 
 async fn receive(State(door): State<Arc<Door>>, request: axum::extract::Request) -> Response {
@@ -36,14 +45,25 @@ async fn receive(State(door): State<Arc<Door>>, request: axum::extract::Request)
         Ok(upload) => upload,
         Err(refusal) => return refusal.into_response(),
     };
-    let Some(body) = str::from_utf8(&upload).ok().filter(|body| door.is_signed(&head.headers, body)) else {
-        return (StatusCode::UNAUTHORIZED, "the signature is missing, wrong or more than five minutes old")
+    let Some(body) = str::from_utf8(&upload)
+        .ok()
+        .filter(|body| door.is_signed(&head.headers, body))
+    else {
+        return (
+            StatusCode::UNAUTHORIZED,
+            "the signature is missing, wrong or more than five minutes old",
+        )
             .into_response();
     };
     let Some(request) = parse(body) else {
         tracing::warn!("Slack sent a payload that cannot be read");
         // Sending it again would not help.
-        return (StatusCode::BAD_REQUEST, [("x-slack-no-retry", "1")], "unreadable payload").into_response();
+        return (
+            StatusCode::BAD_REQUEST,
+            [("x-slack-no-retry", "1")],
+            "unreadable payload",
+        )
+            .into_response();
     };
     drop(upload);
     match dispatch(&door.ctx, &door.router, request).await {
@@ -62,18 +82,31 @@ fn parse(body: &str) -> Option<Request> {
         (name, payload) if name == "payload" => Request::from_interaction(&payload).ok(),
         first => match serde_urlencoded::from_str(body) {
             Ok(command) => Some(Request::from_command(command)),
-            Err(_) => fields.chain([first]).any(|(name, _)| name == "ssl_check").then_some(Request::Other),
+            Err(_) => fields
+                .chain([first])
+                .any(|(name, _)| name == "ssl_check")
+                .then_some(Request::Other),
         },
     }
 }
 
 impl Door {
     fn is_signed(&self, headers: &HeaderMap, body: &str) -> bool {
-        let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-        let (signature, timestamp) =
-            (header(Verifier::SLACK_SIGNED_HASH_HEADER), header(Verifier::SLACK_SIGNED_TIMESTAMP));
-        let age = timestamp.parse().map(|signed_at| self.ctx.now().timestamp().abs_diff(signed_at));
-        // The verifier judges the age by this pod's clock, which may be off, but only after the signature matched.
+        let header = |name| {
+            headers
+                .get(name)
+                .and_then(|value| value.to_str().ok())
+                .unwrap_or_default()
+        };
+        let (signature, timestamp) = (
+            header(Verifier::SLACK_SIGNED_HASH_HEADER),
+            header(Verifier::SLACK_SIGNED_TIMESTAMP),
+        );
+        let age = timestamp
+            .parse()
+            .map(|signed_at| self.ctx.now().timestamp().abs_diff(signed_at));
+        // The verifier judges the age by this pod's clock, which may be off, but only after the
+        // signature matched.
         age.is_ok_and(|age| age <= Verifier::MAX_TIMESTAMP_AGE_SECONDS.unsigned_abs())
             && matches!(
                 self.verifier.verify(signature, body, timestamp),

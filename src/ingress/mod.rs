@@ -15,5 +15,7 @@ mod socket_link;
 pub use dispatch::{Answer, dispatch, quote_back, tell};
 pub use event::{Event, MessageChange};
 pub use form::Form;
-pub use request::{Ack, Caller, Click, ClickedMessage, Command, OpenModal, Request, Shortcut, Submission};
+pub use request::{
+    Ack, Caller, Click, ClickedMessage, Command, OpenModal, Request, Shortcut, Submission,
+};
 pub use router::{Handler, Router};

@@ -1,18 +1,24 @@
-//! From Slack's payloads to a [`Request`]. Only the fields that we use are read: slack-morphism's models require a
-//! `team`, which may be null, and lose rich text and a click's form.
+//! From Slack's payloads to a [`Request`]. Only the fields that we use are read: slack-morphism's
+//! models require a `team`, which may be null, and lose rich text and a click's form.
 
 use serde::{Deserialize, de::Error as _};
 use serde_json::{Value, value::RawValue};
 use slack_morphism::prelude::*;
 
-use super::{Caller, Click, ClickedMessage, Command, Event, Form, OpenModal, Request, Shortcut, Submission, form};
-use crate::slack::lenient::{self, Unreadable};
+use super::{
+    Caller, Click, ClickedMessage, Command, Event, Form, OpenModal, Request, Shortcut, Submission,
+    form,
+};
+use crate::{
+    ids::{ChannelId, TeamId, Ts, UserId},
+    slack::lenient::{self, Unreadable},
+};
 
 #[derive(Deserialize)]
 struct EventWrapper {
     challenge: Option<String>,
-    team_id: Option<SlackTeamId>,
-    enterprise_id: Option<SlackTeamId>,
+    team_id: Option<TeamId>,
+    enterprise_id: Option<TeamId>,
     #[serde(default)]
     authorizations: Vec<Authorization>,
     #[serde(default)]
@@ -21,15 +27,15 @@ struct EventWrapper {
 
 #[derive(Deserialize)]
 struct Authorization {
-    team_id: Option<SlackTeamId>,
+    team_id: Option<TeamId>,
 }
 
 /// A slash command's fields, which are the same in a form body and in a socket's JSON.
 #[derive(Deserialize)]
 pub(super) struct CommandFields {
-    user_id: SlackUserId,
-    team_id: Option<SlackTeamId>,
-    enterprise_id: Option<SlackTeamId>,
+    user_id: UserId,
+    team_id: Option<TeamId>,
+    enterprise_id: Option<TeamId>,
     #[serde(default)]
     text: String,
     trigger_id: SlackTriggerId,
@@ -40,9 +46,9 @@ pub(super) struct CommandFields {
 struct Interaction<'a> {
     r#type: &'a str,
     user: InteractionUser,
-    team: Option<Named<SlackTeamId>>,
-    enterprise: Option<Named<SlackTeamId>>,
-    channel: Option<Named<SlackChannelId>>,
+    team: Option<Named<TeamId>>,
+    enterprise: Option<Named<TeamId>>,
+    channel: Option<Named<ChannelId>>,
     trigger_id: Option<SlackTriggerId>,
     response_url: Option<String>,
     callback_id: Option<String>,
@@ -57,8 +63,8 @@ struct Interaction<'a> {
 
 #[derive(Deserialize)]
 struct InteractionUser {
-    id: SlackUserId,
-    team_id: Option<SlackTeamId>,
+    id: UserId,
+    team_id: Option<TeamId>,
 }
 
 #[derive(Deserialize)]
@@ -70,9 +76,9 @@ struct Named<Id> {
 
 #[derive(Deserialize)]
 struct Container {
-    channel_id: Option<SlackChannelId>,
-    message_ts: Option<SlackTs>,
-    thread_ts: Option<SlackTs>,
+    channel_id: Option<ChannelId>,
+    message_ts: Option<Ts>,
+    thread_ts: Option<Ts>,
     #[serde(default)]
     is_ephemeral: bool,
 }
@@ -101,7 +107,8 @@ struct Block {
 
 impl Request {
     pub(super) fn from_event(json: &str) -> Result<Self, Unreadable> {
-        Self::read_event(json).inspect_err(|error| tracing::warn!(field = error.path, "cannot read an event"))
+        Self::read_event(json)
+            .inspect_err(|error| tracing::warn!(field = error.path, "cannot read an event"))
     }
 
     fn read_event(json: &str) -> Result<Self, Unreadable> {
@@ -109,24 +116,53 @@ impl Request {
         if let Some(challenge) = wrapper.challenge {
             return Ok(Self::Challenge(challenge));
         }
-        let authorized = wrapper.authorizations.into_iter().map(|authorization| authorization.team_id);
-        let teams = [wrapper.team_id, wrapper.enterprise_id].into_iter().chain(authorized).flatten().collect();
+        let authorized = wrapper
+            .authorizations
+            .into_iter()
+            .map(|authorization| authorization.team_id);
+        let teams = [wrapper.team_id, wrapper.enterprise_id]
+            .into_iter()
+            .chain(authorized)
+            .flatten()
+            .collect();
         Ok(Event::read(&wrapper.event)?.map_or(Self::Other, |event| Self::Event(teams, event)))
     }
 
     pub(super) fn from_command(fields: CommandFields) -> Self {
-        let teams = [fields.team_id, fields.enterprise_id].into_iter().flatten().collect();
+        let teams = [fields.team_id, fields.enterprise_id]
+            .into_iter()
+            .flatten()
+            .collect();
         let response_url = response_url(fields.response_url);
-        let command = Command { text: fields.text, trigger: fields.trigger_id, response_url };
-        Self::Command(Caller { user: fields.user_id, home_team: None, teams }, command)
+        let command = Command {
+            text: fields.text,
+            trigger: fields.trigger_id,
+            response_url,
+        };
+        Self::Command(
+            Caller {
+                user: fields.user_id,
+                home_team: None,
+                teams,
+            },
+            command,
+        )
     }
 
     pub(super) fn from_interaction(json: &str) -> serde_json::Result<Self> {
         let json = lenient::whole_characters(json);
         let payload: Interaction<'_> = serde_json::from_str(&json)?;
         let missing = serde_json::Error::missing_field;
-        let teams = [payload.team, payload.enterprise].into_iter().flatten().map(|team| team.id).collect();
-        let caller = Caller { user: payload.user.id, home_team: payload.user.team_id, teams };
+        let teams = [payload.team, payload.enterprise]
+            .into_iter()
+            .flatten()
+            .map(|team| team.id)
+            .collect();
+        let caller = Caller {
+            user: payload.user.id,
+            home_team: payload.user.team_id,
+            teams,
+        };
         let trigger = payload.trigger_id.unwrap_or_else(|| "".into());
         let response_url = response_url(payload.response_url);
         Ok(match payload.r#type {
@@ -138,7 +174,10 @@ impl Request {
                     value: form::single_value(action).to_owned(),
                     at: word("action_ts").into(),
                     message: payload.container.and_then(Container::into_message),
-                    modal: payload.view.filter(|view| view.r#type == "modal").and_then(View::into_modal),
+                    modal: payload
+                        .view
+                        .filter(|view| view.r#type == "modal")
+                        .and_then(View::into_modal),
                     trigger,
                     response_url,
                 };
@@ -146,13 +185,20 @@ impl Request {
             }
             "view_submission" => {
                 let view = payload.view.ok_or_else(|| missing("view"))?;
-                let blocks: Vec<Block> = serde_json::from_str(view.blocks.map_or("[]", RawValue::get))?;
+                let blocks: Vec<Block> =
+                    serde_json::from_str(view.blocks.map_or("[]", RawValue::get))?;
                 let inputs = blocks.into_iter().filter(|block| block.r#type == "input");
-                let (callback, fields) =
-                    (view.callback_id.clone(), inputs.filter_map(|block| block.block_id).collect());
+                let (callback, fields) = (
+                    view.callback_id.clone(),
+                    inputs.filter_map(|block| block.block_id).collect(),
+                );
                 Self::Submission(
                     caller,
-                    Submission { callback, fields, modal: view.into_modal().ok_or_else(|| missing("id"))? },
+                    Submission {
+                        callback,
+                        fields,
+                        modal: view.into_modal().ok_or_else(|| missing("id"))?,
+                    },
                 )
             }
             "message_action" => {
@@ -161,7 +207,9 @@ impl Request {
                     callback: payload.callback_id.unwrap_or_default(),
                     channel: channel.id,
                     channel_name: channel.name,
-                    message: serde_json::from_str(payload.message.ok_or_else(|| missing("message"))?.get())?,
+                    message: serde_json::from_str(
+                        payload.message.ok_or_else(|| missing("message"))?.get(),
+                    )?,
                     trigger,
                     response_url,
                 };
@@ -175,13 +223,22 @@ impl Request {
 impl Container {
     fn into_message(self) -> Option<ClickedMessage> {
         let (channel, ts) = self.channel_id.zip(self.message_ts)?;
-        Some(ClickedMessage { channel, ts, thread_ts: self.thread_ts, ephemeral: self.is_ephemeral })
+        Some(ClickedMessage {
+            channel,
+            ts,
+            thread_ts: self.thread_ts,
+            ephemeral: self.is_ephemeral,
+        })
     }
 }
 
 impl View<'_> {
     fn into_modal(self) -> Option<OpenModal> {
-        Some(OpenModal { id: self.id?, metadata: self.private_metadata, form: self.state })
+        Some(OpenModal {
+            id: self.id?,
+            metadata: self.private_metadata,
+            form: self.state,
+        })
     }
 }
 

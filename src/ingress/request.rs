@@ -7,6 +7,7 @@ use slack_morphism::prelude::*;
 use super::{Event, Form};
 use crate::{
     error::Result,
+    ids::{ChannelId, TeamId, Ts, UserId},
     refusal,
     slack::{Content, Message, Posted},
 };
@@ -17,7 +18,7 @@ pub enum Request {
     Submission(Caller, Submission),
     Shortcut(Caller, Shortcut),
     /// With the workspaces and organisations that Slack says it concerns.
-    Event(Vec<SlackTeamId>, Event),
+    Event(Vec<TeamId>, Event),
     /// Slack's test of the request URL.
     Challenge(String),
     /// A kind that we do not handle.
@@ -26,11 +27,11 @@ pub enum Request {
 
 /// Who asks, as far as the payload says.
 pub struct Caller {
-    pub user: SlackUserId,
+    pub user: UserId,
     /// Their own workspace, which in a shared channel may be another company's.
-    pub home_team: Option<SlackTeamId>,
+    pub home_team: Option<TeamId>,
     /// The workspace and organisation where it happened.
-    pub teams: Vec<SlackTeamId>,
+    pub teams: Vec<TeamId>,
 }
 
 #[derive(Clone)]
@@ -45,7 +46,8 @@ impl Command {
     /// The first word and the rest.
     pub fn split(&self) -> (&str, &str) {
         let text = self.text.trim();
-        text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+        text.split_once(char::is_whitespace)
+            .map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
     }
 }
 
@@ -55,7 +57,7 @@ pub struct Click {
     /// A button's value, the chosen option's, or what was typed or picked.
     pub value: String,
     /// Orders clicks, whichever pod gets them.
-    pub at: SlackTs,
+    pub at: Ts,
     pub trigger: SlackTriggerId,
     /// Only for clicks on messages.
     pub response_url: Option<SlackResponseUrl>,
@@ -72,9 +74,9 @@ impl Click {
 
 #[derive(Clone)]
 pub struct ClickedMessage {
-    pub channel: SlackChannelId,
-    pub ts: SlackTs,
-    pub thread_ts: Option<SlackTs>,
+    pub channel: ChannelId,
+    pub ts: Ts,
+    pub thread_ts: Option<Ts>,
     pub ephemeral: bool,
 }
 
@@ -102,7 +104,7 @@ pub struct Submission {
 
 pub struct Shortcut {
     pub callback: String,
-    pub channel: SlackChannelId,
+    pub channel: ChannelId,
     pub channel_name: String,
     pub message: Message,
     pub trigger: SlackTriggerId,
@@ -135,6 +137,9 @@ impl ClickedMessage {
     /// The first message of the thread that this is a reply in.
     pub(super) fn thread(&self) -> Option<Posted> {
         let root = self.thread_ts.clone().filter(|root| *root != self.ts)?;
-        Some(Posted { channel: self.channel.clone(), ts: root })
+        Some(Posted {
+            channel: self.channel.clone(),
+            ts: root,
+        })
     }
 }

@@ -33,8 +33,8 @@ pub(super) struct Route<R> {
 type Routes<R> = BTreeMap<&'static str, Route<R>>;
 type Listener = Box<dyn Fn(Ctx, Arc<Event>) -> BoxFuture<'static, Result<()>> + Send + Sync>;
 
-/// A route for [`Role::Outsider`] is open to anyone and made for crowds: its person is whatever the payload and the
-/// pod's memory say, with no query behind it.
+/// A route for [`Role::Outsider`] is open to anyone and made for crowds: its person is whatever the
+/// payload and the pod's memory say, with no query behind it.
 #[derive(Default)]
 pub struct Router {
     commands: Routes<Command>,
@@ -57,11 +57,21 @@ impl Router {
         add(&mut self.actions, action, least, handler);
     }
 
-    pub fn submission(&mut self, callback: &'static str, least: Role, handler: impl Handler<Submission>) {
+    pub fn submission(
+        &mut self,
+        callback: &'static str,
+        least: Role,
+        handler: impl Handler<Submission>,
+    ) {
         add(&mut self.submissions, callback, least, handler);
     }
 
-    pub fn shortcut(&mut self, callback: &'static str, least: Role, handler: impl Handler<Shortcut>) {
+    pub fn shortcut(
+        &mut self,
+        callback: &'static str,
+        least: Role,
+        handler: impl Handler<Shortcut>,
+    ) {
         add(&mut self.shortcuts, callback, least, handler);
     }
 
@@ -70,7 +80,8 @@ impl Router {
     where
         F: Future<Output = Result<()>> + Send + 'static,
     {
-        self.listeners.push(Box::new(move |ctx, event| listener(ctx, event).boxed()));
+        self.listeners
+            .push(Box::new(move |ctx, event| listener(ctx, event).boxed()));
     }
 
     pub fn action_ids(&self) -> impl Iterator<Item = &'static str> {
@@ -82,8 +93,14 @@ impl Router {
     }
 
     pub(super) fn for_command(&self, command: &Command) -> Option<&Route<Command>> {
-        let word = if command.text.len() > LONGEST_SUBCOMMAND_BYTES { "" } else { command.split().0 };
-        self.commands.get(word.to_lowercase().as_str()).or_else(|| self.commands.get(""))
+        let word = if command.text.len() > LONGEST_SUBCOMMAND_BYTES {
+            ""
+        } else {
+            command.split().0
+        };
+        self.commands
+            .get(word.to_lowercase().as_str())
+            .or_else(|| self.commands.get(""))
     }
 
     pub(super) fn for_click(&self, click: &Click) -> Option<&Route<Click>> {
@@ -92,6 +109,12 @@ impl Router {
 }
 
 fn add<R>(routes: &mut Routes<R>, id: &'static str, least: Role, handler: impl Handler<R>) {
-    let earlier = routes.insert(id, Route { least, handler: Box::new(handler) });
+    let earlier = routes.insert(
+        id,
+        Route {
+            least,
+            handler: Box::new(handler),
+        },
+    );
     assert!(earlier.is_none(), "{id} is registered twice");
 }

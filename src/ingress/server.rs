@@ -1,7 +1,7 @@
 //! An HTTP server that slow, idle or oversized clients cannot starve.
 //!
-//! When connections or memory run out, the client that has kept the pod waiting longest makes room for the newest.
-//! Slack sends a request all at once, so it is never that client.
+//! When connections or memory run out, the client that has kept the pod waiting longest makes room
+//! for the newest. Slack sends a request all at once, so it is never that client.
 
 mod seats;
 mod upload;
@@ -28,7 +28,8 @@ pub use self::upload::{Upload, UploadRefusal};
 /// Each carries one request at a time, so this also bounds the requests in flight.
 pub const MAX_CONNECTIONS: usize = 4096;
 const MAX_HEAD_BYTES: usize = 32 * 1024;
-/// Longer than the 60 s after which common load balancers drop an idle connection, so that they close first.
+/// Longer than the 60 s after which common load balancers drop an idle connection, so that they
+/// close first.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(75);
 /// What a connection gets to finish its request once it is told to close.
 const CLOSING_GRACE: Duration = Duration::from_secs(4);
@@ -64,7 +65,12 @@ async fn admit(listener: &TcpListener, seats: &mut Seats) -> (TcpStream, Arc<Sea
     }
 }
 
-async fn converse(stream: TcpStream, seat: Arc<Seat>, routes: axum::Router, stop: CancellationToken) {
+async fn converse(
+    stream: TcpStream,
+    seat: Arc<Seat>,
+    routes: axum::Router,
+    stop: CancellationToken,
+) {
     stream.set_nodelay(true).ok();
     let _leaves = seat.vacated.clone().drop_guard();
     let routes = TowerToHyperService::new(routes);

@@ -15,14 +15,15 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(15);
 /// A connection that ends sooner counts as a failed attempt.
 const SETTLED_AFTER: Duration = Duration::from_secs(10);
-/// Slack only counts in a `hello`, so it takes a new socket to learn whether strays are still there.
+/// Slack only counts in a `hello`, so it takes a new socket to learn whether strays are still
+/// there.
 const RECOUNT_AFTER: Duration = Duration::from_secs(300);
 const LOOK_AT_READINESS: Duration = Duration::from_millis(250);
 
 /// Serves until `stop`, then acknowledges what is in hand.
 ///
-/// Slack spreads requests over all open connections and reads no probe. So a pod that is not `able` closes its own,
-/// which leaves the requests to the pods that are.
+/// Slack spreads requests over all open connections and reads no probe. So a pod that is not `able`
+/// closes its own, which leaves the requests to the pods that are.
 pub async fn serve(
     ctx: Ctx,
     router: Arc<Router>,
@@ -67,7 +68,8 @@ pub async fn serve(
             };
             connected.set(1);
             tracing::info!("the socket to Slack is open");
-            let (opened, close, (ask_for_next, next_wanted)) = (Instant::now(), stop.child_token(), oneshot::channel());
+            let (opened, close, (ask_for_next, next_wanted)) =
+                (Instant::now(), stop.child_token(), oneshot::channel());
             let (pod, counted) = (ctx.clone(), link.counted);
             let serving = link.serve(ask_for_next, close.clone());
             links.spawn(async move {

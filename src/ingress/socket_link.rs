@@ -54,7 +54,9 @@ impl Frame<'_> {
         match self.r#type.as_str() {
             "events_api" => Request::from_event(payload).ok(),
             "interactive" => Request::from_interaction(payload).ok(),
-            "slash_commands" => serde_json::from_str(payload).ok().map(Request::from_command),
+            "slash_commands" => serde_json::from_str(payload)
+                .ok()
+                .map(Request::from_command),
             _ => None,
         }
     }
@@ -80,26 +82,36 @@ impl Link {
             loop {
                 if let Message::Text(text) = socket.next().await?.ok()? {
                     let frame: Frame<'_> = serde_json::from_str(&text).ok()?;
-                    return Some((frame.r#type, frame.reason, frame.num_connections.unwrap_or(1)));
+                    return Some((
+                        frame.r#type,
+                        frame.reason,
+                        frame.num_connections.unwrap_or(1),
+                    ));
                 }
             }
         };
         match timeout(LONGEST_SILENCE, greeting).await.ok().flatten() {
-            Some((kind, _, counted)) if kind == "hello" => {
-                Ok(Self { counted, ctx: ctx.clone(), router: router.clone(), socket, in_hand: JoinSet::new() })
-            }
+            Some((kind, _, counted)) if kind == "hello" => Ok(Self {
+                counted,
+                ctx: ctx.clone(),
+                router: router.clone(),
+                socket,
+                in_hand: JoinSet::new(),
+            }),
             Some((_, Some(reason), _)) => Err(Error::fault(format!("Slack answered {reason}"))),
             _ => Err(Error::fault("Slack did not say hello")),
         }
     }
 
-    /// Serves until Slack is done with it, it breaks, or `close`. Drops `ask_for_next` as soon as another is needed.
+    /// Serves until Slack is done with it, it breaks, or `close`. Drops `ask_for_next` as soon as
+    /// another is needed.
     pub async fn serve(mut self, ask_for_next: oneshot::Sender<()>, close: CancellationToken) {
         match self.converse(Some(ask_for_next), &close).await {
             Ok(()) => {
                 let handshake = async {
                     self.socket.close(None).await.ok();
-                    // Hanging up on unread bytes resets the connection, which could take the last acks with it.
+                    // Hanging up on unread bytes resets the connection, which could take the last
+                    // acks with it.
                     while let Some(Ok(_)) = self.socket.next().await {}
                 };
                 timeout(CLOSING_HANDSHAKE, handshake).await.ok();
@@ -163,8 +175,12 @@ impl Link {
     /// Returns Slack's reason if it is giving the connection up.
     fn receive(&mut self, text: &str, has_time: bool) -> Option<String> {
         match serde_json::from_str::<Frame<'_>>(text) {
-            Ok(frame) if frame.r#type == "disconnect" => return Some(frame.reason.unwrap_or_default()),
-            Ok(_) if !has_time || self.in_hand.len() >= MAX_ENVELOPES_IN_HAND => leave_unacknowledged("busy"),
+            Ok(frame) if frame.r#type == "disconnect" => {
+                return Some(frame.reason.unwrap_or_default());
+            }
+            Ok(_) if !has_time || self.in_hand.len() >= MAX_ENVELOPES_IN_HAND => {
+                leave_unacknowledged("busy")
+            }
             Ok(frame) => match frame.request().zip(frame.envelope_id) {
                 Some((request, id)) => self.take(id, request),
                 None => leave_unacknowledged("unreadable"),
@@ -178,7 +194,9 @@ impl Link {
         let (ctx, router) = (self.ctx.clone(), self.router.clone());
         self.in_hand.spawn(async move {
             match dispatch(&ctx, &router, request).await {
-                Answer::Ack(Some(payload)) => Some(json!({ "envelope_id": envelope_id, "payload": payload })),
+                Answer::Ack(Some(payload)) => {
+                    Some(json!({ "envelope_id": envelope_id, "payload": payload }))
+                }
                 Answer::Ack(None) => Some(json!({ "envelope_id": envelope_id })),
                 Answer::NoAck => None,
             }

@@ -1,4 +1,5 @@
-//! Choosing what to send next. No lock outlives a statement, so a frozen pod holds nothing but its leases.
+//! Choosing what to send next. No lock outlives a statement, so a frozen pod holds nothing but its
+//! leases.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -6,14 +7,16 @@ use std::{
 };
 
 use chrono::TimeDelta;
-use slack_morphism::{SlackChannelId, SlackFileId, SlackTs};
 use strum::VariantArray;
 
-use super::{Budget, Key, Message, MessageId, Op, Priority, Recipient, State, Subject, message, pace};
+use super::{
+    Budget, Key, Message, MessageId, Op, Priority, Recipient, State, Subject, message, pace,
+};
 use crate::{
     clock::Time,
     db::Sql,
     error::Result,
+    ids::{ChannelId, FileId, Ts},
     record, sql,
     workspace::{Ctx, pods::continuity},
 };
@@ -25,8 +28,8 @@ const LEASE: TimeDelta = TimeDelta::seconds(15);
 const SETTLING: TimeDelta = TimeDelta::seconds(10);
 /// Of each budget, so that a backlog on one hides nothing that waits for another.
 const HEADS_AT_ONCE: i64 = 128;
-/// After this many takeovers a message may be what stops its pods. A pod then handles one such at a time, so that
-/// those which merely went down with it get through.
+/// After this many takeovers a message may be what stops its pods. A pod then handles one such at a
+/// time, so that those which merely went down with it get through.
 const SUSPECT_AFTER: i64 = 2;
 
 /// When another pod may look for the outcome of a claim made now.
@@ -42,8 +45,8 @@ record! {
         pub op: Op,
         pub state: State,
         pub conversation: Recipient,
-        pub channel: Option<SlackChannelId>,
-        pub thread_ts: Option<SlackTs>,
+        pub channel: Option<ChannelId>,
+        pub thread_ts: Option<Ts>,
         pub target: Option<Key>,
         pub payload: Option<String>,
         pub subject: Option<Subject>,
@@ -54,8 +57,8 @@ record! {
         pub created_at: Time,
         pub expires_at: Option<Time>,
         pub look_since: Option<Time>,
-        pub file: Option<SlackFileId>,
-        pub ts: Option<SlackTs>,
+        pub file: Option<FileId>,
+        pub ts: Option<Ts>,
         /// Set while a send that the database has forgotten may still be on its way.
         pub unsettled_until: Option<Time>,
     }
@@ -71,17 +74,25 @@ fn columns() -> Sql {
 
 impl Row {
     pub async fn with_key(ctx: &Ctx, key: &Key) -> Result<Option<Self>> {
-        ctx.db.first(sql!("SELECT $1 FROM outbox WHERE key = $2", columns(), key)).await
+        ctx.db
+            .first(sql!("SELECT $1 FROM outbox WHERE key = $2", columns(), key))
+            .await
     }
 
     pub fn is_live(&self) -> bool {
         matches!(self.state, State::Queued | State::Sending | State::Unsure)
     }
 
-    /// True only while nobody has claimed or settled the row since it was read. After a failover, its id may
-    /// have gone to another message.
+    /// True only while nobody has claimed or settled the row since it was read. After a failover,
+    /// its id may have gone to another message.
     pub fn unchanged(&self) -> Sql {
-        sql!("id = $1 AND key = $2 AND attempt = $3 AND state = $4", self.id, self.key, self.attempt, self.state)
+        sql!(
+            "id = $1 AND key = $2 AND attempt = $3 AND state = $4",
+            self.id,
+            self.key,
+            self.attempt,
+            self.state
+        )
     }
 }
 
@@ -97,9 +108,19 @@ pub(super) struct Claim {
 
 impl Claim {
     fn new(ctx: &Ctx, row: Row, looking: bool, budget: Budget, deadline: Instant) -> Self {
-        let until_expiry = row.expires_at.map(|time| (time - ctx.now()).to_std().unwrap_or_default());
-        let deadline = until_expiry.map_or(deadline, |left| deadline.min(Instant::now() + left.min(SEND_DEADLINE)));
-        Self { row, looking, is_suspect: false, budget, deadline }
+        let until_expiry = row
+            .expires_at
+            .map(|time| (time - ctx.now()).to_std().unwrap_or_default());
+        let deadline = until_expiry.map_or(deadline, |left| {
+            deadline.min(Instant::now() + left.min(SEND_DEADLINE))
+        });
+        Self {
+            row,
+            looking,
+            is_suspect: false,
+            budget,
+            deadline,
+        }
     }
 }
 
@@ -149,10 +170,18 @@ pub(super) async fn next_batch(ctx: &Ctx, room: usize, room_for_suspects: usize)
         drop_pointless(ctx).await?;
     }
     let mut by_budget: Vec<(Budget, Vec<&Head>)> = Vec::new();
-    let ready = heads.iter().filter(|head| !head.pointless && !head.too_soon);
-    let suspects = ready.clone().filter(|head| head.is_suspect()).take(room_for_suspects);
+    let ready = heads
+        .iter()
+        .filter(|head| !head.pointless && !head.too_soon);
+    let suspects = ready
+        .clone()
+        .filter(|head| head.is_suspect())
+        .take(room_for_suspects);
     for head in suspects.chain(ready.filter(|head| !head.is_suspect())) {
-        match by_budget.iter_mut().find(|(budget, _)| *budget == head.budget()) {
+        match by_budget
+            .iter_mut()
+            .find(|(budget, _)| *budget == head.budget())
+        {
             Some((_, waiting)) => waiting.push(head),
             None => by_budget.push((head.budget(), vec![head])),
         }
@@ -160,15 +189,32 @@ pub(super) async fn next_batch(ctx: &Ctx, room: usize, room_for_suspects: usize)
     let mut chosen: HashMap<MessageId, &Head> = HashMap::new();
     for (budget, waiting) in by_budget {
         let wanted = waiting.len().min(room - chosen.len());
-        let granted = if wanted == 0 { 0 } else { pace::take(ctx, budget, wanted).await? };
-        chosen.extend(waiting.into_iter().take(granted).map(|head| (head.id, head)));
+        let granted = if wanted == 0 {
+            0
+        } else {
+            pace::take(ctx, budget, wanted).await?
+        };
+        chosen.extend(
+            waiting
+                .into_iter()
+                .take(granted)
+                .map(|head| (head.id, head)),
+        );
     }
-    let claims = if chosen.is_empty() { Vec::new() } else { lease_heads(ctx, &chosen).await? };
-    Ok(Batch { more: claims.len() < heads.len(), claims })
+    let claims = if chosen.is_empty() {
+        Vec::new()
+    } else {
+        lease_heads(ctx, &chosen).await?
+    };
+    Ok(Batch {
+        more: claims.len() < heads.len(),
+        claims,
+    })
 }
 
-/// A lane is as urgent as its most urgent row, so a reply pulls along the reminder that is ahead of it. Among equals
-/// the longest due goes first, so that those which keep failing take their turn behind the rest.
+/// A lane is as urgent as its most urgent row, so a reply pulls along the reminder that is ahead of
+/// it. Among equals the longest due goes first, so that those which keep failing take their turn
+/// behind the rest.
 async fn due_heads(ctx: &Ctx) -> Result<Vec<Head>> {
     let ranked = sql!(
         "SELECT outbox.id, lanes.priority, $1 AS threaded,
@@ -194,7 +240,8 @@ async fn due_heads(ctx: &Ctx) -> Result<Vec<Head>> {
     ctx.db.all(heads).await
 }
 
-/// The due rows, but of a bulk only the first heads in each state, so that a long backlog makes no round dearer.
+/// The due rows, but of a bulk only the first heads in each state, so that a long backlog makes no
+/// round dearer.
 fn worth_ranking() -> Sql {
     let due = sql!(
         "SELECT id, lane, priority FROM outbox WHERE state || '' IN ('queued', 'sending', 'unsure') AND due_at <= :now"
@@ -212,15 +259,27 @@ fn worth_ranking() -> Sql {
             HEADS_AT_ONCE
         )
     };
-    let others = Priority::VARIANTS.iter().filter(|priority| **priority != Priority::Bulk).map(|other| *other as i64);
+    let others = Priority::VARIANTS
+        .iter()
+        .filter(|priority| **priority != Priority::Bulk)
+        .map(|other| *other as i64);
     let bulk = [State::Queued, State::Sending, State::Unsure].map(first_of_bulk);
-    sql!("$1 AND priority IN $2 UNION ALL $3", due, Sql::list(others), Sql::join(bulk, " UNION ALL "))
+    sql!(
+        "$1 AND priority IN $2 UNION ALL $3",
+        due,
+        Sql::list(others),
+        Sql::join(bulk, " UNION ALL ")
+    )
 }
 
 /// The id of a lane's first live row.
 fn head_of(lane: Sql) -> Sql {
-    // A plain `min(id)` could be planned as a walk along the primary key, through everything that was ever sent.
-    sql!("(SELECT min(id + 0) FROM outbox head WHERE lane = $1 AND state IN ('queued', 'sending', 'unsure'))", lane)
+    // A plain `min(id)` could be planned as a walk along the primary key, through everything that
+    // was ever sent.
+    sql!(
+        "(SELECT min(id + 0) FROM outbox head WHERE lane = $1 AND state IN ('queued', 'sending', 'unsure'))",
+        lane
+    )
 }
 
 fn just_posted_in(ctx: &Ctx, conversation: Sql) -> Sql {
@@ -232,7 +291,8 @@ fn just_posted_in(ctx: &Ctx, conversation: Sql) -> Sql {
     )
 }
 
-/// Past its purpose, taken back, replaced by a later one of its kind, or the deletion of what never went out.
+/// Past its purpose, taken back, replaced by a later one of its kind, or the deletion of what never
+/// went out.
 fn pointless() -> Sql {
     sql!(
         "(state = 'queued' AND (coalesce(expires_at <= :now, FALSE) OR CASE
@@ -259,7 +319,10 @@ async fn drop_pointless(ctx: &Ctx) -> Result<()> {
 }
 
 async fn lease_heads(ctx: &Ctx, chosen: &HashMap<MessageId, &Head>) -> Result<Vec<Claim>> {
-    let in_doubt = chosen.values().filter(|head| head.state != State::Queued).map(|head| head.id);
+    let in_doubt = chosen
+        .values()
+        .filter(|head| head.state != State::Queued)
+        .map(|head| head.id);
     let deadline = Instant::now() + SEND_DEADLINE;
     let leased = sql!(
         "UPDATE outbox SET state = 'sending', attempt = attempt + 1, due_at = $4, look_since = coalesce(look_since, :now),
@@ -281,18 +344,31 @@ async fn lease_heads(ctx: &Ctx, chosen: &HashMap<MessageId, &Head>) -> Result<Ve
     );
     let claim = |row: Row| {
         let head = chosen[&row.id];
-        Claim { is_suspect: head.is_suspect(), ..Claim::new(ctx, row, head.is_looking(), head.budget(), deadline) }
+        Claim {
+            is_suspect: head.is_suspect(),
+            ..Claim::new(ctx, row, head.is_looking(), head.budget(), deadline)
+        }
     };
     Ok(ctx.db.all(leased).await?.into_iter().map(claim).collect())
 }
 
-/// Queues a post and claims it in one statement. Does neither if it has anything to wait for, or is already there.
+/// Queues a post and claims it in one statement. Does neither if it has anything to wait for, or is
+/// already there.
 pub(super) async fn from_the_start(ctx: &Ctx, post: Message) -> Result<Option<Claim>> {
     let deadline = Instant::now() + SEND_DEADLINE;
-    let nothing_ahead =
-        sql!("$1 IS NULL AND NOT $2", head_of(sql!("$1", post.lane())), just_posted_in(ctx, sql!("$1", post.lane())));
-    let insert =
-        message::enqueue_leased(post, takeover_time(), sql!("$1 AND $2", nothing_ahead, continuity::holds(ctx)));
-    let row = ctx.db.first(sql!("$1 RETURNING $2", insert, columns())).await?;
+    let nothing_ahead = sql!(
+        "$1 IS NULL AND NOT $2",
+        head_of(sql!("$1", post.lane())),
+        just_posted_in(ctx, sql!("$1", post.lane()))
+    );
+    let insert = message::enqueue_leased(
+        post,
+        takeover_time(),
+        sql!("$1 AND $2", nothing_ahead, continuity::holds(ctx)),
+    );
+    let row = ctx
+        .db
+        .first(sql!("$1 RETURNING $2", insert, columns()))
+        .await?;
     Ok(row.map(|row| Claim::new(ctx, row, false, Budget::Post, deadline)))
 }

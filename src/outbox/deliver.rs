@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use slack_morphism::{SlackChannelId, SlackMessageContent, SlackTs, api::SlackApiChatPostMessageRequest};
+use slack_morphism::{SlackMessageContent, api::SlackApiChatPostMessageRequest};
 
 use super::{
     Op, Recipient, State,
@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     error::Result,
+    ids::{ChannelId, Ts},
     slack::{Content, Posted, SlackError, SlackResult},
     sql,
     workspace::Ctx,
@@ -31,7 +32,8 @@ pub(super) async fn step(ctx: &Ctx, claim: Claim) -> Result<()> {
         // Any other error is the database's. The lease runs out, and then someone looks.
         Err(error) => Outcome::Failed(error.cause::<SlackError>().cloned().ok_or(error)?),
     };
-    // What this pod knows would otherwise cost a takeover and a look. The fence makes a repeat harmless.
+    // What this pod knows would otherwise cost a takeover and a look. The fence makes a repeat
+    // harmless.
     for _ in 1..TRIES_TO_RECORD {
         if outcome::record(ctx, &claim, outcome.clone()).await.is_ok() {
             return Ok(());
@@ -53,24 +55,56 @@ async fn attempt(ctx: &Ctx, claim: &Claim) -> Result<Outcome> {
         },
         None => None,
     };
-    let Some(payload) = row.payload.as_deref().and_then(|json| serde_json::from_str(json).ok()) else {
-        return Ok(Outcome::Failed(SlackError::Rejected("unreadable_row".into())));
+    let Some(payload) = row
+        .payload
+        .as_deref()
+        .and_then(|json| serde_json::from_str(json).ok())
+    else {
+        return Ok(Outcome::Failed(SlackError::Rejected(
+            "unreadable_row".into(),
+        )));
     };
     match (row.op, payload, target) {
         (Op::Sweep, _, Some(target)) => look::sweep(ctx, row, &target).await,
         // An admin has retried it since this row came to the head of its lane.
-        (_, _, Some(target)) if target.is_live() && target.id.0 < row.id.0 => Ok(Outcome::TargetPending),
-        (Op::Update, Payload::Content(content), Some(target)) => update(ctx, claim, &target, content).await,
+        (_, _, Some(target)) if target.is_live() && target.id.0 < row.id.0 => {
+            Ok(Outcome::TargetPending)
+        }
+        (Op::Update, Payload::Content(content), Some(target)) => {
+            update(ctx, claim, &target, content).await
+        }
         (Op::Delete, _, Some(target)) => delete(ctx, claim, &target).await,
         (_, payload, parent) => {
-            let thread = parent.as_ref().map_or(&row.thread_ts, |parent| &parent.ts).clone();
+            let thread = parent
+                .as_ref()
+                .map_or(&row.thread_ts, |parent| &parent.ts)
+                .clone();
             match (parent.map(|parent| parent.state), payload) {
                 (Some(State::Parked), _) => Ok(Outcome::ParentParked),
                 (Some(_), _) if thread.is_none() => Ok(Outcome::Moot),
                 _ if claim.looking => look::resolve(ctx, row, thread).await,
-                (None | Some(State::Sent), Payload::Content(content)) => post(ctx, claim, thread, content).await,
-                (None | Some(State::Sent), Payload::File { name, comment, source }) => {
-                    upload::send(ctx, row, thread, upload::Upload { name, comment, source }).await
+                (None | Some(State::Sent), Payload::Content(content)) => {
+                    post(ctx, claim, thread, content).await
+                }
+                (
+                    None | Some(State::Sent),
+                    Payload::File {
+                        name,
+                        comment,
+                        source,
+                    },
+                ) => {
+                    upload::send(
+                        ctx,
+                        row,
+                        thread,
+                        upload::Upload {
+                            name,
+                            comment,
+                            source,
+                        },
+                    )
+                    .await
                 }
                 _ => Ok(Outcome::Moot),
             }
@@ -78,16 +112,22 @@ async fn attempt(ctx: &Ctx, claim: &Claim) -> Result<Outcome> {
     }
 }
 
-async fn post(ctx: &Ctx, claim: &Claim, thread: Option<SlackTs>, content: Content) -> Result<Outcome> {
+async fn post(ctx: &Ctx, claim: &Claim, thread: Option<Ts>, content: Content) -> Result<Outcome> {
     let row = &claim.row;
     // Posting to a person's id opens the DM.
-    let channel = row.channel.clone().unwrap_or_else(|| row.conversation.to_string().into());
+    let channel = row
+        .channel
+        .clone()
+        .unwrap_or_else(|| row.conversation.to_string().into());
     let content = SlackMessageContent::from(content).with_metadata(look::mark(&row.key));
-    let request = SlackApiChatPostMessageRequest::new(channel, content)
-        .opt_thread_ts(thread.clone())
+    let request = SlackApiChatPostMessageRequest::new(channel.into(), content)
+        .opt_thread_ts(thread.as_ref().map(Into::into))
         .with_unfurl_links(false)
         .with_unfurl_media(false);
-    Ok(Outcome::Sent { at: before(claim.deadline, ctx.slack.post_message(&request)).await?, thread })
+    Ok(Outcome::Sent {
+        at: before(claim.deadline, ctx.slack.post_message(&request)).await?,
+        thread,
+    })
 }
 
 async fn update(ctx: &Ctx, claim: &Claim, target: &Row, content: Content) -> Result<Outcome> {
@@ -121,20 +161,26 @@ async fn delete(ctx: &Ctx, claim: &Claim, target: &Row) -> Result<Outcome> {
 }
 
 fn posted(row: &Row) -> Option<Posted> {
-    (row.state == State::Sent).then_some(Posted { channel: row.channel.clone()?, ts: row.ts.clone()? })
+    (row.state == State::Sent).then_some(Posted {
+        channel: row.channel.clone()?,
+        ts: row.ts.clone()?,
+    })
 }
 
 /// Slack's id for the row's conversation.
-pub(super) async fn channel_of(ctx: &Ctx, row: &Row) -> SlackResult<SlackChannelId> {
+pub(super) async fn channel_of(ctx: &Ctx, row: &Row) -> SlackResult<ChannelId> {
     match (&row.channel, &row.conversation) {
         (Some(channel), _) | (None, Recipient::Channel(channel)) => Ok(channel.clone()),
         (None, Recipient::Person(person)) => ctx.slack.open_dm(person).await,
     }
 }
 
-/// Never starts or continues `call` past the deadline. `tokio::time::timeout` would poll it once more, and a pod
-/// that wakes from a freeze would then send what another has sent since.
-pub(super) async fn before<T>(deadline: Instant, call: impl Future<Output = SlackResult<T>>) -> SlackResult<T> {
+/// Never starts or continues `call` past the deadline. `tokio::time::timeout` would poll it once
+/// more, and a pod that wakes from a freeze would then send what another has sent since.
+pub(super) async fn before<T>(
+    deadline: Instant,
+    call: impl Future<Output = SlackResult<T>>,
+) -> SlackResult<T> {
     let mut call = std::pin::pin!(call);
     let mut alarm = std::pin::pin!(tokio::time::sleep_until(deadline.into()));
     std::future::poll_fn(|waker| {

@@ -2,8 +2,8 @@
 
 use crate::{db::Conn, error::Result, sql};
 
-/// A file is known in Slack only by the id that it got when it was staged, so one without an id cannot be looked for.
-/// Returns how many there were.
+/// A file is known in Slack only by the id that it got when it was staged, so one without an id
+/// cannot be looked for. Returns how many there were.
 pub async fn park_files(tx: &Conn, reason: &str) -> Result<u64> {
     let parked = sql!(
         "UPDATE outbox SET state = 'parked', error = $1
@@ -13,7 +13,8 @@ pub async fn park_files(tx: &Conn, reason: &str) -> Result<u64> {
     tx.run(parked).await
 }
 
-/// Returns how many messages were waiting. Changes and deletions need no look: repeating one adds no message.
+/// Returns how many messages were waiting. Changes and deletions need no look: repeating one adds
+/// no message.
 pub async fn look_before_sending(tx: &Conn) -> Result<u64> {
     // An admin may have retried them since. With this, a retry looks first.
     tx.run(sql!("UPDATE outbox SET look_since = created_at WHERE state = 'parked' AND op IN ('post', 'upload')"))

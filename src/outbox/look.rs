@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use chrono::TimeDelta;
-use slack_morphism::{SlackChannelId, SlackMessageMetadata, SlackTs};
+use slack_morphism::SlackMessageMetadata;
 
 use super::{
     Key, Message, Priority, Recipient, State,
@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     error::Result,
+    ids::{ChannelId, Ts},
     slack::{self, Posted, SlackResult, Stretch, ts_at},
     sql,
     workspace::Ctx,
@@ -29,39 +30,66 @@ const FIRST_SWEEP_AFTER: TimeDelta = TimeDelta::seconds(20);
 const TRIES_TO_MARK: usize = 3;
 
 pub(super) fn mark(key: &Key) -> SlackMessageMetadata {
-    SlackMessageMetadata::new(EVENT_TYPE.into()).with_event_payload(HashMap::from([("key".into(), key.to_string())]))
+    SlackMessageMetadata::new(EVENT_TYPE.into())
+        .with_event_payload(HashMap::from([("key".into(), key.to_string())]))
 }
 
 impl Key {
-    /// The key on one of the bot's own messages. Any app can write metadata, so the author is checked.
+    /// The key on one of the bot's own messages. Any app can write metadata, so the author is
+    /// checked.
     pub fn on(ctx: &Ctx, message: &slack::Message) -> Option<Self> {
         let ours = ctx.identity.wrote(message) && message.metadata["event_type"] == EVENT_TYPE;
-        message.metadata["event_payload"]["key"].as_str().filter(|_| ours).map(|key| Self(key.to_owned()))
+        message.metadata["event_payload"]["key"]
+            .as_str()
+            .filter(|_| ours)
+            .map(|key| Self(key.to_owned()))
     }
 }
 
 /// Settles a send whose outcome is unknown.
-pub(super) async fn resolve(ctx: &Ctx, row: &Row, thread: Option<SlackTs>) -> Result<Outcome> {
+pub(super) async fn resolve(ctx: &Ctx, row: &Row, thread: Option<Ts>) -> Result<Outcome> {
     let channel = channel_of(ctx, row).await?;
-    Ok(match copies(ctx, row, &channel, thread.clone()).await?.into_iter().next() {
-        Some(ts) => Outcome::Sent { at: Posted { channel, ts }, thread },
-        None => Outcome::NotThere { thread },
-    })
+    Ok(
+        match copies(ctx, row, &channel, thread.clone())
+            .await?
+            .into_iter()
+            .next()
+        {
+            Some(ts) => Outcome::Sent {
+                at: Posted { channel, ts },
+                thread,
+            },
+            None => Outcome::NotThere { thread },
+        },
+    )
 }
 
-/// Deletes every copy of `target` but the recorded one. Slack honours no fence, so a pod that froze in mid-send,
-/// or a request that Slack sat on, can deliver after the message was sent again.
+/// Deletes every copy of `target` but the recorded one. Slack honours no fence, so a pod that froze
+/// in mid-send, or a request that Slack sat on, can deliver after the message was sent again.
 pub(super) async fn sweep(ctx: &Ctx, sweep: &Row, target: &Row) -> Result<Outcome> {
     let age = ctx.now() - sweep.look_since.unwrap_or_else(|| ctx.now());
     let again = (age < SWEPT_FOR).then(|| (age * 2).max(FIRST_SWEEP_AFTER).min(SWEPT_FOR - age));
     if target.is_live() || target.state == State::Parked {
         return Ok(Outcome::Swept { deleted: 0, again });
     }
-    let channel = channel_of(ctx, if sweep.channel.is_some() { sweep } else { target }).await?;
+    let channel = channel_of(
+        ctx,
+        if sweep.channel.is_some() {
+            sweep
+        } else {
+            target
+        },
+    )
+    .await?;
     let mut deleted = 0;
     for ts in copies(ctx, target, &channel, sweep.thread_ts.clone()).await? {
         if Some(&ts) != target.ts.as_ref() {
-            ctx.slack.delete_message(&Posted { channel: channel.clone(), ts }).await?;
+            ctx.slack
+                .delete_message(&Posted {
+                    channel: channel.clone(),
+                    ts,
+                })
+                .await?;
             metrics::counter!("tilbot_outbox_late_copies_total").increment(1);
             tracing::warn!(message_id = %target.id, "deleted a late second copy");
             deleted += 1;
@@ -70,24 +98,47 @@ pub(super) async fn sweep(ctx: &Ctx, sweep: &Row, target: &Row) -> Result<Outcom
     Ok(Outcome::Swept { deleted, again })
 }
 
-/// Slack tells the bot of its own posts. That settles a doubt, or gives away a late copy, sooner than a look would.
-pub async fn observe(ctx: &Ctx, channel: &SlackChannelId, message: &slack::Message) -> Result<()> {
-    let Some(key) = Key::on(ctx, message) else { return Ok(()) };
+/// Slack tells the bot of its own posts. That settles a doubt, or gives away a late copy, sooner
+/// than a look would.
+pub async fn observe(ctx: &Ctx, channel: &ChannelId, message: &slack::Message) -> Result<()> {
+    let Some(key) = Key::on(ctx, message) else {
+        return Ok(());
+    };
     let thread = message.thread_ts.clone().filter(|root| *root != message.ts);
-    notice(ctx, &key, Posted { channel: channel.clone(), ts: message.ts.clone() }, thread).await
+    notice(
+        ctx,
+        &key,
+        Posted {
+            channel: channel.clone(),
+            ts: message.ts.clone(),
+        },
+        thread,
+    )
+    .await
 }
 
 /// Slack has a copy at `at`. The first to be recorded is the message, and any other is swept.
-pub(super) async fn notice(ctx: &Ctx, key: &Key, at: Posted, thread: Option<SlackTs>) -> Result<()> {
+pub(super) async fn notice(ctx: &Ctx, key: &Key, at: Posted, thread: Option<Ts>) -> Result<()> {
     for _ in 0..TRIES_TO_MARK {
-        let Some(row) = Row::with_key(ctx, key).await? else { return Ok(()) };
+        let Some(row) = Row::with_key(ctx, key).await? else {
+            return Ok(());
+        };
         if row.ts.as_ref() == Some(&at.ts) {
             return Ok(());
         }
-        let is_in_place = row.channel.as_ref().is_none_or(|channel| *channel == at.channel);
+        let is_in_place = row
+            .channel
+            .as_ref()
+            .is_none_or(|channel| *channel == at.channel);
         if !(row.is_live() && is_in_place) {
-            let to = if is_in_place { row.conversation } else { Recipient::from(&at.channel) };
-            let sweep = Message::sweep(key, &at.ts, to, thread).in_dm(&at.channel).priority(Priority::Reply);
+            let to = if is_in_place {
+                row.conversation
+            } else {
+                Recipient::from(&at.channel)
+            };
+            let sweep = Message::sweep(key, &at.ts, to, thread)
+                .in_dm(&at.channel)
+                .priority(Priority::Reply);
             return super::send(ctx, [sweep]).await;
         }
         if outcome::mark_sent(ctx, &row, at.clone()).await? {
@@ -99,10 +150,21 @@ pub(super) async fn notice(ctx: &Ctx, key: &Key, at: Posted, thread: Option<Slac
 }
 
 /// Oldest first.
-async fn copies(ctx: &Ctx, row: &Row, channel: &SlackChannelId, thread: Option<SlackTs>) -> SlackResult<Vec<SlackTs>> {
-    let oldest = Some(ts_at(row.look_since.unwrap_or(row.created_at) - CLOCK_MARGIN));
+async fn copies(
+    ctx: &Ctx,
+    row: &Row,
+    channel: &ChannelId,
+    thread: Option<Ts>,
+) -> SlackResult<Vec<Ts>> {
+    let oldest = Some(ts_at(
+        row.look_since.unwrap_or(row.created_at) - CLOCK_MARGIN,
+    ));
     let read = async |thread| {
-        let stretch = Stretch { thread, oldest: oldest.clone(), ..Stretch::of_channel(channel) };
+        let stretch = Stretch {
+            thread,
+            oldest: oldest.clone(),
+            ..Stretch::of_channel(channel)
+        };
         slack::all_pages(|cursor| ctx.slack.messages(&stretch, cursor)).await
     };
     let messages = match read(thread).await {
@@ -114,12 +176,20 @@ async fn copies(ctx: &Ctx, row: &Row, channel: &SlackChannelId, thread: Option<S
         Some(file) => message.files.iter().any(|shared| shared.id == *file),
         None => Key::on(ctx, message).as_ref() == Some(&row.key),
     };
-    let mut copies: Vec<SlackTs> = messages.into_iter().filter(is_copy).map(|message| message.ts).collect();
+    let mut copies: Vec<Ts> = messages
+        .into_iter()
+        .filter(is_copy)
+        .map(|message| message.ts)
+        .collect();
     copies.sort_by(|a, b| a.0.cmp(&b.0));
     copies.dedup();
     Ok(copies)
 }
 
 pub(super) fn count_late_copies(target: &Key, deleted: i64) -> crate::db::Sql {
-    sql!("UPDATE outbox SET late_copies = late_copies + $2 WHERE key = $1 AND :changed", target, deleted)
+    sql!(
+        "UPDATE outbox SET late_copies = late_copies + $2 WHERE key = $1 AND :changed",
+        target,
+        deleted
+    )
 }

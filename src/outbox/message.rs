@@ -3,7 +3,6 @@
 use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
-use slack_morphism::{SlackChannelId, SlackFileId, SlackTs, SlackUserId};
 
 use super::{Op, State};
 use crate::{
@@ -11,12 +10,16 @@ use crate::{
     column,
     db::{Conn, Json, Sql, erasure},
     error::Result,
+    ids::{ChannelId, FileId, Ts, UserId},
     slack::Content,
     sql,
 };
 
-/// Made from the message's cause, so that the same cause never yields two. Anyone in the conversation can read it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, derive_more::Display)]
+/// Made from the message's cause, so that the same cause never yields two. Anyone in the
+/// conversation can read it.
+#[derive(
+    Clone, Debug, PartialEq, Eq, Hash, Serialize, derive_more::Display, sea_orm::DeriveValueType,
+)]
 pub struct Key(pub(super) String);
 column!(Key wraps String);
 
@@ -35,8 +38,9 @@ impl Key {
     }
 }
 
-/// What a message is about, such as `note:17`. All messages on one subject can be retracted together.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// What a message is about, such as `note:17`. All messages on one subject can be retracted
+/// together.
+#[derive(Clone, Debug, PartialEq, Eq, sea_orm::DeriveValueType)]
 pub struct Subject(String);
 column!(Subject wraps String);
 
@@ -50,25 +54,44 @@ impl Subject {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, derive_more::Display)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, Serialize, derive_more::Display, sea_orm::DeriveValueType,
+)]
+#[sea_orm(value_type = "String")]
 #[serde(untagged)]
 pub enum Recipient {
-    Channel(SlackChannelId),
+    Channel(ChannelId),
     /// Their DM with the bot.
-    Person(SlackUserId),
+    Person(UserId),
 }
 column!(Recipient as String, ToString::to_string, |id| {
-    Ok(if id.starts_with(['U', 'W']) { Self::Person(id.into()) } else { Self::Channel(id.into()) })
+    Ok(if id.starts_with(['U', 'W']) {
+        Self::Person(id.into())
+    } else {
+        Self::Channel(id.into())
+    })
 });
 
-impl From<&SlackChannelId> for Recipient {
-    fn from(channel: &SlackChannelId) -> Self {
+impl std::str::FromStr for Recipient {
+    type Err = std::convert::Infallible;
+
+    fn from_str(id: &str) -> Result<Self, Self::Err> {
+        Ok(if id.starts_with(['U', 'W']) {
+            Self::Person(id.into())
+        } else {
+            Self::Channel(id.into())
+        })
+    }
+}
+
+impl From<&ChannelId> for Recipient {
+    fn from(channel: &ChannelId) -> Self {
         Self::Channel(channel.clone())
     }
 }
 
-impl From<&SlackUserId> for Recipient {
-    fn from(person: &SlackUserId) -> Self {
+impl From<&UserId> for Recipient {
+    fn from(person: &UserId) -> Self {
         Self::Person(person.clone())
     }
 }
@@ -92,7 +115,7 @@ pub(super) enum Payload {
     File {
         name: String,
         comment: Option<String>,
-        source: Option<SlackFileId>,
+        source: Option<FileId>,
     },
     Nothing,
 }
@@ -105,8 +128,8 @@ pub struct Message {
     to: Recipient,
     payload: Payload,
     attachment: Option<Vec<u8>>,
-    channel: Option<SlackChannelId>,
-    thread: Option<SlackTs>,
+    channel: Option<ChannelId>,
+    thread: Option<Ts>,
     target: Option<Key>,
     priority: Priority,
     subject: Option<Subject>,
@@ -121,32 +144,69 @@ impl Message {
         Self::new(key, Op::Post, to.into(), Payload::Content(content))
     }
 
-    /// New content for the message with the key `target`. Of several that wait, only the last is sent.
+    /// New content for the message with the key `target`. Of several that wait, only the last is
+    /// sent.
     pub fn update(target: &Key, to: impl Into<Recipient>, content: Content) -> Self {
-        let key = Key::new("update", format_args!("{target}:{:x}", rand::random::<u64>()));
+        let key = Key::new(
+            "update",
+            format_args!("{target}:{:x}", rand::random::<u64>()),
+        );
         Self::new(key, Op::Update, to.into(), Payload::Content(content)).under(target)
     }
 
     /// `comment` is mrkdwn.
-    pub fn file(key: Key, to: impl Into<Recipient>, name: &str, bytes: Vec<u8>, comment: Option<String>) -> Self {
-        let payload = Payload::File { name: name.to_owned(), comment, source: None };
-        Self { attachment: Some(bytes), ..Self::new(key, Op::Upload, to.into(), payload) }
+    pub fn file(
+        key: Key,
+        to: impl Into<Recipient>,
+        name: &str,
+        bytes: Vec<u8>,
+        comment: Option<String>,
+    ) -> Self {
+        let payload = Payload::File {
+            name: name.to_owned(),
+            comment,
+            source: None,
+        };
+        Self {
+            attachment: Some(bytes),
+            ..Self::new(key, Op::Upload, to.into(), payload)
+        }
     }
 
     /// Uploads again a file that the bot can read and the recipient cannot.
-    pub fn copy_of_file(key: Key, to: impl Into<Recipient>, name: &str, source: &SlackFileId) -> Self {
-        let payload = Payload::File { name: name.to_owned(), comment: None, source: Some(source.clone()) };
+    pub fn copy_of_file(key: Key, to: impl Into<Recipient>, name: &str, source: &FileId) -> Self {
+        let payload = Payload::File {
+            name: name.to_owned(),
+            comment: None,
+            source: Some(source.clone()),
+        };
         Self::new(key, Op::Upload, to.into(), payload)
     }
 
-    pub(super) fn sweep(target: &Key, occasion: impl Display, to: Recipient, thread: Option<SlackTs>) -> Self {
-        let sweep = Self::new(Key::new("sweep", format_args!("{target}:{occasion}")), Op::Sweep, to, Payload::Nothing);
-        Self { thread, ..sweep }.under(target).priority(Priority::Housekeeping)
+    pub(super) fn sweep(
+        target: &Key,
+        occasion: impl Display,
+        to: Recipient,
+        thread: Option<Ts>,
+    ) -> Self {
+        let sweep = Self::new(
+            Key::new("sweep", format_args!("{target}:{occasion}")),
+            Op::Sweep,
+            to,
+            Payload::Nothing,
+        );
+        Self { thread, ..sweep }
+            .under(target)
+            .priority(Priority::Housekeeping)
     }
 
     fn new(key: Key, op: Op, to: Recipient, payload: Payload) -> Self {
         Self {
-            channel: if let Recipient::Channel(channel) = &to { Some(channel.clone()) } else { None },
+            channel: if let Recipient::Channel(channel) = &to {
+                Some(channel.clone())
+            } else {
+                None
+            },
             key,
             op,
             to,
@@ -164,17 +224,26 @@ impl Message {
     }
 
     /// The DM's own id, when it is known, saves a call if the outbox has to look there.
-    pub fn in_dm(self, dm: &SlackChannelId) -> Self {
-        Self { channel: Some(dm.clone()), ..self }
+    pub fn in_dm(self, dm: &ChannelId) -> Self {
+        Self {
+            channel: Some(dm.clone()),
+            ..self
+        }
     }
 
-    pub fn in_thread(self, root: &SlackTs) -> Self {
-        Self { thread: Some(root.clone()), ..self }
+    pub fn in_thread(self, root: &Ts) -> Self {
+        Self {
+            thread: Some(root.clone()),
+            ..self
+        }
     }
 
     /// In the thread of another outbox message, queued before this one for the same recipient.
     pub fn under(self, parent: &Key) -> Self {
-        Self { target: Some(parent.clone()), ..self }
+        Self {
+            target: Some(parent.clone()),
+            ..self
+        }
     }
 
     pub fn priority(self, priority: Priority) -> Self {
@@ -182,30 +251,56 @@ impl Message {
     }
 
     pub fn about(self, subject: &Subject) -> Self {
-        Self { subject: Some(subject.clone()), ..self }
+        Self {
+            subject: Some(subject.clone()),
+            ..self
+        }
     }
 
     pub fn expires_at(self, time: Time) -> Self {
-        Self { expires_at: Some(time), ..self }
+        Self {
+            expires_at: Some(time),
+            ..self
+        }
     }
 
-    /// For a DM from work that `began` then: it is not queued if its recipient has been erased since.
+    /// For a DM from work that `began` then: it is not queued if its recipient has been erased
+    /// since.
     pub fn unless_erased_since(self, began: Time) -> Self {
-        Self { unless_erased_since: Some(began), ..self }
+        Self {
+            unless_erased_since: Some(began),
+            ..self
+        }
     }
 
-    /// For the scheduler. With `maybe_sent_since`, the outbox looks in the conversation before the first send.
+    /// For the scheduler. With `maybe_sent_since`, the outbox looks in the conversation before the
+    /// first send.
     pub fn of_run(self, run: i64, maybe_sent_since: Option<Time>) -> Self {
-        Self { run: Some(run), maybe_sent_since, ..self }
+        Self {
+            run: Some(run),
+            maybe_sent_since,
+            ..self
+        }
     }
 
     pub(super) fn lane(&self) -> String {
-        if self.op == Op::Sweep { self.key.to_string() } else { self.to.to_string() }
+        if self.op == Op::Sweep {
+            self.key.to_string()
+        } else {
+            self.to.to_string()
+        }
     }
 
     fn waiting_row(self) -> Sql {
         let since = self.maybe_sent_since;
-        self.row(if since.is_some() { State::Unsure } else { State::Queued }, sql!("$1", since))
+        self.row(
+            if since.is_some() {
+                State::Unsure
+            } else {
+                State::Queued
+            },
+            sql!("$1", since),
+        )
     }
 
     fn row(self, state: State, look_since: Sql) -> Sql {
@@ -231,16 +326,21 @@ impl Message {
     }
 }
 
-/// The statement that queues up to a few hundred messages in order, guarded by `:changed`; none for no messages.
-/// A key that is already there is left alone.
-pub fn enqueue(messages: impl IntoIterator<Item = Message>) -> Option<Sql> {
+/// The statement that queues up to a few hundred messages in order, guarded by `:changed`; none for
+/// no messages. A key that is already there is left alone.
+pub fn enqueue_legacy(messages: impl IntoIterator<Item = Message>) -> Option<Sql> {
     let rows: Vec<Sql> = messages.into_iter().map(Message::waiting_row).collect();
     (!rows.is_empty()).then(|| insert(rows, sql!(":now, 0"), sql!(":changed")))
 }
 
-/// The same for a message that is in its first attempt from the start, and only if `condition` holds.
+/// The same for a message that is in its first attempt from the start, and only if `condition`
+/// holds.
 pub(super) fn enqueue_leased(message: Message, until: Sql, condition: Sql) -> Sql {
-    insert(vec![message.row(State::Sending, sql!(":now"))], sql!("$1, 1", until), condition)
+    insert(
+        vec![message.row(State::Sending, sql!(":now"))],
+        sql!("$1, 1", until),
+        condition,
+    )
 }
 
 fn insert(rows: Vec<Sql>, due_at_and_attempt: Sql, condition: Sql) -> Sql {
@@ -261,14 +361,15 @@ fn insert(rows: Vec<Sql>, due_at_and_attempt: Sql, condition: Sql) -> Sql {
 /// Any number of messages, usually inside a transaction.
 pub async fn enqueue_all(db: &Conn, messages: Vec<Message>) -> Result<()> {
     let mut messages = messages.into_iter();
-    while let Some(statement) = enqueue(messages.by_ref().take(256)) {
+    while let Some(statement) = enqueue_legacy(messages.by_ref().take(256)) {
         db.run(statement).await?;
     }
     Ok(())
 }
 
-/// Goes before an update, so that a message's old words neither go out nor stay here. They are replaced in the message
-/// itself and in its earlier updates, of which those that Slack refused are cancelled.
+/// Goes before an update, so that a message's old words neither go out nor stay here. They are
+/// replaced in the message itself and in its earlier updates, of which those that Slack refused are
+/// cancelled.
 pub fn reword(key: &Key, content: Content) -> Sql {
     sql!(
         "UPDATE outbox SET payload = CASE WHEN $3 THEN NULL ELSE $2 END, state = CASE WHEN $3 THEN 'cancelled' ELSE state END
@@ -280,14 +381,16 @@ pub fn reword(key: &Key, content: Content) -> Sql {
     )
 }
 
-/// Takes back every message on these subjects: what waits is cancelled, and what Slack has is deleted.
+/// Takes back every message on these subjects: what waits is cancelled, and what Slack has is
+/// deleted.
 pub fn retract(subjects: &[Subject]) -> [Sql; 2] {
     retract_where(sql!("subject IN $1", Sql::list(subjects)))
 }
 
 /// The same for any condition on the outbox's columns. Both statements are guarded by `:changed`.
 pub fn retract_where(condition: Sql) -> [Sql; 2] {
-    // The deletion is queued for waiting messages too: one may be claimed between the two statements.
+    // The deletion is queued for waiting messages too: one may be claimed between the two
+    // statements.
     let delete = sql!(
         "INSERT INTO outbox (key, op, lane, conversation, target, payload, priority, state, created_at, due_at)
          SELECT 'delete:' || key, 'delete', lane, conversation, key, $2, 0, 'queued', :now, :now FROM outbox

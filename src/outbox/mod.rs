@@ -1,11 +1,12 @@
 //! Every message that must arrive exactly once goes through here.
 //!
-//! A message is a row, written with the change that makes it true and sent afterwards by whichever pod claims it.
-//! `docs/guarantees.md` has the states and the reasoning.
+//! A message is a row, written with the change that makes it true and sent afterwards by whichever
+//! pod claims it. `docs/guarantees.md` has the states and the reasoning.
 
 mod claim;
 mod deliver;
 pub mod doubt;
+mod entities;
 mod look;
 mod message;
 mod outcome;
@@ -19,7 +20,10 @@ use std::{collections::HashMap, sync::OnceLock, time::Instant};
 use chrono::TimeDelta;
 use futures::future::BoxFuture;
 pub use look::observe;
-pub use message::{Key, Message, Priority, Recipient, Subject, enqueue, enqueue_all, retract, retract_where, reword};
+pub use message::{
+    Key, Message, Priority, Recipient, Subject, enqueue_all, enqueue_legacy, retract,
+    retract_where, reword,
+};
 pub use pace::{Budget, paced, read_paced};
 use parking_lot::Mutex;
 pub use sender::{run, send_at_once};
@@ -36,9 +40,23 @@ use crate::{
 
 pub const KEPT_FOR: TimeDelta = TimeDelta::days(90);
 
-crate::id! {
-    pub struct MessageId(pub i64);
-}
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+    derive_more::Display,
+    derive_more::FromStr,
+    sea_orm::DeriveValueType,
+)]
+pub struct MessageId(pub i64);
+crate::column!(MessageId wraps i64);
 
 impl MessageId {
     /// How `doctor` names a message that was set aside.
@@ -47,9 +65,20 @@ impl MessageId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display, strum::EnumString)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    serde::Serialize,
+    strum::Display,
+    strum::EnumString,
+    sea_orm::DeriveValueType,
+)]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
+#[sea_orm(value_type = "String")]
 pub enum State {
     /// Slack does not have it.
     Queued,
@@ -66,9 +95,20 @@ pub enum State {
 }
 column!(State as words);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display, strum::EnumString)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    serde::Serialize,
+    strum::Display,
+    strum::EnumString,
+    sea_orm::DeriveValueType,
+)]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
+#[sea_orm(value_type = "String")]
 pub enum Op {
     Post,
     Upload,
@@ -135,7 +175,11 @@ pub fn last_turn(ctx: &Ctx) -> Option<Instant> {
 }
 
 /// [`Db::atomically`](crate::db::Db::atomically), for consequences that include messages.
-pub async fn commit(ctx: &Ctx, change: Sql, consequences: impl IntoIterator<Item = Sql>) -> Result<bool> {
+pub async fn commit_legacy(
+    ctx: &Ctx,
+    change: Sql,
+    consequences: impl IntoIterator<Item = Sql>,
+) -> Result<bool> {
     let changed = ctx.db.atomically(change, consequences).await?;
     wake(ctx);
     Ok(changed)
@@ -148,7 +192,8 @@ pub async fn send(ctx: &Ctx, messages: impl IntoIterator<Item = Message>) -> Res
     Ok(())
 }
 
-/// A delivered message with a subject keeps its row, without its text, so that it can still be changed.
+/// A delivered message with a subject keeps its row, without its text, so that it can still be
+/// changed.
 pub fn prune() -> Sql {
     let old = sql!(
         "created_at < :now - $1 AND state NOT IN ('queued', 'sending', 'unsure')
@@ -156,4 +201,20 @@ pub fn prune() -> Sql {
         KEPT_FOR
     );
     sql!("DELETE FROM outbox WHERE $1", Sql::batch_of("outbox", old))
+}
+
+/// [`Db::commit`](crate::db::Db::commit), for a commit that may queue messages. It also wakes the
+/// sender.
+pub async fn commit(ctx: &Ctx, doing: &'static str, commit: crate::db::Commit) -> Result<bool> {
+    let changed = ctx.db.commit(doing, commit).await?;
+    wake(ctx);
+    Ok(changed)
+}
+
+/// The write that queues up to a few hundred messages, in order. A key that is already there is
+/// left alone.
+pub fn enqueue(messages: impl IntoIterator<Item = Message>) -> crate::db::Write {
+    enqueue_legacy(messages).unwrap_or_else(|| {
+        crate::db::Insert::many(Vec::<entities::message::ActiveModel>::new()).into()
+    })
 }

@@ -12,8 +12,19 @@ use crate::{
     workspace::Ctx,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::Display,
+    strum::EnumString,
+    sea_orm::DeriveValueType,
+)]
 #[strum(serialize_all = "lowercase")]
+#[sea_orm(value_type = "String")]
 pub enum Budget {
     Post,
     Update,
@@ -29,8 +40,9 @@ pub enum Budget {
 column!(Budget as words);
 
 impl Budget {
-    /// Calls a minute, and how many may go at once. Together they stay within Slack's limit: "several hundred"
-    /// posts, 50 for tier 3 and 100 for tier 4. Methods that clicks also use leave room for those.
+    /// Calls a minute, and how many may go at once. Together they stay within Slack's limit:
+    /// "several hundred" posts, 50 for tier 3 and 100 for tier 4. Methods that clicks also use
+    /// leave room for those.
     fn allowance(self) -> (i64, i64) {
         match self {
             Self::Post => (290, 6),
@@ -61,9 +73,14 @@ pub(super) async fn take(ctx: &Ctx, budget: Budget, wanted: usize) -> Result<usi
 }
 
 async fn take_within(ctx: &Ctx, budget: Budget, wanted: usize, burst: i64) -> Result<usize> {
-    // `next_at` is when the calls granted so far would have gone at an even pace. It may run `burst` calls ahead.
+    // `next_at` is when the calls granted so far would have gone at an even pace. It may run
+    // `burst` calls ahead.
     let interval = budget.interval_millis(ctx);
-    let room = sql!("(:now + $1 - :greatest(next_at, :now)) / $2", burst * interval, interval);
+    let room = sql!(
+        "(:now + $1 - :greatest(next_at, :now)) / $2",
+        burst * interval,
+        interval
+    );
     let granted = sql!(
         "UPDATE pace SET granted = :least($2, $3), next_at = :greatest(next_at, :now) + :least($2, $3) * $4
          WHERE budget = $1 AND blocked_until <= :now AND $3 > 0 RETURNING granted",
@@ -72,14 +89,22 @@ async fn take_within(ctx: &Ctx, budget: Budget, wanted: usize, burst: i64) -> Re
         room,
         interval
     );
-    Ok(ctx.db.values::<i64>(granted).await?.pop().map_or(0, |granted| granted.max(0) as usize))
+    Ok(ctx
+        .db
+        .values::<i64>(granted)
+        .await?
+        .pop()
+        .map_or(0, |granted| granted.max(0) as usize))
 }
 
 /// Stops every pod from using the budget for a while.
 pub(super) async fn block(ctx: &Ctx, budget: Budget, wait: Duration) -> Result<()> {
     let wait = TimeDelta::from_std(wait)?;
-    let block =
-        sql!("UPDATE pace SET blocked_until = :greatest(blocked_until, :now + $2) WHERE budget = $1", budget, wait);
+    let block = sql!(
+        "UPDATE pace SET blocked_until = :greatest(blocked_until, :now + $2) WHERE budget = $1",
+        budget,
+        wait
+    );
     ctx.db.run(block).await.map(drop)
 }
 
@@ -91,7 +116,10 @@ where
 {
     loop {
         if take_within(ctx, budget, 1, 1).await? == 0 {
-            tokio::time::sleep(Duration::from_millis(budget.interval_millis(ctx).unsigned_abs() / 4 + 1)).await;
+            tokio::time::sleep(Duration::from_millis(
+                budget.interval_millis(ctx).unsigned_abs() / 4 + 1,
+            ))
+            .await;
             continue;
         }
         match call().await {
@@ -104,5 +132,10 @@ where
 /// Every message of a stretch, at a job's pace.
 pub async fn read_paced(ctx: &Ctx, stretch: &Stretch) -> Result<Vec<slack::Message>> {
     let budget = Budget::for_reading(stretch.thread.is_some());
-    slack::all_pages(|cursor| paced(ctx, budget, move || ctx.slack.messages(stretch, cursor.clone()))).await
+    slack::all_pages(|cursor| {
+        paced(ctx, budget, move || {
+            ctx.slack.messages(stretch, cursor.clone())
+        })
+    })
+    .await
 }

@@ -1,13 +1,13 @@
 //! What admins and operators see of the outbox, and how they set it going again.
 
 use serde::Serialize;
-use slack_morphism::SlackChannelId;
 
 use super::{Key, MessageId, Op, Recipient, State, outcome::PARENT_PARKED};
 use crate::{
     clock::Time,
     db::{Conn, Sql},
     error::Result,
+    ids::ChannelId,
     record, refusal, sql,
     workspace::{Ctx, audit::Actor, set_aside},
 };
@@ -45,11 +45,22 @@ pub const OPEN: &str = "id IN (SELECT id FROM outbox WHERE state IN ('queued', '
 /// Parked messages first, then waiting ones. With `everything`, finished ones too.
 pub async fn list(db: &Conn, everything: bool, limit: i64) -> Result<Vec<Entry>> {
     let open = if everything { "TRUE" } else { OPEN };
-    select(db, sql!("$1 AND op <> 'sweep' ORDER BY state = 'parked' DESC, id DESC LIMIT $2", sql!(open), limit)).await
+    select(
+        db,
+        sql!(
+            "$1 AND op <> 'sweep' ORDER BY state = 'parked' DESC, id DESC LIMIT $2",
+            sql!(open),
+            limit
+        ),
+    )
+    .await
 }
 
 pub async fn find(db: &Conn, id: MessageId) -> Result<Entry> {
-    select(db, sql!("id = $1", id)).await?.pop().ok_or_else(|| refusal!("outbox-unknown", id = id.to_string()))
+    select(db, sql!("id = $1", id))
+        .await?
+        .pop()
+        .ok_or_else(|| refusal!("outbox-unknown", id = id.to_string()))
 }
 
 /// `rest` follows `WHERE`.
@@ -71,18 +82,30 @@ pub async fn backlog(db: &Conn) -> Result<Backlog> {
     .await
 }
 
-/// Queues a parked message again, with its thread. Only a channel's message can go `elsewhere`: a DM is private.
-pub async fn retry(ctx: &Ctx, actor: &Actor, id: MessageId, elsewhere: Option<&SlackChannelId>) -> Result<()> {
+/// Queues a parked message again, with its thread. Only a channel's message can go `elsewhere`: a
+/// DM is private.
+pub async fn retry(
+    ctx: &Ctx,
+    actor: &Actor,
+    id: MessageId,
+    elsewhere: Option<&ChannelId>,
+) -> Result<()> {
     let entry = find(&ctx.db, id).await?;
     let destination = match (elsewhere, &entry.conversation) {
-        (None, _) => sql!("state = CASE state WHEN 'parked' THEN $1 ELSE state END", revived()),
-        (Some(channel), Recipient::Channel(_)) if matches!(entry.op, Op::Post | Op::Upload) => sql!(
-            "state = 'queued', attempt = attempt + 1, lane = $1, conversation = $1, channel = $1, thread_ts = NULL",
-            channel
+        (None, _) => sql!(
+            "state = CASE state WHEN 'parked' THEN $1 ELSE state END",
+            revived()
         ),
+        (Some(channel), Recipient::Channel(_)) if matches!(entry.op, Op::Post | Op::Upload) => {
+            sql!(
+                "state = 'queued', attempt = attempt + 1, lane = $1, conversation = $1, channel = $1, thread_ts = NULL",
+                channel
+            )
+        }
         (Some(_), _) => return Err(refusal!("outbox-cannot-move")),
     };
-    // An admin who retries a message wants it sent, however late. Its replies may not have been parked yet.
+    // An admin who retries a message wants it sent, however late. Its replies may not have been
+    // parked yet.
     let retried = sql!(
         "UPDATE outbox SET $1, due_at = CASE state WHEN 'parked' THEN :now ELSE due_at END,
              expires_at = NULL, failures = 0, resends = 0, takeovers = 0, error = NULL
@@ -95,16 +118,28 @@ pub async fn retry(ctx: &Ctx, actor: &Actor, id: MessageId, elsewhere: Option<&S
         PARENT_PARKED
     );
     let detail = elsewhere.map_or_else(|| id.to_string(), |channel| format!("{id} to {channel}"));
-    if super::commit(ctx, retried, [actor.did("outbox retry", detail), set_aside::clear([&id.as_item()])]).await? {
+    if super::commit_legacy(
+        ctx,
+        retried,
+        [
+            actor.did("outbox retry", detail),
+            set_aside::clear([&id.as_item()]),
+        ],
+    )
+    .await?
+    {
         Ok(())
     } else {
         Err(refusal!("outbox-not-parked", id = id.to_string()))
     }
 }
 
-/// The state of a parked row that may go again. If it was parked while in doubt, the outbox looks first.
+/// The state of a parked row that may go again. If it was parked while in doubt, the outbox looks
+/// first.
 fn revived() -> Sql {
-    sql!("CASE WHEN look_since IS NOT NULL AND op IN ('post', 'upload') THEN 'unsure' ELSE 'queued' END")
+    sql!(
+        "CASE WHEN look_since IS NOT NULL AND op IN ('post', 'upload') THEN 'unsure' ELSE 'queued' END"
+    )
 }
 
 /// Gives up on a message that Slack does not have, and on its thread.
@@ -116,8 +151,15 @@ pub async fn cancel(ctx: &Ctx, actor: &Actor, id: MessageId) -> Result<()> {
         find(&ctx.db, id).await?.key,
         PARENT_PARKED
     );
-    if super::commit(ctx, cancelled, [actor.did("outbox cancel", id.to_string()), set_aside::clear([&id.as_item()])])
-        .await?
+    if super::commit_legacy(
+        ctx,
+        cancelled,
+        [
+            actor.did("outbox cancel", id.to_string()),
+            set_aside::clear([&id.as_item()]),
+        ],
+    )
+    .await?
     {
         Ok(())
     } else {
@@ -125,11 +167,12 @@ pub async fn cancel(ctx: &Ctx, actor: &Actor, id: MessageId) -> Result<()> {
     }
 }
 
-/// Sharing a channel can change its id. What was parked because the old one vanished goes out after all, and a send
-/// to it that is under way loses its claim, so that it cannot park the message afterwards.
+/// Sharing a channel can change its id. What was parked because the old one vanished goes out after
+/// all, and a send to it that is under way loses its claim, so that it cannot park the message
+/// afterwards.
 ///
 /// It moves the oldest few thousand, and is repeated until it changes no row.
-pub fn follow_channel(old: &SlackChannelId, new: &SlackChannelId) -> Sql {
+pub fn follow_channel(old: &ChannelId, new: &ChannelId) -> Sql {
     sql!(
         "UPDATE outbox SET conversation = $2, channel = $2, lane = CASE lane WHEN $1 THEN $2 ELSE lane END,
              state = CASE WHEN $3 THEN $4 WHEN state = 'sending' THEN 'unsure' ELSE state END,

@@ -30,12 +30,17 @@ pub(super) struct Due {
 /// Returns whether more may be due.
 pub(super) async fn claim_due(ctx: &Ctx) -> Result<bool> {
     let tx = ctx.db.begin().await?;
-    let locked = sql!("next_at <= :now ORDER BY next_at LIMIT $1 :lock_or_skip", SCHEDULES_AT_ONCE as i64);
+    let locked = sql!(
+        "next_at <= :now ORDER BY next_at LIMIT $1 :lock_or_skip",
+        SCHEDULES_AT_ONCE as i64
+    );
     let schedules = Schedule::select_without_payload(&tx, locked).await?;
     if schedules.is_empty() {
         return Ok(false);
     }
-    let (now, revision): (Time, i64) = tx.one(sql!("SELECT :now, settings_revision FROM installation")).await?;
+    let (now, revision): (Time, i64) = tx
+        .one(sql!("SELECT :now, settings_revision FROM installation"))
+        .await?;
     let mut settings = ctx.settings();
     if settings.revision != revision {
         settings = Settings::load(&tx).await?.into();
@@ -47,7 +52,11 @@ pub(super) async fn claim_due(ctx: &Ctx) -> Result<bool> {
         let room = OCCURRENCES_AT_ONCE.saturating_sub(runs.len()).max(1);
         let (next_at, broken) = match due(schedule, now, &settings, &days_off, room) {
             Ok(due) => {
-                runs.extend(due.occurrences.into_iter().map(|(time, status)| run_row(schedule.id, time, status)));
+                runs.extend(
+                    due.occurrences
+                        .into_iter()
+                        .map(|(time, status)| run_row(schedule.id, time, status)),
+                );
                 (due.next_at, None)
             }
             Err(error) => {
@@ -73,9 +82,19 @@ pub(super) async fn claim_due(ctx: &Ctx) -> Result<bool> {
 }
 
 /// Of the occurrences up to `now` only the latest runs, and only within its catch-up window.
-pub(super) fn due(schedule: &Schedule, now: Time, settings: &Settings, days_off: &DaysOff, most: usize) -> Result<Due> {
+pub(super) fn due(
+    schedule: &Schedule,
+    now: Time,
+    settings: &Settings,
+    days_off: &DaysOff,
+    most: usize,
+) -> Result<Due> {
     let plan = schedule.plan()?;
-    if matches!(plan.timing, Timing::Cron(_)) && schedule.next_at.is_some_and(|time| now - time > LONGEST_OUTAGE) {
+    if matches!(plan.timing, Timing::Cron(_))
+        && schedule
+            .next_at
+            .is_some_and(|time| now - time > LONGEST_OUTAGE)
+    {
         return Err(Error::fault("its next time is over ten years ago"));
     }
     let calendar = plan.calendar(settings);
@@ -95,7 +114,10 @@ pub(super) fn due(schedule: &Schedule, now: Time, settings: &Settings, days_off:
         };
         occurrences.push((time, status));
     }
-    Ok(Due { occurrences, next_at })
+    Ok(Due {
+        occurrences,
+        next_at,
+    })
 }
 
 pub(super) fn run_row(schedule: ScheduleId, time: Time, status: Status) -> Sql {

@@ -39,7 +39,15 @@ record! {
 
 /// Newest first.
 pub async fn of(db: &Conn, schedule: ScheduleId, limit: i64) -> Result<Vec<Occurrence>> {
-    select(db, sql!("schedule = $1 ORDER BY scheduled_for DESC LIMIT $2", schedule, limit)).await
+    select(
+        db,
+        sql!(
+            "schedule = $1 ORDER BY scheduled_for DESC LIMIT $2",
+            schedule,
+            limit
+        ),
+    )
+    .await
 }
 
 /// The latest occurrence of each of these schedules.
@@ -53,7 +61,12 @@ pub async fn latest(db: &Conn, schedules: &[ScheduleId]) -> Result<Vec<Occurrenc
 }
 
 async fn select(db: &Conn, rest: Sql) -> Result<Vec<Occurrence>> {
-    let count = |states| sql!("(SELECT count(*) FROM outbox WHERE run = runs.id AND $1)", sql!(states));
+    let count = |states| {
+        sql!(
+            "(SELECT count(*) FROM outbox WHERE run = runs.id AND $1)",
+            sql!(states)
+        )
+    };
     db.all(sql!(
         "SELECT id, schedule, scheduled_for, status, request <> '' AS manual, claimed_at, started_at, finished_at,
              region, error, $2 AS messages, $3 AS delivered, $4 AS waiting, $5 AS parked
@@ -90,5 +103,8 @@ pub fn prune() -> [Sql; 2] {
         "DELETE FROM schedules WHERE kind = 'chore' AND cron IS NULL AND next_at IS NULL
              AND NOT EXISTS (SELECT 1 FROM runs WHERE schedule = schedules.id)"
     );
-    [sql!("DELETE FROM runs WHERE $1", Sql::batch_of("runs", old)), deferred]
+    [
+        sql!("DELETE FROM runs WHERE $1", Sql::batch_of("runs", old)),
+        deferred,
+    ]
 }

@@ -12,7 +12,7 @@ use tokio::sync::Semaphore;
 use tracing::Instrument;
 
 use super::{
-    Job, Jobs, Run, Shared, Status, claim,
+    Handler, Jobs, Run, Shared, Status, claim,
     run::{LEASE, LeaseLost},
 };
 use crate::{
@@ -33,7 +33,8 @@ const RENEW_EVERY: Duration = Duration::from_secs(5);
 /// With backoffs of 4, 8, 16 … seconds, about four minutes of trying.
 const MOST_FAILURES: i64 = 7;
 const WAIT_FOR_SLACK: TimeDelta = TimeDelta::seconds(30);
-/// Occurrences that have waited longer behind a slow or failing run give way to the latest, rather than flood.
+/// Occurrences that have waited longer behind a slow or failing run give way to the latest, rather
+/// than flood.
 const LONGEST_QUEUE: TimeDelta = TimeDelta::minutes(1);
 /// How long a stopping pod lets a job go on before it hands the run over.
 const HANDOVER_AFTER: Duration = Duration::from_secs(3);
@@ -44,8 +45,9 @@ const LONGEST_NAP: Duration = Duration::from_secs(2);
 pub async fn run(ctx: Ctx, jobs: Jobs) {
     let (shared, slots) = (ctx.part::<Shared>(), Arc::new(Semaphore::new(MOST_AT_ONCE)));
     while !ctx.stopping.is_cancelled() {
-        let nap =
-            turn(&ctx, &jobs, &slots).await.inspect_err(|error| tracing::warn!(%error, "could not read schedules"));
+        let nap = turn(&ctx, &jobs, &slots)
+            .await
+            .inspect_err(|error| tracing::warn!(%error, "could not read schedules"));
         if nap.is_ok() {
             *shared.turned_at.lock() = Some(Instant::now());
         }
@@ -70,7 +72,11 @@ async fn turn(ctx: &Ctx, jobs: &Jobs, slots: &Arc<Semaphore>) -> Result<Option<D
     let more = schedules_due && claim::claim_due(ctx).await?;
     if (schedules_due || runs_due) && slots.available_permits() > 0 {
         for run in start_runs(ctx, jobs, slots.available_permits()).await? {
-            let (pod, slot, job) = (ctx.clone(), slots.clone().try_acquire_owned(), jobs.0[run.job.as_str()].clone());
+            let (pod, slot, job) = (
+                ctx.clone(),
+                slots.clone().try_acquire_owned(),
+                jobs.0[run.job.as_str()].clone(),
+            );
             let span = tracing::info_span!("run", schedule = %run.schedule, run = %run.id);
             let work = async move {
                 let recorded = perform(&pod, job, run).await;
@@ -84,12 +90,20 @@ async fn turn(ctx: &Ctx, jobs: &Jobs, slots: &Arc<Semaphore>) -> Result<Option<D
     if more {
         return Ok(Some(Duration::ZERO));
     }
-    Ok(wait.filter(|wait| *wait > 0).map(|wait| Duration::from_millis(wait.unsigned_abs())))
+    Ok(wait
+        .filter(|wait| *wait > 0)
+        .map(|wait| Duration::from_millis(wait.unsigned_abs())))
 }
 
-/// A run waits for the earlier ones of its schedule. One whose job this pod lacks is left to a newer pod.
+/// A run waits for the earlier ones of its schedule. One whose job this pod lacks is left to a
+/// newer pod.
 async fn start_runs(ctx: &Ctx, jobs: &Jobs, room: usize) -> Result<Vec<Run>> {
-    let of_schedule = |column| sql!("(SELECT $1 FROM schedules WHERE schedules.id = runs.schedule)", sql!(column));
+    let of_schedule = |column| {
+        sql!(
+            "(SELECT $1 FROM schedules WHERE schedules.id = runs.schedule)",
+            sql!(column)
+        )
+    };
     // As a subquery, PostgreSQL could run the choice again for each row, and so pass the limit.
     let started = sql!(
         "WITH chosen AS MATERIALIZED (
@@ -122,14 +136,21 @@ continuity::in_doubt_until()
     ctx.db.all(started).await
 }
 
-async fn perform(ctx: &Ctx, job: Job, run: Run) -> Result<()> {
+async fn perform(ctx: &Ctx, job: Handler, run: Run) -> Result<()> {
     let is_too_late = |now| !run.is_chore && now > run.too_late_at();
     if run.failures >= MOST_FAILURES {
         let item = Item::new("running", format_args!("schedule {}", run.schedule));
         ctx.db.run(set_aside::report(&item)).await?;
-        return end(ctx, &run, Status::Failed, Some("its pod stopped each time it ran".into())).await;
+        return end(
+            ctx,
+            &run,
+            Status::Failed,
+            Some("its pod stopped each time it ran".into()),
+        )
+        .await;
     }
-    let is_stale = !run.is_chore && run.overtaken && run.started_at - run.scheduled_for > LONGEST_QUEUE;
+    let is_stale =
+        !run.is_chore && run.overtaken && run.started_at - run.scheduled_for > LONGEST_QUEUE;
     if run.attempt == 1 && (is_stale || is_too_late(run.started_at)) {
         return end(ctx, &run, Status::Missed, None).await;
     }
@@ -137,7 +158,10 @@ async fn perform(ctx: &Ctx, job: Job, run: Run) -> Result<()> {
         return end(ctx, &run, Status::Failed, None).await;
     }
     let work = AssertUnwindSafe(job(ctx.clone(), run.clone())).catch_unwind();
-    let handover = ctx.stopping.cancelled().then(|()| tokio::time::sleep(HANDOVER_AFTER));
+    let handover = ctx
+        .stopping
+        .cancelled()
+        .then(|()| tokio::time::sleep(HANDOVER_AFTER));
     let outcome = tokio::select! {
         outcome = work => outcome.unwrap_or_else(|_| Err(Error::fault("the job panicked"))),
         () = keep_lease(ctx, &run) => return Ok(()),
@@ -157,7 +181,9 @@ async fn perform(ctx: &Ctx, job: Job, run: Run) -> Result<()> {
     // Slack being away is not the job's fault: it waits for as long as its window lasts.
     let (delay, counts) = match error.cause::<SlackError>() {
         Some(SlackError::RateLimited(wait)) => (TimeDelta::from_std(*wait)?, 0),
-        Some(SlackError::Unknown(_) | SlackError::Unavailable(_) | SlackError::AppRefused(_)) => (WAIT_FOR_SLACK, 0),
+        Some(SlackError::Unknown(_) | SlackError::Unavailable(_) | SlackError::AppRefused(_)) => {
+            (WAIT_FOR_SLACK, 0)
+        }
         _ => (TimeDelta::seconds(4 << run.failures), 1),
     };
     if run.failures + counts >= MOST_FAILURES || is_too_late(ctx.now()) {
@@ -173,15 +199,22 @@ async fn perform(ctx: &Ctx, job: Job, run: Run) -> Result<()> {
 }
 
 async fn end(ctx: &Ctx, run: &Run, status: Status, error: Option<String>) -> Result<()> {
-    let interrupted = (status == Status::Failed).then_some("its pod stopped, and its catch-up window has closed");
-    let ended = sql!("status = $1, finished_at = :now, error = coalesce($2, error, $3)", status, error, interrupted);
+    let interrupted =
+        (status == Status::Failed).then_some("its pod stopped, and its catch-up window has closed");
+    let ended = sql!(
+        "status = $1, finished_at = :now, error = coalesce($2, error, $3)",
+        status,
+        error,
+        interrupted
+    );
     if ctx.db.run(run.fenced(ended)).await? > 0 {
         status.count();
     }
     Ok(())
 }
 
-/// Returns when another pod has the run. While the database is away the job goes on, since its writes are fenced.
+/// Returns when another pod has the run. While the database is away the job goes on, since its
+/// writes are fenced.
 async fn keep_lease(ctx: &Ctx, run: &Run) {
     loop {
         tokio::time::sleep(RENEW_EVERY).await;

@@ -13,11 +13,35 @@ use crate::{
     workspace::Settings,
 };
 
-crate::id! {
-    pub struct ScheduleId(i64);
-}
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+    derive_more::Display,
+    derive_more::FromStr,
+    sea_orm::DeriveValueType,
+)]
+pub struct ScheduleId(i64);
+crate::column!(ScheduleId wraps i64);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, derive_more::Display, derive_more::From)]
+#[derive(
+    Clone,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    derive_more::Display,
+    derive_more::From,
+    sea_orm::DeriveValueType,
+)]
 #[from(String, &str)]
 pub struct ScheduleName(String);
 column!(ScheduleName wraps String);
@@ -28,9 +52,20 @@ impl ScheduleName {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::EnumString)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    strum::Display,
+    strum::EnumString,
+    sea_orm::DeriveValueType,
+)]
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
+#[sea_orm(value_type = "String")]
 pub enum Kind {
     /// Ships with the bot. Admins can pause and retime it.
     BuiltIn,
@@ -57,20 +92,38 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(timing: Timing, catch_up: TimeDelta) -> Self {
-        Self { timing, zone: None, on_days_off: OnDaysOff::Run, catch_up, payload: "null".into() }
+        Self {
+            timing,
+            zone: None,
+            on_days_off: OnDaysOff::Run,
+            catch_up,
+            payload: "null".into(),
+        }
     }
 
     pub fn calendar(&self, settings: &Settings) -> Calendar {
         let zone = self.zone.as_ref().unwrap_or(&settings.zone).clone();
-        Calendar { timing: self.timing.clone(), zone, on_days_off: self.on_days_off }
+        Calendar {
+            timing: self.timing.clone(),
+            zone,
+            on_days_off: self.on_days_off,
+        }
     }
 
-    pub(super) fn timetable<'a>(&self, settings: &Settings, days_off: &'a DaysOff) -> Timetable<'a> {
-        Timetable { calendar: self.calendar(settings), days_off }
+    pub(super) fn timetable<'a>(
+        &self,
+        settings: &Settings,
+        days_off: &'a DaysOff,
+    ) -> Timetable<'a> {
+        Timetable {
+            calendar: self.calendar(settings),
+            days_off,
+        }
     }
 
     pub fn next_after(&self, time: Time, settings: &Settings) -> Option<Time> {
-        self.calendar(settings).next_after(time, &days_off(settings))
+        self.calendar(settings)
+            .next_after(time, &days_off(settings))
     }
 
     /// The values of the columns `cron, once_at, zone, on_days_off, catch_up, payload`.
@@ -79,7 +132,15 @@ impl Plan {
             Timing::Cron(cron) => (Some(cron.to_string()), None),
             Timing::Once(time) => (None, Some(*time)),
         };
-        sql!("$1, $2, $3, $4, $5, $6", cron, once_at, self.zone, self.on_days_off, self.catch_up, self.payload)
+        sql!(
+            "$1, $2, $3, $4, $5, $6",
+            cron,
+            once_at,
+            self.zone,
+            self.on_days_off,
+            self.catch_up,
+            self.payload
+        )
     }
 }
 
@@ -119,19 +180,31 @@ impl Schedule {
     }
 
     pub async fn named(db: &Conn, name: &ScheduleName) -> Result<Self> {
-        let found = Self::select(db, sql!("name = $1 AND kind <> 'chore'", name)).await?.pop();
+        let found = Self::select(db, sql!("name = $1 AND kind <> 'chore'", name))
+            .await?
+            .pop();
         found.ok_or_else(|| refusal!("schedule-unknown", name = name.as_str()))
     }
 
     /// `rest` follows `WHERE`.
     pub async fn select(db: &Conn, rest: Sql) -> Result<Vec<Self>> {
-        db.all(sql!("SELECT $1, payload FROM schedules WHERE $2", sql!(COLUMNS), rest)).await
+        db.all(sql!(
+            "SELECT $1, payload FROM schedules WHERE $2",
+            sql!(COLUMNS),
+            rest
+        ))
+        .await
     }
 
-    /// For locking many rows. A server that is stuck writing a long reply to a frozen pod is not idle, so it would
-    /// never end the transaction.
+    /// For locking many rows. A server that is stuck writing a long reply to a frozen pod is not
+    /// idle, so it would never end the transaction.
     pub(super) async fn select_without_payload(db: &Conn, rest: Sql) -> Result<Vec<Self>> {
-        db.all(sql!("SELECT $1, '' AS payload FROM schedules WHERE $2", sql!(COLUMNS), rest)).await
+        db.all(sql!(
+            "SELECT $1, '' AS payload FROM schedules WHERE $2",
+            sql!(COLUMNS),
+            rest
+        ))
+        .await
     }
 
     pub fn kind(&self) -> Kind {
@@ -143,7 +216,10 @@ impl Schedule {
     }
 
     pub fn plan(&self) -> Result<Plan> {
-        let timing = match (&self.cron, self.once_at.and_then(Time::from_timestamp_millis)) {
+        let timing = match (
+            &self.cron,
+            self.once_at.and_then(Time::from_timestamp_millis),
+        ) {
             (Some(cron), _) => Timing::Cron(Cron::stored(cron)?),
             (None, Some(time)) => Timing::Once(time),
             (None, None) => return Err(Error::fault("it has no time")),
@@ -162,8 +238,13 @@ impl Schedule {
         let plan = self.plan().ok()?;
         // After a retiming, the next time need not be one of the plan's.
         let next = Some(self.next_at?).filter(|next_at| *next_at >= earliest);
-        let next = next.or_else(|| plan.next_after(earliest - TimeDelta::milliseconds(1), settings))?;
-        if Some(next) == self.skip_at { plan.next_after(next, settings) } else { Some(next) }
+        let next =
+            next.or_else(|| plan.next_after(earliest - TimeDelta::milliseconds(1), settings))?;
+        if Some(next) == self.skip_at {
+            plan.next_after(next, settings)
+        } else {
+            Some(next)
+        }
     }
 }
 

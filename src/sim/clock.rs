@@ -43,7 +43,8 @@ impl LocalSlack {
         self.retry_due_events();
     }
 
-    pub fn set(&self, time: DateTime<Utc>) {
+    pub fn set(&self, time: impl Into<DateTime<Utc>>) {
+        let time: DateTime<Utc> = time.into();
         self.advance(time - self.now());
     }
 }

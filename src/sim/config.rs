@@ -12,7 +12,8 @@ pub struct Config {
     pub scopes: Vec<String>,
     /// The most items in a page, whatever `limit` asks for.
     pub page_size: usize,
-    /// Slack shows no message that is older than this many days: 90 on the free plan, or a paid plan's retention period.
+    /// Slack shows no message that is older than this many days: 90 on the free plan, or a paid
+    /// plan's retention period.
     pub history_days: Option<i64>,
     /// Whether history says `is_limited` when it hides messages, as it may on the free plan.
     pub says_is_limited: bool,
@@ -30,7 +31,10 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             team_name: "Local".to_owned(),
-            scopes: DEFAULT_SCOPES.split_whitespace().map(str::to_owned).collect(),
+            scopes: DEFAULT_SCOPES
+                .split_whitespace()
+                .map(str::to_owned)
+                .collect(),
             page_size: 999,
             history_days: None,
             says_is_limited: false,

@@ -67,7 +67,10 @@ impl Filter {
     fn takes(&mut self, method: &str, slot: Option<Slot>, args: &Value) -> bool {
         let matches = (self.method == "*" || self.method == method)
             && (self.slot.is_none() || self.slot == slot)
-            && self.containing.as_ref().is_none_or(|text| args.to_string().contains(text));
+            && self
+                .containing
+                .as_ref()
+                .is_none_or(|text| args.to_string().contains(text));
         matches
             && match &mut self.frequency {
                 Frequency::Times(left) => left.checked_sub(1).map(|rest| *left = rest).is_some(),
@@ -82,7 +85,10 @@ pub(super) struct Faults(Vec<(Filter, Interference)>);
 impl Faults {
     /// The oldest rule that takes this call decides.
     pub fn pick(&mut self, method: &str, slot: Option<Slot>, args: &Value) -> Option<Interference> {
-        let index = self.0.iter_mut().position(|(filter, _)| filter.takes(method, slot, args))?;
+        let index = self
+            .0
+            .iter_mut()
+            .position(|(filter, _)| filter.takes(method, slot, args))?;
         Some(match &self.0[index].1 {
             Interference::Fault(fault) => Interference::Fault(fault.clone()),
             Interference::Hold(_) => self.0.remove(index).1,
@@ -113,12 +119,17 @@ impl Calls {
     }
 
     pub fn randomly(mut self, probability: f64, seed: u64) -> Self {
-        self.filter.frequency = Frequency::Chance(probability, Box::new(StdRng::seed_from_u64(seed)));
+        self.filter.frequency =
+            Frequency::Chance(probability, Box::new(StdRng::seed_from_u64(seed)));
         self
     }
 
     pub fn inject(self, fault: Fault) {
-        self.slack.lock().faults.0.push((self.filter, Interference::Fault(fault)));
+        self.slack
+            .lock()
+            .faults
+            .0
+            .push((self.filter, Interference::Fault(fault)));
     }
 
     pub fn hold_before_effect(self) -> Gate {
@@ -133,13 +144,27 @@ impl Calls {
         let (arrived, arrival) = oneshot::channel();
         let (release, released) = oneshot::channel();
         let (finished, finish) = oneshot::channel();
-        let hold = Hold { before_effect, arrived, released, finished };
-        self.slack.lock().faults.0.push((self.filter, Interference::Hold(hold)));
-        Gate { arrival, release, finish }
+        let hold = Hold {
+            before_effect,
+            arrived,
+            released,
+            finished,
+        };
+        self.slack
+            .lock()
+            .faults
+            .0
+            .push((self.filter, Interference::Hold(hold)));
+        Gate {
+            arrival,
+            release,
+            finish,
+        }
     }
 }
 
-/// Holds one call. Dropping the gate fails a call held before its effect, as if it had never arrived.
+/// Holds one call. Dropping the gate fails a call held before its effect, as if it had never
+/// arrived.
 pub struct Gate {
     arrival: oneshot::Receiver<Arc<Value>>,
     release: oneshot::Sender<()>,
@@ -150,7 +175,10 @@ impl Gate {
     /// Waits for the call, for a minute at most, and returns its arguments.
     pub async fn arrived(&mut self) -> Arc<Value> {
         let arrival = tokio::time::timeout(Duration::from_secs(60), &mut self.arrival).await;
-        arrival.ok().and_then(Result::ok).expect("no call reached the gate")
+        arrival
+            .ok()
+            .and_then(Result::ok)
+            .expect("no call reached the gate")
     }
 
     /// Lets the call go on, even if its caller has died, and waits until it has taken effect.
@@ -161,15 +189,26 @@ impl Gate {
 }
 
 impl LocalSlack {
-    /// Calls to a Web API method, to `response_url`, `upload` or `download`, or to `*` for all of them.
+    /// Calls to a Web API method, to `response_url`, `upload` or `download`, or to `*` for all of
+    /// them.
     pub fn on(&self, method: &str) -> Calls {
-        let filter = Filter { method: method.to_owned(), slot: None, containing: None, frequency: Frequency::Times(1) };
-        Calls { slack: self.clone(), filter }
+        let filter = Filter {
+            method: method.to_owned(),
+            slot: None,
+            containing: None,
+            frequency: Frequency::Times(1),
+        };
+        Calls {
+            slack: self.clone(),
+            filter,
+        }
     }
 
     /// Every call gets a 503 until [`Self::heal`].
     pub fn go_down(&self) {
-        self.on("*").always().inject(Fault::Fail(Failure::Status(503)));
+        self.on("*")
+            .always()
+            .inject(Fault::Fail(Failure::Status(503)));
     }
 
     /// Removes every fault, and every gate that no call has reached.

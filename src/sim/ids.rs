@@ -55,8 +55,17 @@ pub struct Ts(pub(super) i64);
 impl Ts {
     pub fn parse(text: &str) -> Option<Self> {
         let (seconds, fraction) = text.split_once('.').unwrap_or((text, ""));
-        let micros: u32 = format!("{fraction:0<6}").parse().ok().filter(|_| fraction.len() <= 6)?;
-        Some(Self(seconds.parse::<i64>().ok()?.checked_mul(1_000_000)?.checked_add(micros.into())?))
+        let micros: u32 = format!("{fraction:0<6}")
+            .parse()
+            .ok()
+            .filter(|_| fraction.len() <= 6)?;
+        Some(Self(
+            seconds
+                .parse::<i64>()
+                .ok()?
+                .checked_mul(1_000_000)?
+                .checked_add(micros.into())?,
+        ))
     }
 
     pub fn seconds(self) -> i64 {

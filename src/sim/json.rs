@@ -37,7 +37,10 @@ impl Json for Value {
     }
 
     fn number(&self, key: &str) -> Option<usize> {
-        self[key].as_u64().map(|number| number as usize).or_else(|| self.str(key).parse().ok())
+        self[key]
+            .as_u64()
+            .map(|number| number as usize)
+            .or_else(|| self.str(key).parse().ok())
     }
 
     fn with(mut self, fields: Value) -> Value {
@@ -50,7 +53,11 @@ impl Json for Value {
 
 /// Slack's docs say "characters"; UTF-16 units are the strictest plausible reading.
 pub(super) fn length(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.encode_utf16().count()
+    }
 }
 
 /// Calls `visit` on every object in `value`, parents first.

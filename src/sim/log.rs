@@ -17,13 +17,19 @@ pub(super) struct Denial {
 
 impl Denial {
     pub fn mistake(code: &str, detail: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), mistake: Some(detail.into()) }
+        Self {
+            code: code.to_owned(),
+            mistake: Some(detail.into()),
+        }
     }
 }
 
 impl From<&str> for Denial {
     fn from(code: &str) -> Self {
-        Self { code: code.to_owned(), mistake: None }
+        Self {
+            code: code.to_owned(),
+            mistake: None,
+        }
     }
 }
 
@@ -59,7 +65,11 @@ pub(super) struct Log {
 impl Log {
     pub fn note(&mut self, method: &str, denial: &Denial) {
         if let Some(detail) = denial.mistake.clone() {
-            self.refusals.push(Refusal { method: method.to_owned(), code: denial.code.clone(), detail });
+            self.refusals.push(Refusal {
+                method: method.to_owned(),
+                code: denial.code.clone(),
+                detail,
+            });
         }
     }
 }
@@ -71,7 +81,13 @@ impl LocalSlack {
     }
 
     pub fn calls_to(&self, method: &str) -> Vec<Call> {
-        self.lock().log.calls.iter().filter(|call| call.method == method).cloned().collect()
+        self.lock()
+            .log
+            .calls
+            .iter()
+            .filter(|call| call.method == method)
+            .cloned()
+            .collect()
     }
 
     /// Returns the calls so far and forgets them, to count those of one interaction.
@@ -79,7 +95,8 @@ impl LocalSlack {
         std::mem::take(&mut self.lock().log.calls)
     }
 
-    /// The bot's mistakes: bad blocks or arguments, a missing scope, a spent trigger or `response_url`.
+    /// The bot's mistakes: bad blocks or arguments, a missing scope, a spent trigger or
+    /// `response_url`.
     pub fn refusals(&self) -> Vec<Refusal> {
         self.lock().log.refusals.clone()
     }
@@ -91,6 +108,11 @@ impl LocalSlack {
 
     pub fn deleted_messages(&self) -> Vec<Message> {
         let state = self.lock();
-        state.log.deleted.iter().map(|(slot, post)| Message::of(self, &state, *slot, post)).collect()
+        state
+            .log
+            .deleted
+            .iter()
+            .map(|(slot, post)| Message::of(self, &state, *slot, post))
+            .collect()
     }
 }

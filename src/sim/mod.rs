@@ -1,7 +1,8 @@
 //! The local Slack: a strict, stateful stand-in on loopback, behind the tests and `tilbot demo`.
 //!
-//! It imports nothing from the bot and reads its JSON as plain values, so it checks the bot rather than agreeing with
-//! it. It repeats what Slack's documentation says; it has not been compared with Slack itself.
+//! It imports nothing from the bot and reads its JSON as plain values, so it checks the bot rather
+//! than agreeing with it. It repeats what Slack's documentation says; it has not been compared with
+//! Slack itself.
 //!
 //! ```no_run
 //! # use tilbot::sim::*;
@@ -41,17 +42,19 @@
 //!
 //! # Finding things on screen
 //!
-//! A label is looked for in the open modal, then on Home, then in the member's ephemeral messages and their DM with
-//! the bot, newest first; an exact label beats one that only contains the text. [`Member::on`] looks at one message,
-//! in any channel. The driver waits [`Config::patience`] for a label to appear, then panics and prints the screen.
+//! A label is looked for in the open modal, then on Home, then in the member's ephemeral messages
+//! and their DM with the bot, newest first; an exact label beats one that only contains the text.
+//! [`Member::on`] looks at one message, in any channel. The driver waits [`Config::patience`] for a
+//! label to appear, then panics and prints the screen.
 //!
-//! An action returns when the bot has acknowledged it, which may be before it has drawn anything. Follow it with a
-//! `sees_…` call rather than reading the screen at once.
+//! An action returns when the bot has acknowledged it, which may be before it has drawn anything.
+//! Follow it with a `sees_…` call rather than reading the screen at once.
 //!
 //! # Time
 //!
-//! Timestamps, signatures, event retries, rate limits and the life of a `response_url` follow the workspace's clock, so
-//! a bot's clock must be moved along with it. Triggers and acknowledgements are timed in real time.
+//! Timestamps, signatures, event retries, rate limits and the life of a `response_url` follow the
+//! workspace's clock, so a bot's clock must be moved along with it. Triggers and acknowledgements
+//! are timed in real time.
 
 mod api;
 mod blocks;
@@ -130,9 +133,19 @@ impl LocalSlack {
             in_flight: AtomicUsize::new(0),
             event_slots: Semaphore::new(EVENTS_AT_ONCE),
         }));
-        let routes = api::routes().merge(delivery::routes()).merge(page::routes());
-        let routes = routes.layer(from_fn_with_state(slack.clone(), page::guard)).with_state(slack.clone());
-        tokio::spawn(axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), routes).into_future());
+        let routes = api::routes()
+            .merge(delivery::routes())
+            .merge(page::routes());
+        let routes = routes
+            .layer(from_fn_with_state(slack.clone(), page::guard))
+            .with_state(slack.clone());
+        tokio::spawn(
+            axum::serve(
+                listener.tap_io(|stream| _ = stream.set_nodelay(true)),
+                routes,
+            )
+            .into_future(),
+        );
         let retrying = slack.clone();
         tokio::spawn(async move {
             loop {
@@ -177,7 +190,11 @@ impl LocalSlack {
     }
 
     /// Makes a change and starts delivering the events that it raised.
-    fn change_via<T>(&self, pod: Option<&str>, change: impl FnOnce(&mut State) -> T) -> (T, Vec<JoinHandle<Ack>>) {
+    fn change_via<T>(
+        &self,
+        pod: Option<&str>,
+        change: impl FnOnce(&mut State) -> T,
+    ) -> (T, Vec<JoinHandle<Ack>>) {
         let mut state = self.lock();
         let outcome = change(&mut state);
         let raised = std::mem::take(&mut state.raised);

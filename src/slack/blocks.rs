@@ -1,12 +1,13 @@
 //! Short ways to write Block Kit, each held to Slack's length limit.
 //!
-//! Parameters named `mrkdwn` are markup: pass people's text through [`escape`] first. All others are plain text.
+//! Parameters named `mrkdwn` are markup: pass people's text through [`escape`] first. All others
+//! are plain text.
 
 use serde::{Deserialize, Serialize};
 use slack_morphism::prelude::*;
 
 use super::markup::{escape, shorten};
-use crate::{i18n::Locale, t};
+use crate::{i18n::Locale, ids::ChannelId, t};
 
 pub type Choice = SlackBlockChoiceItem<SlackBlockPlainTextOnly>;
 
@@ -20,10 +21,14 @@ pub struct Content {
 impl Content {
     /// `summary` is plain text.
     pub fn new(summary: &str, blocks: Vec<SlackBlock>) -> Self {
-        Self { text: escape(&shorten(summary, 300)), blocks }
+        Self {
+            text: escape(&shorten(summary, 300)),
+            blocks,
+        }
     }
 
-    /// Plain text and nothing else. As a rich text block, since an update may replace one only with another.
+    /// Plain text and nothing else. As a rich text block, since an update may replace one only with
+    /// another.
     pub fn words(text: &str) -> Self {
         Self::new(text, vec![rich([Span::Plain(&shorten(text, 3000))])])
     }
@@ -31,7 +36,9 @@ impl Content {
 
 impl From<Content> for SlackMessageContent {
     fn from(content: Content) -> Self {
-        Self::new().with_text(content.text).with_blocks(content.blocks)
+        Self::new()
+            .with_text(content.text)
+            .with_blocks(content.blocks)
     }
 }
 
@@ -45,7 +52,11 @@ fn markup(mrkdwn: &str) -> SlackBlockMarkDownText {
 }
 
 fn non_empty(text: &str, limit: usize) -> String {
-    if text.is_empty() { " ".to_owned() } else { shorten(text, limit).into_owned() }
+    if text.is_empty() {
+        " ".to_owned()
+    } else {
+        shorten(text, limit).into_owned()
+    }
 }
 
 pub fn header(text: &str) -> SlackBlock {
@@ -53,16 +64,23 @@ pub fn header(text: &str) -> SlackBlock {
 }
 
 pub fn section(mrkdwn: &str) -> SlackBlock {
-    SlackSectionBlock::new().with_text(markup(mrkdwn).into()).into()
+    SlackSectionBlock::new()
+        .with_text(markup(mrkdwn).into())
+        .into()
 }
 
 pub fn section_with(mrkdwn: &str, accessory: impl Into<SlackSectionBlockElement>) -> SlackBlock {
-    SlackSectionBlock::new().with_text(markup(mrkdwn).into()).with_accessory(accessory.into()).into()
+    SlackSectionBlock::new()
+        .with_text(markup(mrkdwn).into())
+        .with_accessory(accessory.into())
+        .into()
 }
 
 /// A section of plain text.
 pub fn words(text: &str) -> SlackBlock {
-    SlackSectionBlock::new().with_text(plain(text, 3000).into()).into()
+    SlackSectionBlock::new()
+        .with_text(plain(text, 3000).into())
+        .into()
 }
 
 pub fn context(mrkdwn: &str) -> SlackBlock {
@@ -74,13 +92,17 @@ pub fn divider() -> SlackBlock {
 }
 
 /// Action ids must differ within a block. The router ignores a `#suffix`, which serves for that.
-pub fn actions(elements: impl IntoIterator<Item = impl Into<SlackActionBlockElement>>) -> SlackBlock {
+pub fn actions(
+    elements: impl IntoIterator<Item = impl Into<SlackActionBlockElement>>,
+) -> SlackBlock {
     SlackActionsBlock::new(elements.into_iter().map(Into::into).collect()).into()
 }
 
 pub fn button(label: &str, action: &str, value: impl ToString) -> SlackBlockButtonElement {
     let value = Some(value.to_string()).filter(|value| !value.is_empty());
-    SlackBlockButtonElement::new(plain(label, 75)).with_action_id(action.into()).opt_value(value)
+    SlackBlockButtonElement::new(plain(label, 75))
+        .with_action_id(action.into())
+        .opt_value(value)
 }
 
 /// Slack reports a click on a link too; the router acknowledges this action and does nothing.
@@ -95,9 +117,21 @@ pub fn primary(button: SlackBlockButtonElement) -> SlackBlockButtonElement {
 }
 
 /// Asks `question` before the click counts.
-pub fn confirmed(locale: Locale, button: SlackBlockButtonElement, question: &str) -> SlackBlockButtonElement {
-    let (title, cancel) = (plain(&t!(locale, "confirm-title"), 100), plain(&t!(locale, "button-cancel"), 30));
-    let confirm = SlackBlockConfirmItem::new(title, plain(question, 300).into(), button.text.clone(), cancel);
+pub fn confirmed(
+    locale: Locale,
+    button: SlackBlockButtonElement,
+    question: &str,
+) -> SlackBlockButtonElement {
+    let (title, cancel) = (
+        plain(&t!(locale, "confirm-title"), 100),
+        plain(&t!(locale, "button-cancel"), 30),
+    );
+    let confirm = SlackBlockConfirmItem::new(
+        title,
+        plain(question, 300).into(),
+        button.text.clone(),
+        cancel,
+    );
     button.with_confirm(confirm)
 }
 
@@ -112,24 +146,39 @@ pub fn overflow(action: &str, choices: Vec<Choice>) -> SlackBlockOverflowElement
 
 /// At most 100 choices.
 pub fn select(action: &str, choices: Vec<Choice>, chosen: &str) -> SlackBlockStaticSelectElement {
-    let initial = choices.iter().find(|choice| choice.value == chosen).cloned();
-    SlackBlockStaticSelectElement::new().with_action_id(action.into()).with_options(choices).opt_initial_option(initial)
+    let initial = choices
+        .iter()
+        .find(|choice| choice.value == chosen)
+        .cloned();
+    SlackBlockStaticSelectElement::new()
+        .with_action_id(action.into())
+        .with_options(choices)
+        .opt_initial_option(initial)
 }
 
 pub fn text_input(action: &str, initial: &str) -> SlackBlockPlainTextInputElement {
     let initial = Some(initial.to_owned()).filter(|text| !text.is_empty());
-    SlackBlockPlainTextInputElement::new().with_action_id(action.into()).opt_initial_value(initial)
+    SlackBlockPlainTextInputElement::new()
+        .with_action_id(action.into())
+        .opt_initial_value(initial)
 }
 
 /// `field` names the value in a submitted form, and is what a refusal points at.
-pub fn input(field: &str, label: &str, element: impl Into<SlackInputBlockElement>) -> SlackInputBlock {
+pub fn input(
+    field: &str,
+    label: &str,
+    element: impl Into<SlackInputBlockElement>,
+) -> SlackInputBlock {
     SlackInputBlock::new(plain(label, 2000), element.into()).with_block_id(field.into())
 }
 
 /// Slack's own editor, as an input block.
 pub fn rich_input(field: &str, label: &str, initial: Option<SlackRichTextBlock>) -> SlackBlock {
-    let mut block =
-        serde_json::json!(SlackBlock::from(input(field, label, SlackBlockRichTextInputElement::new("value".into()))));
+    let mut block = serde_json::json!(SlackBlock::from(input(
+        field,
+        label,
+        SlackBlockRichTextInputElement::new("value".into())
+    )));
     // slack-morphism would write the initial value without its `type`, which Slack requires.
     if let Some(initial) = initial {
         block["element"]["initial_value"] = serde_json::json!(SlackBlock::from(initial));
@@ -143,7 +192,13 @@ pub fn dialog(locale: Locale, title: &str, blocks: Vec<SlackBlock>) -> SlackModa
 }
 
 /// A modal whose submission is routed by `callback`.
-pub fn form(locale: Locale, callback: &str, title: &str, submit: &str, blocks: Vec<SlackBlock>) -> SlackModalView {
+pub fn form(
+    locale: Locale,
+    callback: &str,
+    title: &str,
+    submit: &str,
+    blocks: Vec<SlackBlock>,
+) -> SlackModalView {
     SlackModalView::new(plain(title, 24), blocks)
         .with_callback_id(callback.into())
         .with_submit(plain(submit, 24))
@@ -156,13 +211,14 @@ pub enum Span<'a> {
     Bold(&'a str),
     Italic(&'a str),
     Link { url: &'a str, label: &'a str },
-    Channel(&'a SlackChannelId),
+    Channel(&'a ChannelId),
 }
 
 pub fn rich<'a>(spans: impl IntoIterator<Item = Span<'a>>) -> SlackBlock {
     let text = |text: &str, style| {
-        (!text.is_empty())
-            .then(|| SlackRichTextInlineElement::Text(SlackRichTextText::new(text.into()).opt_style(style)))
+        (!text.is_empty()).then(|| {
+            SlackRichTextInlineElement::Text(SlackRichTextText::new(text.into()).opt_style(style))
+        })
     };
     let spans = spans.into_iter();
     let mut elements = Vec::with_capacity(spans.size_hint().0);
@@ -172,13 +228,20 @@ pub fn rich<'a>(spans: impl IntoIterator<Item = Span<'a>>) -> SlackBlock {
         Span::Italic(words) => text(words, Some(SlackRichTextStyle::new().with_italic(true))),
         Span::Link { url, label } => {
             let label = Some(label.to_owned()).filter(|label| !label.is_empty());
-            Some(SlackRichTextInlineElement::Link(SlackRichTextLink::new(url.into()).opt_text(label)))
+            Some(SlackRichTextInlineElement::Link(
+                SlackRichTextLink::new(url.into()).opt_text(label),
+            ))
         }
-        Span::Channel(id) => Some(SlackRichTextInlineElement::Channel(SlackRichTextChannel::new(id.clone()))),
+        Span::Channel(id) => Some(SlackRichTextInlineElement::Channel(
+            SlackRichTextChannel::new(id.into()),
+        )),
     }));
     // Slack refuses an empty section.
     if elements.is_empty() {
         elements.extend(text(" ", None));
     }
-    SlackRichTextBlock::new(vec![SlackRichTextElement::Section(SlackRichTextSection::new(elements))]).into()
+    SlackRichTextBlock::new(vec![SlackRichTextElement::Section(
+        SlackRichTextSection::new(elements),
+    )])
+    .into()
 }

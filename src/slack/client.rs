@@ -9,8 +9,14 @@ use serde::{
 };
 use slack_morphism::prelude::*;
 
-use super::{Channel, Content, Message, Page, SlackError, User, all_pages, connector::Connector, lenient};
-use crate::{config::Config, error::Result};
+use super::{
+    Channel, Content, Message, Page, SlackError, User, all_pages, connector::Connector, lenient,
+};
+use crate::{
+    config::Config,
+    error::Result,
+    ids::{BotId, ChannelId, FileId, TeamId, Ts, UserId},
+};
 
 pub type SlackResult<T> = Result<T, SlackError>;
 
@@ -26,35 +32,43 @@ pub struct Slack {
 /// Where a message is.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct Posted {
-    pub channel: SlackChannelId,
-    pub ts: SlackTs,
+    pub channel: ChannelId,
+    pub ts: Ts,
 }
 
 #[derive(Debug, Deserialize)]
 pub struct WhoAmI {
-    pub team_id: SlackTeamId,
-    pub enterprise_id: Option<SlackTeamId>,
-    pub user_id: SlackUserId,
-    pub bot_id: Option<SlackBotId>,
+    pub team_id: TeamId,
+    pub enterprise_id: Option<TeamId>,
+    pub user_id: UserId,
+    pub bot_id: Option<BotId>,
     pub url: String,
 }
 
 /// A stretch of a conversation, or of one thread in it. Both ends are included.
 #[derive(Clone, Debug)]
 pub struct Stretch {
-    pub channel: SlackChannelId,
-    pub thread: Option<SlackTs>,
-    pub oldest: Option<SlackTs>,
-    pub latest: Option<SlackTs>,
+    pub channel: ChannelId,
+    pub thread: Option<Ts>,
+    pub oldest: Option<Ts>,
+    pub latest: Option<Ts>,
 }
 
 impl Stretch {
-    pub fn of_channel(channel: &SlackChannelId) -> Self {
-        Self { channel: channel.clone(), thread: None, oldest: None, latest: None }
+    pub fn of_channel(channel: &ChannelId) -> Self {
+        Self {
+            channel: channel.clone(),
+            thread: None,
+            oldest: None,
+            latest: None,
+        }
     }
 
-    pub fn of_thread(channel: &SlackChannelId, root: &SlackTs) -> Self {
-        Self { thread: Some(root.clone()), ..Self::of_channel(channel) }
+    pub fn of_thread(channel: &ChannelId, root: &Ts) -> Self {
+        Self {
+            thread: Some(root.clone()),
+            ..Self::of_channel(channel)
+        }
     }
 }
 
@@ -67,7 +81,11 @@ struct WithChannel {
 impl Slack {
     pub fn new(config: &Config) -> Result<Self> {
         let token = config.bot_token.as_ref().map(api_token);
-        Ok(Self { client: SlackClient::new(Connector::new(&config.slack_api)?), token, token_refused: false.into() })
+        Ok(Self {
+            client: SlackClient::new(Connector::new(&config.slack_api)?),
+            token,
+            token_refused: false.into(),
+        })
     }
 
     /// Commands run without one.
@@ -84,74 +102,114 @@ impl Slack {
         self.get("auth.test", &[]).await
     }
 
-    pub async fn post_message(&self, request: &SlackApiChatPostMessageRequest) -> SlackResult<Posted> {
+    pub async fn post_message(
+        &self,
+        request: &SlackApiChatPostMessageRequest,
+    ) -> SlackResult<Posted> {
         self.post("chat.postMessage", request).await
     }
 
     /// Shows `content` to one person, in a thread.
-    pub async fn whisper(&self, user: &SlackUserId, root: Posted, content: Content) -> SlackResult<()> {
-        let request = SlackApiChatPostEphemeralRequest::new(root.channel, user.clone(), content.into());
-        self.act("chat.postEphemeral", &request.with_thread_ts(root.ts)).await
+    pub async fn whisper(&self, user: &UserId, root: Posted, content: Content) -> SlackResult<()> {
+        let request =
+            SlackApiChatPostEphemeralRequest::new(root.channel.into(), user.into(), content.into());
+        self.act(
+            "chat.postEphemeral",
+            &request.with_thread_ts(root.ts.into()),
+        )
+        .await
     }
 
     pub async fn update_message(&self, at: &Posted, content: Content) -> SlackResult<()> {
-        self.act("chat.update", &SlackApiChatUpdateRequest::new(at.channel.clone(), content.into(), at.ts.clone()))
-            .await
+        self.act(
+            "chat.update",
+            &SlackApiChatUpdateRequest::new((&at.channel).into(), content.into(), (&at.ts).into()),
+        )
+        .await
     }
 
     /// A message that is already gone counts as deleted.
     pub async fn delete_message(&self, at: &Posted) -> SlackResult<()> {
-        match self.act("chat.delete", &SlackApiChatDeleteRequest::new(at.channel.clone(), at.ts.clone())).await {
+        match self
+            .act(
+                "chat.delete",
+                &SlackApiChatDeleteRequest::new((&at.channel).into(), (&at.ts).into()),
+            )
+            .await
+        {
             Err(error) if error.is_any(&["message_not_found"]) => Ok(()),
             outcome => outcome,
         }
     }
 
-    /// Slack allows this once for each staged file. Without a title it can show the file as "Untitled".
+    /// Slack allows this once for each staged file. Without a title it can show the file as
+    /// "Untitled".
     pub async fn share_file(
         &self,
-        file: &SlackFileId,
+        file: &FileId,
         title: &str,
-        channel: &SlackChannelId,
-        thread: Option<SlackTs>,
+        channel: &ChannelId,
+        thread: Option<Ts>,
         comment: Option<String>,
     ) -> SlackResult<()> {
-        let titled = SlackApiFilesComplete::new(file.clone()).with_title(title.to_owned());
+        let titled = SlackApiFilesComplete::new(file.into()).with_title(title.to_owned());
         let request = SlackApiFilesCompleteUploadExternalRequest::new(vec![titled])
-            .with_channel_id(channel.clone())
-            .opt_thread_ts(thread)
+            .with_channel_id(channel.into())
+            .opt_thread_ts(thread.map(Into::into))
             .opt_initial_comment(comment);
         self.act("files.completeUploadExternal", &request).await
     }
 
-    pub async fn publish_home(&self, user: &SlackUserId, blocks: Vec<SlackBlock>) -> SlackResult<()> {
+    pub async fn publish_home(&self, user: &UserId, blocks: Vec<SlackBlock>) -> SlackResult<()> {
         let view = SlackView::Home(SlackHomeView::new(blocks));
         // The blocks are a thousand small allocations, which are cheapest to free before any wait.
         let request = self.connector().post(
             "views.publish",
             self.token()?,
-            &SlackApiViewsPublishRequest::new(user.clone(), view),
+            &SlackApiViewsPublishRequest::new(user.into(), view),
         );
         self.observe("views.publish", request.await)
     }
 
     /// The trigger works once, within three seconds of the click.
-    pub async fn open_modal(&self, trigger: &SlackTriggerId, modal: SlackModalView) -> SlackResult<()> {
-        self.act("views.open", &SlackApiViewsOpenRequest::new(trigger.clone(), SlackView::Modal(modal))).await
+    pub async fn open_modal(
+        &self,
+        trigger: &SlackTriggerId,
+        modal: SlackModalView,
+    ) -> SlackResult<()> {
+        self.act(
+            "views.open",
+            &SlackApiViewsOpenRequest::new(trigger.clone(), SlackView::Modal(modal)),
+        )
+        .await
     }
 
-    pub async fn push_modal(&self, trigger: &SlackTriggerId, modal: SlackModalView) -> SlackResult<()> {
-        self.act("views.push", &SlackApiViewsPushRequest::new(trigger.clone(), SlackView::Modal(modal))).await
+    pub async fn push_modal(
+        &self,
+        trigger: &SlackTriggerId,
+        modal: SlackModalView,
+    ) -> SlackResult<()> {
+        self.act(
+            "views.push",
+            &SlackApiViewsPushRequest::new(trigger.clone(), SlackView::Modal(modal)),
+        )
+        .await
     }
 
     pub async fn update_modal(&self, view: &SlackViewId, modal: SlackModalView) -> SlackResult<()> {
-        let request = SlackApiViewsUpdateRequest::new(SlackView::Modal(modal)).with_view_id(view.clone());
+        let request =
+            SlackApiViewsUpdateRequest::new(SlackView::Modal(modal)).with_view_id(view.clone());
         self.act("views.update", &request).await
     }
 
-    /// A channel's history comes newest first and without replies. A thread comes oldest first, with its root.
-    pub async fn messages(&self, stretch: &Stretch, cursor: Option<String>) -> SlackResult<Page<Message>> {
-        fn text(ts: Option<&SlackTs>) -> Option<&str> {
+    /// A channel's history comes newest first and without replies. A thread comes oldest first,
+    /// with its root.
+    pub async fn messages(
+        &self,
+        stretch: &Stretch,
+        cursor: Option<String>,
+    ) -> SlackResult<Page<Message>> {
+        fn text(ts: Option<&Ts>) -> Option<&str> {
             ts.map(|ts| ts.0.as_str())
         }
         // Given `oldest` alone, history starts there and pages towards the newest.
@@ -166,42 +224,74 @@ impl Slack {
             ("limit", Some(PAGE_SIZE)),
             ("cursor", cursor.as_deref()),
         ];
-        self.get(if stretch.thread.is_some() { "conversations.replies" } else { "conversations.history" }, &params)
-            .await
+        self.get(
+            if stretch.thread.is_some() {
+                "conversations.replies"
+            } else {
+                "conversations.history"
+            },
+            &params,
+        )
+        .await
     }
 
-    pub async fn channel(&self, id: &SlackChannelId) -> SlackResult<Channel> {
-        Ok(self.get::<WithChannel>("conversations.info", &[("channel", Some(&id.0))]).await?.channel)
+    pub async fn channel(&self, id: &ChannelId) -> SlackResult<Channel> {
+        Ok(self
+            .get::<WithChannel>("conversations.info", &[("channel", Some(&id.0))])
+            .await?
+            .channel)
     }
 
-    pub async fn join(&self, id: &SlackChannelId) -> SlackResult<()> {
-        self.act("conversations.join", &SlackApiConversationsJoinRequest::new(id.clone())).await
+    pub async fn join(&self, id: &ChannelId) -> SlackResult<()> {
+        self.act(
+            "conversations.join",
+            &SlackApiConversationsJoinRequest::new(id.into()),
+        )
+        .await
     }
 
-    pub async fn open_dm(&self, user: &SlackUserId) -> SlackResult<SlackChannelId> {
-        let request = SlackApiConversationsOpenRequest::new().with_users(vec![user.clone()]);
-        Ok(self.post::<WithChannel>("conversations.open", &request).await?.channel.id)
+    pub async fn open_dm(&self, user: &UserId) -> SlackResult<ChannelId> {
+        let request = SlackApiConversationsOpenRequest::new().with_users(vec![user.into()]);
+        Ok(self
+            .post::<WithChannel>("conversations.open", &request)
+            .await?
+            .channel
+            .id)
     }
 
-    pub async fn public_channels_of(&self, user: &SlackUserId) -> SlackResult<Vec<Channel>> {
+    pub async fn public_channels_of(&self, user: &UserId) -> SlackResult<Vec<Channel>> {
         all_pages(|cursor| async move {
-            let params = [("user", Some(user.0.as_str())), ("limit", Some(PAGE_SIZE)), ("cursor", cursor.as_deref())];
+            let params = [
+                ("user", Some(user.0.as_str())),
+                ("limit", Some(PAGE_SIZE)),
+                ("cursor", cursor.as_deref()),
+            ];
             self.get("users.conversations", &params).await
         })
         .await
     }
 
-    pub async fn user(&self, id: &SlackUserId) -> SlackResult<User> {
+    pub async fn user(&self, id: &UserId) -> SlackResult<User> {
         #[derive(Deserialize)]
         struct WithUser {
             #[serde(deserialize_with = "lenient::field")]
             user: User,
         }
-        Ok(self.get::<WithUser>("users.info", &[("user", Some(&id.0)), ("include_locale", Some("true"))]).await?.user)
+        Ok(self
+            .get::<WithUser>(
+                "users.info",
+                &[("user", Some(&id.0)), ("include_locale", Some("true"))],
+            )
+            .await?
+            .user)
     }
 
     pub async fn users(&self, cursor: Option<String>) -> SlackResult<Page<User>> {
-        let params = [("include_locale", Some("true")), ("limit", Some(PAGE_SIZE)), ("cursor", cursor.as_deref())];
+        let params = [
+            ("include_locale", Some("true")),
+            ("limit", Some(PAGE_SIZE)),
+            ("cursor", cursor.as_deref()),
+        ];
         self.get("users.list", &params).await
     }
 
@@ -214,32 +304,63 @@ impl Slack {
     }
 
     fn token(&self) -> SlackResult<&SlackApiToken> {
-        self.token.as_ref().ok_or_else(|| SlackError::AppRefused("SLACK_BOT_TOKEN is not set".into()))
+        self.token
+            .as_ref()
+            .ok_or_else(|| SlackError::AppRefused("SLACK_BOT_TOKEN is not set".into()))
     }
 
-    pub(super) async fn get<T>(&self, method: &'static str, params: &[(&str, Option<&str>)]) -> SlackResult<T>
+    pub(super) async fn get<T>(
+        &self,
+        method: &'static str,
+        params: &[(&str, Option<&str>)],
+    ) -> SlackResult<T>
     where
         T: DeserializeOwned + Send,
     {
-        self.observe(method, self.session()?.http_session_api.http_get(method, &params.to_vec(), None).await)
+        self.observe(
+            method,
+            self.session()?
+                .http_session_api
+                .http_get(method, &params.to_vec(), None)
+                .await,
+        )
     }
 
-    async fn post<T>(&self, method: &'static str, request: &(impl Serialize + Send + Sync)) -> SlackResult<T>
+    async fn post<T>(
+        &self,
+        method: &'static str,
+        request: &(impl Serialize + Send + Sync),
+    ) -> SlackResult<T>
     where
         T: DeserializeOwned + Send,
     {
-        self.observe(method, self.session()?.http_session_api.http_post(method, request, None).await)
+        self.observe(
+            method,
+            self.session()?
+                .http_session_api
+                .http_post(method, request, None)
+                .await,
+        )
     }
 
     /// A call whose reply says nothing that we need.
-    pub(super) async fn act(&self, method: &'static str, request: &(impl Serialize + Send + Sync)) -> SlackResult<()> {
+    pub(super) async fn act(
+        &self,
+        method: &'static str,
+        request: &(impl Serialize + Send + Sync),
+    ) -> SlackResult<()> {
         self.post::<IgnoredAny>(method, request).await.map(drop)
     }
 
-    pub(super) fn observe<T>(&self, method: &'static str, reply: ClientResult<T>) -> SlackResult<T> {
+    pub(super) fn observe<T>(
+        &self,
+        method: &'static str,
+        reply: ClientResult<T>,
+    ) -> SlackResult<T> {
         let reply = reply.map_err(SlackError::from);
         let outcome: &'static str = reply.as_ref().map_or_else(Into::into, |_| "ok");
-        metrics::counter!("tilbot_slack_calls_total", "method" => method, "outcome" => outcome).increment(1);
+        metrics::counter!("tilbot_slack_calls_total", "method" => method, "outcome" => outcome)
+            .increment(1);
         if matches!(reply, Ok(_) | Err(SlackError::AppRefused(_))) && method.contains('.') {
             self.token_refused.store(reply.is_err(), Ordering::Relaxed);
         }

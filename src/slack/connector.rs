@@ -12,8 +12,8 @@ use serde::{
     de::{DeserializeOwned, IgnoredAny},
 };
 use slack_morphism::{
-    ClientResult, SlackApiToken, SlackClientApiCallContext, SlackClientHttpConnector, SlackClientId, SlackClientSecret,
-    SlackTeamId,
+    ClientResult, SlackApiToken, SlackClientApiCallContext, SlackClientHttpConnector,
+    SlackClientId, SlackClientSecret,
     errors::{
         SlackClientApiError, SlackClientError, SlackClientHttpError, SlackClientHttpProtocolError,
         SlackClientProtocolError, SlackClientSystemError, SlackRateLimitError,
@@ -23,6 +23,7 @@ use slack_morphism::{
 use url::Url;
 
 use super::{Slack, WhoAmI, error::WrongWorkspace};
+use crate::ids::TeamId;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 const USUAL_VIEW_BYTES: usize = 16 * 1024;
@@ -35,34 +36,55 @@ pub(super) struct Connector {
     guard: OnceLock<Arc<Guard>>,
 }
 
-/// Holds every call back until Slack has said that the bot token is for our workspace. With another's, our channels
-/// and people would all seem to be gone, and we would act on that.
+/// Holds every call back until Slack has said that the bot token is for our workspace. With
+/// another's, our channels and people would all seem to be gone, and we would act on that.
 struct Guard {
-    ours: SlackTeamId,
-    theirs: OnceLock<SlackTeamId>,
+    ours: TeamId,
+    theirs: OnceLock<TeamId>,
     auth_test: RequestBuilder,
 }
 
 impl Guard {
     async fn check(&self) -> ClientResult<()> {
         if self.theirs.get().is_none() {
-            let me: WhoAmI = call(self.auth_test.try_clone().expect("a request without a body")).await?;
+            let me: WhoAmI = call(
+                self.auth_test
+                    .try_clone()
+                    .expect("a request without a body"),
+            )
+            .await?;
             // Calls that ask at once all hear the same.
             self.theirs.set(me.team_id).ok();
         }
-        let Some(theirs) = self.theirs.get().filter(|theirs| **theirs != self.ours) else { return Ok(()) };
-        let wrong = WrongWorkspace { ours: self.ours.clone(), theirs: theirs.clone() };
-        Err(SlackClientError::SystemError(SlackClientSystemError::new().with_cause(wrong.into())))
+        let Some(theirs) = self.theirs.get().filter(|theirs| **theirs != self.ours) else {
+            return Ok(());
+        };
+        let wrong = WrongWorkspace {
+            ours: self.ours.clone(),
+            theirs: theirs.clone(),
+        };
+        Err(SlackClientError::SystemError(
+            SlackClientSystemError::new().with_cause(wrong.into()),
+        ))
     }
 }
 
 impl Slack {
     /// From now on, no call is made with a token for any workspace but `team`.
-    pub fn keep_to(&self, team: &SlackTeamId) {
+    pub fn keep_to(&self, team: &TeamId) {
         let token = self.token.as_ref().map_or("", |token| &token.token_value.0);
         let connector = self.connector();
-        let auth_test = connector.http.get(connector.url_of("auth.test")).bearer_auth(token);
-        connector.guard.get_or_init(|| Arc::new(Guard { ours: team.clone(), theirs: OnceLock::new(), auth_test }));
+        let auth_test = connector
+            .http
+            .get(connector.url_of("auth.test"))
+            .bearer_auth(token);
+        connector.guard.get_or_init(|| {
+            Arc::new(Guard {
+                ours: team.clone(),
+                theirs: OnceLock::new(),
+                auth_test,
+            })
+        });
     }
 }
 
@@ -84,7 +106,11 @@ impl Connector {
         if api.scheme() == "http" {
             http = http.no_proxy().tls_certs_only([]);
         }
-        Ok(Self { http: http.build()?, api: api.clone(), guard: OnceLock::new() })
+        Ok(Self {
+            http: http.build()?,
+            api: api.clone(),
+            guard: OnceLock::new(),
+        })
     }
 
     /// Unlike a session's calls, this is done with `body` when it returns.
@@ -94,13 +120,19 @@ impl Connector {
         token: &SlackApiToken,
         body: &impl Serialize,
     ) -> BoxFuture<'static, ClientResult<()>> {
-        let request =
-            self.with_json(self.url_of(method), body).map(|request| request.bearer_auth(&token.token_value.0));
-        self.call::<IgnoredAny>(request).map(|reply| reply.map(drop)).boxed()
+        let request = self
+            .with_json(self.url_of(method), body)
+            .map(|request| request.bearer_auth(&token.token_value.0));
+        self.call::<IgnoredAny>(request)
+            .map(|reply| reply.map(drop))
+            .boxed()
     }
 
     /// Every Web API call goes through here.
-    fn call<T>(&self, request: ClientResult<RequestBuilder>) -> impl Future<Output = ClientResult<T>> + use<T>
+    fn call<T>(
+        &self,
+        request: ClientResult<RequestBuilder>,
+    ) -> impl Future<Output = ClientResult<T>> + use<T>
     where
         T: DeserializeOwned,
     {
@@ -115,22 +147,35 @@ impl Connector {
 
     fn url_of(&self, method: &str) -> Url {
         let mut url = self.api.clone();
-        url.set_path(&format!("{}/{method}", self.api.path().trim_end_matches('/')));
+        url.set_path(&format!(
+            "{}/{method}",
+            self.api.path().trim_end_matches('/')
+        ));
         url
     }
 
     fn with_json(&self, url: Url, body: &impl Serialize) -> ClientResult<RequestBuilder> {
         let mut json = Vec::with_capacity(USUAL_VIEW_BYTES);
         serde_json::to_writer(&mut json, body).map_err(unreadable)?;
-        Ok(self.http.post(url).header(header::CONTENT_TYPE, "application/json; charset=utf-8").body(json))
+        Ok(self
+            .http
+            .post(url)
+            .header(header::CONTENT_TYPE, "application/json; charset=utf-8")
+            .body(json))
     }
 }
 
-/// Chooses the cryptography behind TLS, which rustls wants to know before the first client is built.
-#[expect(deprecated, reason = "sqlx brings ring in any case; it only lacks post-quantum key exchange")]
+/// Chooses the cryptography behind TLS, which rustls wants to know before the first client is
+/// built.
+#[expect(
+    deprecated,
+    reason = "sqlx brings ring in any case; it only lacks post-quantum key exchange"
+)]
 pub fn use_ring() {
     // An error only says that this has been done.
-    rustls::crypto::ring::default_provider().install_default().ok();
+    rustls::crypto::ring::default_provider()
+        .install_default()
+        .ok();
 }
 
 /// Sends, and turns every status but success into an error.
@@ -139,13 +184,17 @@ pub(super) async fn send(request: RequestBuilder) -> ClientResult<Response> {
     match response.status() {
         status if status.is_success() => Ok(response),
         StatusCode::TOO_MANY_REQUESTS => {
-            let seconds =
-                response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+            let seconds = response
+                .headers()
+                .get(header::RETRY_AFTER)
+                .and_then(|value| value.to_str().ok()?.parse().ok());
             Err(SlackClientError::RateLimitError(
                 SlackRateLimitError::new().opt_retry_after(seconds.map(Duration::from_secs)),
             ))
         }
-        status => Err(SlackClientError::HttpError(SlackClientHttpError::new(status))),
+        status => Err(SlackClientError::HttpError(SlackClientHttpError::new(
+            status,
+        ))),
     }
 }
 
@@ -154,9 +203,13 @@ pub(super) fn transport_error(error: reqwest::Error) -> SlackClientError {
     // Response and upload URLs are secrets.
     let error = anyhow::Error::from(error.without_url());
     if never_sent {
-        SlackClientError::SystemError(SlackClientSystemError::new().with_message(format!("{error:#}")))
+        SlackClientError::SystemError(
+            SlackClientSystemError::new().with_message(format!("{error:#}")),
+        )
     } else {
-        SlackClientError::HttpProtocolError(SlackClientHttpProtocolError::new().with_cause(error.into()))
+        SlackClientError::HttpProtocolError(
+            SlackClientHttpProtocolError::new().with_cause(error.into()),
+        )
     }
 }
 
@@ -169,10 +222,16 @@ fn unreadable(error: serde_json::Error) -> SlackClientError {
 }
 
 async fn call<T: DeserializeOwned>(request: RequestBuilder) -> ClientResult<T> {
-    let body = send(request).await?.bytes().await.map_err(transport_error)?;
+    let body = send(request)
+        .await?
+        .bytes()
+        .await
+        .map_err(transport_error)?;
     match parse(&body)? {
         Envelope { ok: true, .. } => parse(&body),
-        Envelope { error, .. } => Err(SlackClientError::ApiError(SlackClientApiError::new(error.unwrap_or_default()))),
+        Envelope { error, .. } => Err(SlackClientError::ApiError(SlackClientApiError::new(
+            error.unwrap_or_default(),
+        ))),
     }
 }
 
@@ -196,7 +255,8 @@ impl SlackClientHttpConnector for Connector {
     where
         RS: DeserializeOwned + Send + 'a,
     {
-        self.call(Ok(authorized(self.http.get(url), &context))).boxed()
+        self.call(Ok(authorized(self.http.get(url), &context)))
+            .boxed()
     }
 
     fn http_post_uri<'a, RQ, RS>(
@@ -209,7 +269,9 @@ impl SlackClientHttpConnector for Connector {
         RQ: Serialize + Send + Sync,
         RS: DeserializeOwned + Send + 'a,
     {
-        let request = self.with_json(url, body).map(|request| authorized(request, &context));
+        let request = self
+            .with_json(url, body)
+            .map(|request| authorized(request, &context));
         self.call(request).boxed()
     }
 
@@ -224,8 +286,14 @@ impl SlackClientHttpConnector for Connector {
         RS: DeserializeOwned + Send + 'a,
     {
         // An upload URL is its own credential, and answers in plain text.
-        let request = self.http.post(url).header(header::CONTENT_TYPE, content_type).timeout(FILE_TIMEOUT);
-        send(request.body(data.to_vec())).map(|sent| sent.and_then(|_| parse(b"{}"))).boxed()
+        let request = self
+            .http
+            .post(url)
+            .header(header::CONTENT_TYPE, content_type)
+            .timeout(FILE_TIMEOUT);
+        send(request.body(data.to_vec()))
+            .map(|sent| sent.and_then(|_| parse(b"{}")))
+            .boxed()
     }
 
     fn http_get_with_client_secret<'a, RS>(
@@ -237,7 +305,12 @@ impl SlackClientHttpConnector for Connector {
     where
         RS: DeserializeOwned + Send + 'a,
     {
-        call(self.http.get(url).basic_auth(&client_id.0, Some(&client_secret.0))).boxed()
+        call(
+            self.http
+                .get(url)
+                .basic_auth(&client_id.0, Some(&client_secret.0)),
+        )
+        .boxed()
     }
 
     /// Only `files.upload` needs this, and Slack has retired that method.
@@ -253,7 +326,9 @@ impl SlackClientHttpConnector for Connector {
         PT: IntoIterator<Item = (&'p str, Option<TS>)> + Clone,
         TS: AsRef<str> + 'p + Send,
     {
-        std::future::ready(Err(SlackClientError::ApiError(SlackClientApiError::new("method_deprecated".into()))))
-            .boxed()
+        std::future::ready(Err(SlackClientError::ApiError(SlackClientApiError::new(
+            "method_deprecated".into(),
+        ))))
+        .boxed()
     }
 }

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use slack_morphism::{SlackTeamId, errors::SlackClientError};
+use slack_morphism::errors::SlackClientError;
+
+use crate::ids::TeamId;
 
 /// For a rate limit that comes without `Retry-After`.
 const DEFAULT_RETRY_AFTER: Duration = Duration::from_secs(5);
@@ -30,8 +32,8 @@ pub enum SlackError {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("this database belongs to workspace {ours}, but the token to {theirs}")]
 pub(super) struct WrongWorkspace {
-    pub ours: SlackTeamId,
-    pub theirs: SlackTeamId,
+    pub ours: TeamId,
+    pub theirs: TeamId,
 }
 
 impl SlackError {
@@ -42,7 +44,9 @@ impl SlackError {
 
     pub(super) fn from_code(code: String) -> Self {
         match code.as_str() {
-            "internal_error" | "fatal_error" | "update_failed" | "file_update_failed" => Self::Unknown(code),
+            "internal_error" | "fatal_error" | "update_failed" | "file_update_failed" => {
+                Self::Unknown(code)
+            }
             "ratelimited" | "rate_limited" => Self::RateLimited(DEFAULT_RETRY_AFTER),
             "service_unavailable"
             | "request_timeout"
@@ -74,7 +78,9 @@ impl From<SlackClientError> for SlackError {
             SlackClientError::HttpError(http) if http.status_code.is_server_error() => {
                 Self::Unknown(format!("HTTP {}", http.status_code))
             }
-            SlackClientError::HttpError(http) => Self::Unavailable(format!("HTTP {}", http.status_code)),
+            SlackClientError::HttpError(http) => {
+                Self::Unavailable(format!("HTTP {}", http.status_code))
+            }
             SlackClientError::SystemError(system) => match system.cause {
                 Some(cause) if cause.is::<WrongWorkspace>() => Self::AppRefused(cause.to_string()),
                 _ => Self::Unavailable(system.message.unwrap_or_default()),

@@ -7,26 +7,26 @@ use serde::{
     de::{DeserializeOwned, Error as _},
 };
 use serde_json::{Value, value::RawValue};
-use slack_morphism::{SlackBotId, SlackTs, SlackUserId};
 
 use super::{
     File, lenient,
     markup::{Forwards, Markdown},
     time_of,
 };
+use crate::ids::{BotId, Ts, UserId};
 
 /// The users that Slack's own notices come from.
 const SLACK_ITSELF: [&str; 2] = ["USLACKBOT", "USLACK"];
 
 #[derive(Clone, Debug)]
 pub struct Message {
-    pub ts: SlackTs,
-    pub thread_ts: Option<SlackTs>,
-    pub user: Option<SlackUserId>,
+    pub ts: Ts,
+    pub thread_ts: Option<Ts>,
+    pub user: Option<UserId>,
     /// Also on what a person posts through an app, and absent from a bot's upload.
-    pub bot_id: Option<SlackBotId>,
+    pub bot_id: Option<BotId>,
     pub subtype: Option<String>,
-    pub edited_at: Option<SlackTs>,
+    pub edited_at: Option<Ts>,
     pub text: String,
     pub blocks: Vec<Value>,
     /// Previews of links, but also forwarded messages and pasted tables.
@@ -37,9 +37,11 @@ pub struct Message {
     pub metadata: Value,
     /// The size of its JSON.
     pub bytes: usize,
-    /// It is there, but who wrote it or what it says could not be read. Leave whatever is known of it as it is.
+    /// It is there, but who wrote it or what it says could not be read. Leave whatever is known of
+    /// it as it is.
     pub unreadable: bool,
-    /// Its `user` is a bot, which a message alone cannot tell. It is false until `ingress::authors` has found out.
+    /// Its `user` is a bot, which a message alone cannot tell. It is false until
+    /// `ingress::authors` has found out.
     pub by_bot: bool,
 }
 
@@ -54,11 +56,11 @@ struct Edited {
 pub struct Reaction {
     pub name: String,
     pub count: i64,
-    pub users: Vec<SlackUserId>,
+    pub users: Vec<UserId>,
 }
 
 struct Fields {
-    ts: SlackTs,
+    ts: Ts,
     raw: HashMap<String, Box<RawValue>>,
     lacks_content: bool,
 }
@@ -66,7 +68,10 @@ struct Fields {
 impl Fields {
     /// The default if the field is absent or null, and `None` if it is of an unexpected type.
     fn get<T: DeserializeOwned + Default>(&self, name: &str) -> Option<T> {
-        let read = self.raw.get(name).map_or(Ok(None), |raw| lenient::read::<Option<T>>(raw.get()));
+        let read = self
+            .raw
+            .get(name)
+            .map_or(Ok(None), |raw| lenient::read::<Option<T>>(raw.get()));
         let log = |error: &lenient::Unreadable| {
             tracing::warn!(ts = %self.ts, field = name, within = error.path, "cannot read a field of a message");
         };
@@ -89,12 +94,19 @@ fn unless_empty<T: From<String>>(text: String) -> Option<T> {
 impl<'de> Deserialize<'de> for Message {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let raw = HashMap::<String, Box<RawValue>>::deserialize(deserializer)?;
-        let ts = raw.get("ts").and_then(|ts| lenient::read(ts.get()).ok()).filter(|ts| time_of(ts).is_some());
+        let ts = raw
+            .get("ts")
+            .and_then(|ts| lenient::read(ts.get()).ok())
+            .filter(|ts| time_of(ts).is_some());
         let Some(ts) = ts else {
             tracing::warn!(field = "ts", "cannot read a field of a message");
             return Err(D::Error::missing_field("ts"));
         };
-        let mut fields = Fields { ts, raw, lacks_content: false };
+        let mut fields = Fields {
+            ts,
+            raw,
+            lacks_content: false,
+        };
         Ok(Self {
             thread_ts: unless_empty(fields.content("thread_ts")),
             user: unless_empty(fields.content("user")),
@@ -118,9 +130,14 @@ impl<'de> Deserialize<'de> for Message {
 
 impl Message {
     /// Who wrote it, by hand or through an app, unless a bot did or it is a notice such as a join.
-    pub fn human_author(&self) -> Option<&SlackUserId> {
-        let typed = matches!(self.subtype.as_deref(), None | Some("file_share" | "thread_broadcast" | "me_message"));
-        self.user.as_ref().filter(|user| typed && !self.by_bot && !self.unreadable && !SLACK_ITSELF.contains(&&*user.0))
+    pub fn human_author(&self) -> Option<&UserId> {
+        let typed = matches!(
+            self.subtype.as_deref(),
+            None | Some("file_share" | "thread_broadcast" | "me_message")
+        );
+        self.user.as_ref().filter(|user| {
+            typed && !self.by_bot && !self.unreadable && !SLACK_ITSELF.contains(&&*user.0)
+        })
     }
 
     /// What stands in for a deleted message while its thread lasts.
@@ -129,12 +146,12 @@ impl Message {
     }
 
     /// The first message of its thread, which is itself when it is no reply.
-    pub fn root(&self) -> &SlackTs {
+    pub fn root(&self) -> &Ts {
         self.thread_ts.as_ref().unwrap_or(&self.ts)
     }
 
     /// When its text last changed.
-    pub fn version(&self) -> &SlackTs {
+    pub fn version(&self) -> &Ts {
         self.edited_at.as_ref().unwrap_or(&self.ts)
     }
 
@@ -142,7 +159,8 @@ impl Message {
         self.with_attachments(Forwards::Quoted)
     }
 
-    /// For other people's eyes: what it forwards may be from a private conversation, so only the link is kept.
+    /// For other people's eyes: what it forwards may be from a private conversation, so only the
+    /// link is kept.
     pub fn public_markdown(&self) -> Markdown {
         self.with_attachments(Forwards::Linked)
     }

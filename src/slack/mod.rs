@@ -23,6 +23,8 @@ pub use model::{Channel, File, User, time_of, ts_at};
 pub use page::{Page, all_pages};
 pub use urls::MAX_FILE_BYTES;
 
-crate::column!(markup::Markdown as String, |text| text.as_str().replace('\0', ""), |text| Ok(markup::Markdown::new(
-    text
-)));
+crate::column!(
+    markup::Markdown as String,
+    |text| text.as_str().replace('\0', ""),
+    |text| Ok(markup::Markdown::new(text))
+);

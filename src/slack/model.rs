@@ -1,15 +1,17 @@
-//! The few fields that we read from Slack's objects. slack-morphism's models fail a whole page of history over
-//! another app's numeric metadata, and lack `is_ext_shared` and the tombstone subtype.
+//! The few fields that we read from Slack's objects. slack-morphism's models fail a whole page of
+//! history over another app's numeric metadata, and lack `is_ext_shared` and the tombstone subtype.
 
 use serde::{Deserialize, Serialize};
-use slack_morphism::{SlackChannelId, SlackFileId, SlackTeamId, SlackTs, SlackUserId};
 
-use crate::clock::Time;
+use crate::{
+    clock::Time,
+    ids::{ChannelId, FileId, TeamId, Ts, UserId},
+};
 
 /// A deleted or hidden file has an id and nothing else.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct File {
-    pub id: SlackFileId,
+    pub id: FileId,
     #[serde(default)]
     pub name: String,
     #[serde(default)]
@@ -20,7 +22,7 @@ pub struct File {
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Channel {
-    pub id: SlackChannelId,
+    pub id: ChannelId,
     #[serde(default)]
     pub name: String,
     #[serde(flatten)]
@@ -52,8 +54,8 @@ impl Channel {
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct User {
-    pub id: SlackUserId,
-    pub team_id: Option<SlackTeamId>,
+    pub id: UserId,
+    pub team_id: Option<TeamId>,
     pub tz: Option<String>,
     pub locale: Option<String>,
     #[serde(default)]
@@ -86,23 +88,31 @@ pub struct Profile {
 #[derive(Clone, Debug, Deserialize)]
 pub struct EnterpriseUser {
     #[serde(default)]
-    pub teams: Vec<SlackTeamId>,
+    pub teams: Vec<TeamId>,
 }
 
 impl User {
     pub fn display_name(&self) -> &str {
         let chosen = [&self.profile.display_name, &self.profile.real_name];
-        chosen.into_iter().flatten().find(|name| !name.is_empty()).unwrap_or(&self.name)
+        chosen
+            .into_iter()
+            .flatten()
+            .find(|name| !name.is_empty())
+            .unwrap_or(&self.name)
     }
 }
 
 /// The instant in a message's id.
-pub fn time_of(ts: &SlackTs) -> Option<Time> {
+pub fn time_of(ts: &Ts) -> Option<Time> {
     let (seconds, fraction) = ts.0.split_once('.').unwrap_or((&ts.0, ""));
     let micros: u32 = format!("{fraction:0<6.6}").parse().ok()?;
     Time::from_timestamp(seconds.parse().ok()?, micros * 1000)
 }
 
-pub fn ts_at(time: Time) -> SlackTs {
-    SlackTs(format!("{}.{:06}", time.timestamp(), time.timestamp_subsec_micros()))
+pub fn ts_at(time: Time) -> Ts {
+    Ts(format!(
+        "{}.{:06}",
+        time.timestamp(),
+        time.timestamp_subsec_micros()
+    ))
 }

@@ -32,10 +32,14 @@ struct Paging {
 
 impl<T: DeserializeOwned> From<RawPage> for Page<T> {
     fn from(page: RawPage) -> Self {
-        // A message reads its own fields one by one, which survives more than reading it whole would.
+        // A message reads its own fields one by one, which survives more than reading it whole
+        // would.
         let read = |raw: &RawValue| {
             let item = serde_json::from_str(raw.get()).or_else(|_| lenient::read(raw.get()));
-            item.inspect_err(|error| tracing::warn!(field = error.path, "left an unreadable item out of a page")).ok()
+            item.inspect_err(|error| {
+                tracing::warn!(field = error.path, "left an unreadable item out of a page")
+            })
+            .ok()
         };
         let listed = page.items.unwrap_or_default();
         let items: Vec<T> = listed.iter().filter_map(|raw| read(raw)).collect();
@@ -88,15 +92,34 @@ mod tests {
         let page: Page<Message> =
             serde_json::from_str(&format!(r#"{{"messages": [{}]}}"#, messages.join(","))).unwrap();
 
-        let read: Vec<_> = page.items.iter().map(|message| (&*message.text, message.unreadable)).collect();
-        assert_eq!(read, [("", false), ("cut \u{FFFD}", false), ("", false), ("", true)]);
-        assert_eq!((&*page.items[0].root().0, &*page.items[0].version().0), ("1.1", "1.1"));
+        let read: Vec<_> = page
+            .items
+            .iter()
+            .map(|message| (&*message.text, message.unreadable))
+            .collect();
+        assert_eq!(
+            read,
+            [
+                ("", false),
+                ("cut \u{FFFD}", false),
+                ("", false),
+                ("", true)
+            ]
+        );
+        assert_eq!(
+            (&*page.items[0].root().0, &*page.items[0].version().0),
+            ("1.1", "1.1")
+        );
         assert_eq!(page.left_out, 2);
     }
 
     #[test]
     fn a_member_may_have_null_fields() {
         let json = r#"{"members": [{"id": "U1", "name": null, "profile": null, "deleted": null, "is_admin": true}]}"#;
-        assert!(serde_json::from_str::<Page<User>>(json).unwrap().items[0].flags.is_admin);
+        assert!(
+            serde_json::from_str::<Page<User>>(json).unwrap().items[0]
+                .flags
+                .is_admin
+        );
     }
 }

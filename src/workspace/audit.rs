@@ -1,14 +1,10 @@
 //! The trail of every admin change, export and look at coupon codes.
 
 use chrono::TimeDelta;
-use slack_morphism::SlackUserId;
+use sea_orm::sea_query::ExprTrait;
 
-use crate::{
-    clock::Time,
-    db::{Conn, Sql},
-    error::Result,
-    record, sql,
-};
+use super::entities::audit_line::{ActiveModel, Column, Entity};
+use crate::{clock::Time, db::prelude::*, error::Result, ids::UserId};
 
 pub const KEPT_FOR: TimeDelta = TimeDelta::days(730);
 
@@ -16,7 +12,7 @@ pub const KEPT_FOR: TimeDelta = TimeDelta::days(730);
 #[derive(Clone, Debug, PartialEq, Eq, strum::Display)]
 pub enum Actor {
     #[strum(to_string = "slack:{0}")]
-    Slack(SlackUserId),
+    Slack(UserId),
     /// With the name of the system's user.
     #[strum(to_string = "cli:{0}")]
     CommandLine(String),
@@ -27,33 +23,40 @@ pub enum Actor {
     Bot,
 }
 
-record! {
-    #[derive(serde::Serialize)]
-    pub struct Entry {
-        pub at: Time,
-        pub actor: String,
-        pub action: String,
-        pub detail: String,
-    }
+#[derive(DerivePartialModel, serde::Serialize)]
+#[sea_orm(entity = "Entity")]
+pub struct Entry {
+    pub at: Time,
+    pub actor: String,
+    pub action: String,
+    pub detail: String,
 }
 
 impl Actor {
-    /// The line to commit together with the change. `detail` names things, and never holds a note or a code.
-    pub fn did(&self, action: &'static str, detail: impl AsRef<str>) -> Sql {
-        sql!(
-            "INSERT INTO audit (at, actor, action, detail) SELECT :now, $1, $2, $3 WHERE :changed",
-            self.to_string(),
-            action,
-            detail.as_ref()
-        )
+    /// The line to commit together with the change. `detail` names things, and never holds a note
+    /// or a code.
+    pub fn did(&self, action: &'static str, detail: impl AsRef<str>) -> Write {
+        let line = ActiveModel {
+            actor: Set(self.to_string()),
+            action: Set(action.to_owned()),
+            detail: Set(detail.as_ref().to_owned()),
+            ..Default::default()
+        };
+        Insert::one(line).set(Column::At, now()).into()
     }
 }
 
 /// Newest first.
 pub async fn latest(db: &Conn, limit: i64) -> Result<Vec<Entry>> {
-    db.all(sql!("SELECT at, actor, action, detail FROM audit ORDER BY id DESC LIMIT $1", limit)).await
+    let newest = Entity::find()
+        .order_by_desc(Column::Id)
+        .limit(limit.unsigned_abs());
+    db.fetch_all("read the audit trail", newest.read_partial())
+        .await
 }
 
-pub fn prune() -> Sql {
-    sql!("DELETE FROM audit WHERE at < :now - $1", KEPT_FOR)
+pub fn prune() -> Write {
+    Entity::delete_many()
+        .filter(col(Column::At).lt(ago(KEPT_FOR)))
+        .into()
 }

@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod channels;
+pub mod entities;
 mod identity;
 pub mod people;
 pub mod pods;
@@ -42,9 +43,17 @@ pub struct Services {
     pub stopping: CancellationToken,
     /// Work in hand, which a stopping pod waits for.
     pub work: TaskTracker,
+    pub signals: Signals,
     clock: Clock,
     settings: RwLock<Arc<Settings>>,
     parts: RwLock<Extensions>,
+}
+
+/// How code that has committed work tells this pod's loops not to wait for their next tick.
+#[derive(Default)]
+pub struct Signals {
+    pub outbox: tokio::sync::Notify,
+    pub scheduler: tokio::sync::Notify,
 }
 
 impl Ctx {
@@ -72,6 +81,7 @@ impl Ctx {
             settings: RwLock::new(Arc::new(Settings::load(&db).await?)),
             stopping: CancellationToken::new(),
             work: TaskTracker::new(),
+            signals: Signals::default(),
             parts: RwLock::default(),
             config,
             db,
@@ -102,14 +112,19 @@ impl Ctx {
         Ok(())
     }
 
-    /// This pod's one `T`, for the layers above to keep signals and caches in. Never for what another pod needs.
+    /// This pod's one `T`, for the layers above to keep signals and caches in. Never for what
+    /// another pod needs.
     pub fn part<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
         let existing = self.parts.read().get::<Arc<T>>().cloned();
         existing.unwrap_or_else(|| self.parts.write().get_or_insert_default::<Arc<T>>().clone())
     }
 
     /// Runs `task` in the background and logs its failure. A stopping pod waits for it.
-    pub fn spawn(&self, what: &'static str, task: impl Future<Output = Result<()>> + Send + 'static) -> JoinHandle<()> {
+    pub fn spawn(
+        &self,
+        what: &'static str,
+        task: impl Future<Output = Result<()>> + Send + 'static,
+    ) -> JoinHandle<()> {
         // Or each wrapper on the way to the runtime would copy it.
         let task = Box::pin(task);
         let logged = async move {

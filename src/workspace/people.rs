@@ -9,7 +9,6 @@ use std::{
 use chrono::TimeDelta;
 use futures::{StreamExt, stream};
 use parking_lot::Mutex;
-use slack_morphism::SlackUserId;
 use tracing::Instrument;
 
 use super::Ctx;
@@ -19,6 +18,7 @@ use crate::{
     db::{Sql, erasure},
     error::{Error, Result},
     i18n::Locale,
+    ids::UserId,
     record, refusal,
     slack::{self, SlackError, markup::Names},
     sql,
@@ -39,8 +39,20 @@ const MOST_REMEMBERED: usize = 5000;
 const MOST_LOOKUPS: usize = 20;
 
 /// Ordered by what each may do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    strum::Display,
+    strum::EnumString,
+    sea_orm::DeriveValueType,
+)]
 #[strum(serialize_all = "lowercase")]
+#[sea_orm(value_type = "String")]
 pub enum Role {
     /// From another workspace, as in a shared channel, or deactivated.
     Outsider,
@@ -52,7 +64,7 @@ column!(Role as words);
 
 #[derive(Clone, Debug)]
 pub struct Person {
-    pub id: SlackUserId,
+    pub id: UserId,
     pub name: String,
     pub locale: Locale,
     pub zone: Zone,
@@ -67,7 +79,7 @@ record! {
     /// A row of `people`. Its role is the one in Slack.
     #[derive(Clone)]
     struct Profile {
-        id: SlackUserId,
+        id: UserId,
         name: String,
         locale: Option<Locale>,
         zone: Option<Zone>,
@@ -78,21 +90,25 @@ record! {
 }
 
 #[derive(Default)]
-struct Memory(Mutex<HashMap<SlackUserId, (Profile, Time)>>);
+struct Memory(Mutex<HashMap<UserId, (Profile, Time)>>);
 
 /// The count of changes to people that this pod's memory is up to.
 #[derive(Default)]
 struct SeenChanges(AtomicI64);
 
-/// The person behind a request. When Slack cannot say who they are, they soon have no more than a guest's rights.
-pub async fn find(ctx: &Ctx, id: &SlackUserId) -> Result<Person> {
+/// The person behind a request. When Slack cannot say who they are, they soon have no more than a
+/// guest's rights.
+pub async fn find(ctx: &Ctx, id: &UserId) -> Result<Person> {
     find_as_of(ctx, id, ctx.now()).await
 }
 
 /// The same for work that was asked for earlier.
-pub async fn find_as_of(ctx: &Ctx, id: &SlackUserId, as_of: Time) -> Result<Person> {
+pub async fn find_as_of(ctx: &Ctx, id: &UserId, as_of: Time) -> Result<Person> {
     if let Some(profile) = recall(ctx, id).filter(|profile| profile.is_fresh(ctx)) {
-        return Ok(Person { as_of, ..profile.to_person(ctx) });
+        return Ok(Person {
+            as_of,
+            ..profile.to_person(ctx)
+        });
     }
     let person = match load(ctx, sql!("id = $1", id)).await?.pop() {
         Some(profile) if profile.is_fresh(ctx) => {
@@ -105,28 +121,38 @@ pub async fn find_as_of(ctx: &Ctx, id: &SlackUserId, as_of: Time) -> Result<Pers
 }
 
 /// Asks Slack, and falls back on what is stored.
-async fn confirm(ctx: &Ctx, id: &SlackUserId, stored: Option<Profile>, as_of: Time) -> Person {
+async fn confirm(ctx: &Ctx, id: &UserId, stored: Option<Profile>, as_of: Time) -> Person {
     // In a task of its own, so that an answer that is too late for this request serves the next.
     let (pod, asked) = (ctx.clone(), id.clone());
     let lookup = async move { store_as_of(&pod, &pod.slack.user(&asked).await?, as_of).await };
-    match (tokio::time::timeout(LOOKUP_TIMEOUT, tokio::spawn(lookup.in_current_span())).await, stored) {
+    match (
+        tokio::time::timeout(LOOKUP_TIMEOUT, tokio::spawn(lookup.in_current_span())).await,
+        stored,
+    ) {
         (Ok(Ok(Ok(person))), _) => person,
         (Ok(Ok(Err(error))), _) if is_unknown_user(&error) => stand_in(ctx, id, Role::Outsider),
         (_, None) => stand_in(ctx, id, Role::Guest),
         (_, Some(stored)) => {
-            let most = if ctx.now() - stored.fetched_at < UNCONFIRMED_TRUSTED_FOR { Role::Member } else { Role::Guest };
+            let most = if ctx.now() - stored.fetched_at < UNCONFIRMED_TRUSTED_FOR {
+                Role::Member
+            } else {
+                Role::Guest
+            };
             let last_known = stored.to_person(ctx);
-            Person { role: last_known.role.min(most), ..last_known }
+            Person {
+                role: last_known.role.min(most),
+                ..last_known
+            }
         }
     }
 }
 
 /// The person, if this pod has met them lately. Costs nothing, and is not for granting rights.
-pub fn remembered(ctx: &Ctx, id: &SlackUserId) -> Option<Person> {
+pub fn remembered(ctx: &Ctx, id: &UserId) -> Option<Person> {
     recall(ctx, id).map(|profile| profile.to_person(ctx))
 }
 
-fn recall(ctx: &Ctx, id: &SlackUserId) -> Option<Profile> {
+fn recall(ctx: &Ctx, id: &UserId) -> Option<Profile> {
     let (profile, read_at) = ctx.part::<Memory>().0.lock().get(id).cloned()?;
     (ctx.now() - read_at < REMEMBERED_FOR).then_some(profile)
 }
@@ -143,36 +169,58 @@ fn announce_change() -> Sql {
 }
 
 /// Their language when this pod last met them, for when SQL cannot be asked.
-pub fn last_locale(ctx: &Ctx, id: &SlackUserId) -> Option<Locale> {
+pub fn last_locale(ctx: &Ctx, id: &UserId) -> Option<Locale> {
     ctx.part::<Memory>().0.lock().get(id)?.0.locale
 }
 
 /// Those of `ids` whom SQL knows, however old that knowledge is. Not for granting rights.
-pub async fn known(ctx: &Ctx, ids: &[SlackUserId]) -> Result<HashMap<SlackUserId, Person>> {
+pub async fn known(ctx: &Ctx, ids: &[UserId]) -> Result<HashMap<UserId, Person>> {
     let mut people = HashMap::new();
     for ids in ids.chunks(1000) {
         let profiles = load(ctx, sql!("id IN $1", Sql::list(ids))).await?;
-        people.extend(profiles.into_iter().map(|profile| (profile.id.clone(), profile.to_person(ctx))));
+        people.extend(
+            profiles
+                .into_iter()
+                .map(|profile| (profile.id.clone(), profile.to_person(ctx))),
+        );
     }
     Ok(people)
 }
 
 /// The names of those whom SQL knows.
-pub async fn known_names(ctx: &Ctx, ids: &[SlackUserId]) -> Result<Names> {
-    Ok(known(ctx, ids).await?.into_iter().map(|(id, person)| (id, person.name)).collect())
+pub async fn known_names(ctx: &Ctx, ids: &[UserId]) -> Result<Names> {
+    Ok(known(ctx, ids)
+        .await?
+        .into_iter()
+        .map(|(id, person)| (id, person.name))
+        .collect())
 }
 
 /// Names for the mentions in a note, quickly: someone whom Slack does not name in time is left out.
-pub async fn names(ctx: &Ctx, ids: &[SlackUserId]) -> Result<Names> {
+pub async fn names(ctx: &Ctx, ids: &[UserId]) -> Result<Names> {
     let names = known_names(ctx, ids).await?;
-    let unknown: Vec<SlackUserId> =
-        ids.iter().filter(|id| !names.contains_key(id)).take(MOST_LOOKUPS).cloned().collect();
-    let look_up =
-        |id: SlackUserId| async move { name_of(ctx, &ctx.slack.user(&id).await?).await.map(|name| (id, name)) };
-    let lookups = stream::iter(unknown).map(look_up).buffer_unordered(MOST_LOOKUPS);
-    let found: Vec<Result<(SlackUserId, String)>> =
-        lookups.take_until(tokio::time::sleep(LOOKUP_TIMEOUT)).collect().await;
-    Ok(names.into_iter().chain(found.into_iter().flatten()).collect())
+    let unknown: Vec<UserId> = ids
+        .iter()
+        .filter(|id| !names.contains_key(id))
+        .take(MOST_LOOKUPS)
+        .cloned()
+        .collect();
+    let look_up = |id: UserId| async move {
+        name_of(ctx, &ctx.slack.user(&id).await?)
+            .await
+            .map(|name| (id, name))
+    };
+    let lookups = stream::iter(unknown)
+        .map(look_up)
+        .buffer_unordered(MOST_LOOKUPS);
+    let found: Vec<Result<(UserId, String)>> = lookups
+        .take_until(tokio::time::sleep(LOOKUP_TIMEOUT))
+        .collect()
+        .await;
+    Ok(names
+        .into_iter()
+        .chain(found.into_iter().flatten())
+        .collect())
 }
 
 /// For someone who is only mentioned. That stores them, unless they were erased.
@@ -211,11 +259,14 @@ async fn store_as_of(ctx: &Ctx, user: &slack::User, as_of: Time) -> Result<Perso
         erasure::none_since(&given.id, as_of)
     );
     let stored: Option<Profile> = ctx.db.first(upsert).await?;
-    Ok(stored.inspect(|stored| remember(ctx, stored)).unwrap_or(given).to_person(ctx))
+    Ok(stored
+        .inspect(|stored| remember(ctx, stored))
+        .unwrap_or(given)
+        .to_person(ctx))
 }
 
-/// Handles `user_change`, which mostly reports a status that we do not keep. Events come out of order, so the next
-/// request asks Slack again.
+/// Handles `user_change`, which mostly reports a status that we do not keep. Events come out of
+/// order, so the next request asks Slack again.
 pub async fn note_change(ctx: &Ctx, user: &slack::User) -> Result<()> {
     ctx.part::<Memory>().0.lock().remove(&user.id);
     let changed = sql!(
@@ -229,20 +280,35 @@ pub async fn note_change(ctx: &Ctx, user: &slack::User) -> Result<()> {
         user.locale.as_deref().map(Locale::from_slack),
         user.tz.as_deref().and_then(|zone| zone.parse::<Zone>().ok())
     );
-    ctx.db.atomically(changed, [announce_change()]).await.map(drop)
+    ctx.db
+        .atomically(changed, [announce_change()])
+        .await
+        .map(drop)
 }
 
 /// For erasing a person. They are looked up afresh if they ever come back.
-pub fn forget(ctx: &Ctx, id: &SlackUserId) -> [Sql; 2] {
+pub fn forget(ctx: &Ctx, id: &UserId) -> [Sql; 2] {
     ctx.part::<Memory>().0.lock().remove(id);
-    [sql!("DELETE FROM people WHERE id = $1", id), announce_change()]
+    [
+        sql!("DELETE FROM people WHERE id = $1", id),
+        announce_change(),
+    ]
 }
 
 /// The admins to tell about trouble.
 pub async fn admins(ctx: &Ctx) -> Result<Vec<Person>> {
-    let named: Vec<SlackUserId> = ctx.config.admins.iter().chain(&ctx.settings().admins).cloned().collect();
+    let named: Vec<UserId> = ctx
+        .config
+        .admins
+        .iter()
+        .chain(&ctx.settings().admins)
+        .cloned()
+        .collect();
     let profiles = load(ctx, sql!("role = 'admin' OR id IN $1", Sql::list(&named))).await?;
-    let mut admins: Vec<Person> = profiles.iter().map(|profile| profile.to_person(ctx)).collect();
+    let mut admins: Vec<Person> = profiles
+        .iter()
+        .map(|profile| profile.to_person(ctx))
+        .collect();
     for id in named {
         if !admins.iter().any(|admin| admin.id == id) {
             admins.push(stand_in(ctx, &id, Role::Admin));
@@ -253,7 +319,7 @@ pub async fn admins(ctx: &Ctx) -> Result<Vec<Person>> {
 }
 
 /// Someone of whom we know only the id.
-pub fn stand_in(ctx: &Ctx, id: &SlackUserId, role: Role) -> Person {
+pub fn stand_in(ctx: &Ctx, id: &UserId, role: Role) -> Person {
     let settings = ctx.settings();
     Person {
         id: id.clone(),
@@ -267,8 +333,16 @@ pub fn stand_in(ctx: &Ctx, id: &SlackUserId, role: Role) -> Person {
 }
 
 pub fn role_in_slack(ctx: &Ctx, user: &slack::User) -> Role {
-    let also_in = user.enterprise_user.iter().flat_map(|enterprise| &enterprise.teams);
-    let ours = user.team_id.is_none() || user.team_id.iter().chain(also_in).any(|team| ctx.identity.is_ours(team));
+    let also_in = user
+        .enterprise_user
+        .iter()
+        .flat_map(|enterprise| &enterprise.teams);
+    let ours = user.team_id.is_none()
+        || user
+            .team_id
+            .iter()
+            .chain(also_in)
+            .any(|team| ctx.identity.is_ours(team));
     match &user.flags {
         flags if flags.is_stranger || !ours => Role::Outsider,
         flags if flags.is_restricted || flags.is_ultra_restricted => Role::Guest,
@@ -278,11 +352,18 @@ pub fn role_in_slack(ctx: &Ctx, user: &slack::User) -> Role {
 }
 
 pub fn is_unknown_user(error: &Error) -> bool {
-    error.cause::<SlackError>().is_some_and(|error| error.is_any(&["user_not_found", "user_not_visible"]))
+    error
+        .cause::<SlackError>()
+        .is_some_and(|error| error.is_any(&["user_not_found", "user_not_visible"]))
 }
 
 async fn load(ctx: &Ctx, condition: Sql) -> Result<Vec<Profile>> {
-    ctx.db.all(sql!("SELECT id, name, locale, zone, role, active, fetched_at FROM people WHERE $1", condition)).await
+    ctx.db
+        .all(sql!(
+            "SELECT id, name, locale, zone, role, active, fetched_at FROM people WHERE $1",
+            condition
+        ))
+        .await
 }
 
 fn remember(ctx: &Ctx, profile: &Profile) {
@@ -296,7 +377,11 @@ fn remember(ctx: &Ctx, profile: &Profile) {
 
 impl Profile {
     fn is_fresh(&self, ctx: &Ctx) -> bool {
-        let trusted_for = if self.to_person(ctx).role == Role::Admin { ADMIN_TRUSTED_FOR } else { PROFILE_TRUSTED_FOR };
+        let trusted_for = if self.to_person(ctx).role == Role::Admin {
+            ADMIN_TRUSTED_FOR
+        } else {
+            PROFILE_TRUSTED_FOR
+        };
         ctx.now() - self.fetched_at < trusted_for
     }
 

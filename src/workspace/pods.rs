@@ -22,7 +22,7 @@ use crate::{
 const GONE_AFTER: TimeDelta = TimeDelta::seconds(6);
 const KEPT_FOR: TimeDelta = TimeDelta::days(1);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, sea_orm::DeriveValueType)]
 pub struct PodId(i64);
 column!(PodId wraps i64);
 
@@ -35,7 +35,11 @@ struct Membership {
 
 impl Default for Membership {
     fn default() -> Self {
-        Self { id: PodId(rand::random()), split: false.into(), beating: Mutex::default() }
+        Self {
+            id: PodId(rand::random()),
+            split: false.into(),
+            beating: Mutex::default(),
+        }
     }
 }
 
@@ -60,7 +64,8 @@ record! {
     }
 }
 
-/// One query, once a second. Returns whether another pod lacks this pod's Redis, or the other way round.
+/// One query, once a second. Returns whether another pod lacks this pod's Redis, or the other way
+/// round.
 pub async fn beat(ctx: &Ctx) -> Result<bool> {
     let probe = ctx.cache.probe().await;
     let cache = probe.as_ref().and_then(|probe| probe.as_ref().ok());
@@ -71,10 +76,25 @@ pub async fn beat(ctx: &Ctx) -> Result<bool> {
     let _beating = me.beating.lock().await;
     let answer = ctx.db.one::<Echo>(heartbeat(ctx, cache)).await;
     metrics::gauge!("tilbot_database_up").set(u8::from(answer.is_ok()));
-    let Echo { now, settings_revision, people_revision, split, continuous, trusted_at, lost_at, is_synchronous } =
-        answer?;
+    let Echo {
+        now,
+        settings_revision,
+        people_revision,
+        split,
+        continuous,
+        trusted_at,
+        lost_at,
+        is_synchronous,
+    } = answer?;
     if continuous {
-        continuity::remember(ctx, Mark { trusted_at, lost_at, is_synchronous });
+        continuity::remember(
+            ctx,
+            Mark {
+                trusted_at,
+                lost_at,
+                is_synchronous,
+            },
+        );
     } else {
         continuity::raise_doubt(ctx);
     }
@@ -83,7 +103,9 @@ pub async fn beat(ctx: &Ctx) -> Result<bool> {
     ctx.cache.set_all_pods_agree(!split);
     metrics::gauge!("tilbot_cache_split").set(u8::from(split));
     if !me.split.swap(split, Ordering::Relaxed) && split {
-        tracing::warn!("pods share this database but not one Redis; tabs and drops go through SQL until they do");
+        tracing::warn!(
+            "pods share this database but not one Redis; tabs and drops go through SQL until they do"
+        );
     }
     if settings_revision != ctx.settings().revision {
         ctx.reload_settings().await?;
@@ -91,7 +113,8 @@ pub async fn beat(ctx: &Ctx) -> Result<bool> {
     Ok(split)
 }
 
-/// While continuity does not hold, `trusted_at` stays as it is, since it may be the only sign of that.
+/// While continuity does not hold, `trusted_at` stays as it is, since it may be the only sign of
+/// that.
 fn heartbeat(ctx: &Ctx, cache: Option<&CacheId>) -> Sql {
     sql!(
         "INSERT INTO pods (id, region, cache, seen_at, trusted_at, vouches_for)
@@ -122,13 +145,26 @@ pub fn own_id(ctx: &Ctx) -> PodId {
 
 pub async fn leave(ctx: &Ctx) -> Result<()> {
     continuity::remember(ctx, Mark::default());
-    ctx.db.run(sql!("DELETE FROM pods WHERE id = $1", ctx.part::<Membership>().id)).await.map(drop)
+    ctx.db
+        .run(sql!(
+            "DELETE FROM pods WHERE id = $1",
+            ctx.part::<Membership>().id
+        ))
+        .await
+        .map(drop)
 }
 
 pub async fn live(db: &Conn) -> Result<Vec<LivePod>> {
-    db.all(sql!("SELECT region, cache FROM pods WHERE seen_at > :now - $1 ORDER BY region", GONE_AFTER)).await
+    db.all(sql!(
+        "SELECT region, cache FROM pods WHERE seen_at > :now - $1 ORDER BY region",
+        GONE_AFTER
+    ))
+    .await
 }
 
 pub fn prune() -> Sql {
-    sql!("DELETE FROM pods WHERE :greatest(seen_at, coalesce(trusted_at, 0)) < :now - $1", KEPT_FOR)
+    sql!(
+        "DELETE FROM pods WHERE :greatest(seen_at, coalesce(trusted_at, 0)) < :now - $1",
+        KEPT_FOR
+    )
 }

@@ -1,7 +1,8 @@
 //! Keeps one bad item from stopping background work, or from killing one pod after another.
 //!
-//! An attempt is recorded before the work and cleared after it, so a crash counts like an error. That costs two round
-//! trips, so busy work records only when it has cause: after a failure, or on a pod that has just started.
+//! An attempt is recorded before the work and cleared after it, so a crash counts like an error.
+//! That costs two round trips, so busy work records only when it has cause: after a failure, or on
+//! a pod that has just started.
 
 use std::{fmt::Display, panic::AssertUnwindSafe};
 
@@ -27,9 +28,13 @@ pub struct Item {
 }
 
 impl Item {
-    /// `doctor` prints both, as in `search indexing` and `note 17`. The name holds ids, and never anyone's text.
+    /// `doctor` prints both, as in `search indexing` and `note 17`. The name holds ids, and never
+    /// anyone's text.
     pub fn new(work: &'static str, name: impl Display) -> Self {
-        Self { work, name: name.to_string() }
+        Self {
+            work,
+            name: name.to_string(),
+        }
     }
 }
 
@@ -43,21 +48,32 @@ record! {
 
 /// Runs `work`, unless three attempts in a row have failed, panicked or never ended.
 ///
-/// `None` means that the item is set aside, and that the caller must take it out of its queue. If it comes back later,
-/// it gets three new attempts, and a success clears its record.
-pub async fn attempt<T>(db: &Conn, item: &Item, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
-    let attempts: i64 = db.value(sql!("$1 RETURNING attempts", begin([item]))).await?;
+/// `None` means that the item is set aside, and that the caller must take it out of its queue. If
+/// it comes back later, it gets three new attempts, and a success clears its record.
+pub async fn attempt<T>(
+    db: &Conn,
+    item: &Item,
+    work: impl Future<Output = Result<T>>,
+) -> Result<Option<T>> {
+    let attempts: i64 = db
+        .value(sql!("$1 RETURNING attempts", begin([item])))
+        .await?;
     // Set aside within the last attempt's spacing, perhaps by another pod.
     if attempts == 0 {
         return Ok(None);
     }
     if attempts > MAX_ATTEMPTS {
-        tracing::error!(work = item.work, item = item.name, "set aside an item that keeps failing");
+        tracing::error!(
+            work = item.work,
+            item = item.name,
+            "set aside an item that keeps failing"
+        );
         db.run(report(item)).await?;
         return Ok(None);
     }
     let outcome = AssertUnwindSafe(work).catch_unwind().await;
-    let done = outcome.map_err(|_| Error::fault(format!("{} panicked on {}", item.work, item.name)))??;
+    let done =
+        outcome.map_err(|_| Error::fault(format!("{} panicked on {}", item.work, item.name)))??;
     db.run(clear([item])).await?;
     Ok(Some(done))
 }
@@ -97,14 +113,22 @@ pub fn report(item: &Item) -> Sql {
     )
 }
 
-/// A condition: whether the item that the expression `name` names has an unfinished attempt or is set aside.
+/// A condition: whether the item that the expression `name` names has an unfinished attempt or is
+/// set aside.
 pub fn is_suspect(work: &'static str, name: Sql) -> Sql {
-    sql!("EXISTS (SELECT 1 FROM set_aside WHERE work = $1 AND item = $2)", work, name)
+    sql!(
+        "EXISTS (SELECT 1 FROM set_aside WHERE work = $1 AND item = $2)",
+        work,
+        name
+    )
 }
 
 /// Drops the records that nothing has touched for 30 days.
 pub fn expire() -> Sql {
-    sql!("DELETE FROM set_aside WHERE tried_at < :now - $1", KEPT_MILLIS)
+    sql!(
+        "DELETE FROM set_aside WHERE tried_at < :now - $1",
+        KEPT_MILLIS
+    )
 }
 
 /// Newest first.

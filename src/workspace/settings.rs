@@ -6,7 +6,6 @@ use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
 pub use retention::Retention;
-use slack_morphism::{SlackChannelId, SlackUserId};
 
 use crate::{
     clock::Zone,
@@ -14,6 +13,7 @@ use crate::{
     db::{Conn, Sql},
     error::Result,
     i18n::Locale,
+    ids::{ChannelId, UserId},
     refusal, sql,
 };
 
@@ -21,7 +21,15 @@ pub const MAX_TECH_CHANNELS: usize = 50;
 const MAX_PACE: i64 = 100_000;
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantArray,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
 )]
 #[strum(serialize_all = "kebab-case")]
 pub enum Key {
@@ -39,10 +47,10 @@ pub struct Settings {
     pub zone: Zone,
     /// For channel posts. Each person gets their own Slack language.
     pub locale: Locale,
-    pub tech_channels: Vec<SlackChannelId>,
-    pub digest_channel: Option<SlackChannelId>,
+    pub tech_channels: Vec<ChannelId>,
+    pub digest_channel: Option<ChannelId>,
     /// When not empty, these are the admins, in place of the workspace's own.
-    pub admins: Vec<SlackUserId>,
+    pub admins: Vec<UserId>,
     /// How much of Slack's published rate limits to use, in percent.
     pub pace: i64,
     pub post_retention: Retention,
@@ -79,9 +87,9 @@ impl Settings {
             match (key.as_str(), key.parse()) {
                 ("day off", _) => settings.days_off.extend(value.parse::<NaiveDate>()),
                 ("revision", _) => settings.revision = value.parse()?,
-                (_, Ok(key)) => {
-                    settings.set(key, &value).unwrap_or_else(|error| tracing::error!(%key, %error, "ignored"))
-                }
+                (_, Ok(key)) => settings
+                    .set(key, &value)
+                    .unwrap_or_else(|error| tracing::error!(%key, %error, "ignored")),
                 // A newer pod's setting.
                 (_, Err(_)) => {}
             }
@@ -91,7 +99,10 @@ impl Settings {
 
     pub fn get(&self, key: Key) -> String {
         fn listed<T: ToString>(ids: impl IntoIterator<Item = T>) -> String {
-            ids.into_iter().map(|id| id.to_string()).collect::<Vec<_>>().join(",")
+            ids.into_iter()
+                .map(|id| id.to_string())
+                .collect::<Vec<_>>()
+                .join(",")
         }
         match key {
             Key::Timezone => self.zone.to_string(),
@@ -106,7 +117,8 @@ impl Settings {
 
     /// A refusal points at the field that is named like the key.
     pub fn set(&mut self, key: Key, value: &str) -> Result<()> {
-        self.parse_into(key, value.trim()).map_err(|refusal| refusal.in_field(key.into()))
+        self.parse_into(key, value.trim())
+            .map_err(|refusal| refusal.in_field(key.into()))
     }
 
     fn parse_into(&mut self, key: Key, value: &str) -> Result<()> {
@@ -115,16 +127,28 @@ impl Settings {
             parsed => parsed.map_err(|word| refusal!("setting-bad-channel", value = word)),
         };
         match key {
-            Key::Timezone => self.zone = value.parse().map_err(|_| refusal!("setting-bad-zone", value = value))?,
-            Key::Locale => self.locale = value.parse().map_err(|_| refusal!("setting-bad-locale", value = value))?,
+            Key::Timezone => {
+                self.zone = value
+                    .parse()
+                    .map_err(|_| refusal!("setting-bad-zone", value = value))?
+            }
+            Key::Locale => {
+                self.locale = value
+                    .parse()
+                    .map_err(|_| refusal!("setting-bad-locale", value = value))?
+            }
             Key::TechChannels => self.tech_channels = channels(MAX_TECH_CHANNELS)?,
             Key::DigestChannel => self.digest_channel = channels(1)?.pop(),
             Key::Admins => {
-                self.admins = parse_ids(value, "UW").map_err(|word| refusal!("setting-bad-member", value = word))?;
+                self.admins = parse_ids(value, "UW")
+                    .map_err(|word| refusal!("setting-bad-member", value = word))?;
             }
             Key::PostRetention => self.post_retention = value.parse()?,
             Key::Pace => {
-                let pace = value.parse().ok().filter(|pace| (1..=MAX_PACE).contains(pace));
+                let pace = value
+                    .parse()
+                    .ok()
+                    .filter(|pace| (1..=MAX_PACE).contains(pace));
                 self.pace = pace.ok_or_else(|| refusal!("setting-bad-pace", most = MAX_PACE))?;
             }
         }
@@ -132,12 +156,19 @@ impl Settings {
     }
 
     pub fn store(&self, keys: &[Key]) -> Sql {
-        let rows = Sql::rows(keys.iter().map(|key| sql!("($1, $2)", key.to_string(), self.get(*key))));
-        sql!("INSERT INTO settings (key, value) $1 ON CONFLICT (key) DO UPDATE SET value = excluded.value", rows)
+        let rows = Sql::rows(
+            keys.iter()
+                .map(|key| sql!("($1, $2)", key.to_string(), self.get(*key))),
+        );
+        sql!(
+            "INSERT INTO settings (key, value) $1 ON CONFLICT (key) DO UPDATE SET value = excluded.value",
+            rows
+        )
     }
 }
 
-/// Makes every pod reload. Run it first in a transaction that changes settings or days off: it also locks them.
+/// Makes every pod reload. Run it first in a transaction that changes settings or days off: it also
+/// locks them.
 pub fn announce_change() -> Sql {
     sql!("UPDATE installation SET settings_revision = settings_revision + 1")
 }

@@ -105,23 +105,56 @@ async fn attempt(world: &World, caller: &Member, route: Route, value: &str) -> S
     while world.pods.iter().any(|pod| !pod.ctx.work.is_empty()) {
         tokio::time::sleep(std::time::Duration::from_millis(1)).await;
     }
-    world.slack.take_calls().iter().map(|call| call.args.to_string()).chain([ack.body]).collect()
+    world
+        .slack
+        .take_calls()
+        .iter()
+        .map(|call| call.args.to_string())
+        .chain([ack.body])
+        .collect()
 }
 
 /// A world with one of everything, and the values that name those things.
 async fn with_things_to_take() -> (World, Vec<String>) {
     let world = World::new().await;
     let owner = world.member("owner");
-    let aside = owner.say(&world.channel("secret").make_private(), format!("A {SECRET} aside")).await;
+    let aside = owner
+        .say(
+            &world.channel("secret").make_private(),
+            format!("A {SECRET} aside"),
+        )
+        .await;
     owner.shortcut("archive:bookmark", &aside).await;
     owner.command(&format!("/til A {SECRET} note")).await;
     owner.dm(format!("A {SECRET} draft")).await;
     let channel = world.channel("dev").id().to_string();
     world
-        .cli(&["schedule", "add", "standup", "--cron", "0 9 * * *", "--channel", &channel, "--text", SECRET])
+        .cli(&[
+            "schedule",
+            "add",
+            "standup",
+            "--cron",
+            "0 9 * * *",
+            "--channel",
+            &channel,
+            "--text",
+            SECRET,
+        ])
         .await
         .ok();
-    world.cli(&["drop", "create", "--title", "Coffee", "--quantity", "5", "--channel", &channel]).await.ok();
+    world
+        .cli(&[
+            "drop",
+            "create",
+            "--title",
+            "Coffee",
+            "--quantity",
+            "5",
+            "--channel",
+            &channel,
+        ])
+        .await
+        .ok();
     world.settle().await;
     let names = sql!(
         "SELECT CAST(id AS TEXT) FROM notes UNION ALL SELECT CAST(id AS TEXT) FROM bookmarks
@@ -145,10 +178,20 @@ async fn state_of_things(world: &World, owner: &Member) -> Vec<String> {
 #[test]
 fn the_table_has_every_action_and_form() {
     let router = tilbot::features::registry().router;
-    let registered: BTreeSet<Route> = router.action_ids().map(Click).chain(router.submission_ids().map(Form)).collect();
-    let listed: BTreeSet<Route> = [FOR_ANYONE, FOR_GUESTS_AND_MEMBERS, FOR_ADMINS].concat().into_iter().collect();
+    let registered: BTreeSet<Route> = router
+        .action_ids()
+        .map(Click)
+        .chain(router.submission_ids().map(Form))
+        .collect();
+    let listed: BTreeSet<Route> = [FOR_ANYONE, FOR_GUESTS_AND_MEMBERS, FOR_ADMINS]
+        .concat()
+        .into_iter()
+        .collect();
 
-    assert_eq!(registered.symmetric_difference(&listed).collect::<Vec<_>>(), [&Click(""); 0]);
+    assert_eq!(
+        registered.symmetric_difference(&listed).collect::<Vec<_>>(),
+        [&Click(""); 0]
+    );
 }
 
 #[tokio::test]
@@ -158,9 +201,21 @@ async fn those_without_the_role_are_refused_and_change_nothing() {
     let before = state_of_things(&world, &owner).await;
     let inside = [FOR_GUESTS_AND_MEMBERS, FOR_ADMINS].concat();
     let table = [
-        (Person::new("partner").external().admin(), &inside[..], "only the members of its own workspace"),
-        (Person::new("leaver").deactivated().admin(), &inside[..], "only the members of its own workspace"),
-        (Person::new("guest").guest(), FOR_ADMINS, "Only tilbot's admins"),
+        (
+            Person::new("partner").external().admin(),
+            &inside[..],
+            "only the members of its own workspace",
+        ),
+        (
+            Person::new("leaver").deactivated().admin(),
+            &inside[..],
+            "only the members of its own workspace",
+        ),
+        (
+            Person::new("guest").guest(),
+            FOR_ADMINS,
+            "Only tilbot's admins",
+        ),
         (Person::new("member"), FOR_ADMINS, "Only tilbot's admins"),
     ];
 
@@ -176,7 +231,12 @@ async fn those_without_the_role_are_refused_and_change_nothing() {
     }
 
     assert_eq!(state_of_things(&world, &owner).await, before);
-    assert_eq!(world.count(sql!("SELECT CAST(sum(issued) AS BIGINT) FROM drops")).await, 0);
+    assert_eq!(
+        world
+            .count(sql!("SELECT CAST(sum(issued) AS BIGINT) FROM drops"))
+            .await,
+        0
+    );
 }
 
 #[tokio::test]
@@ -185,7 +245,10 @@ async fn a_stranger_with_the_role_learns_and_changes_nothing_of_someone_elses() 
     let owner = world.slack.member("owner");
     let before = state_of_things(&world, &owner).await;
 
-    for caller in [world.add(Person::new("guest").guest()), world.member("stranger")] {
+    for caller in [
+        world.add(Person::new("guest").guest()),
+        world.member("stranger"),
+    ] {
         for route in FOR_GUESTS_AND_MEMBERS {
             for value in &names {
                 let heard = attempt(&world, &caller, *route, value).await;

@@ -23,7 +23,10 @@ async fn press(world: &World, person: &Member, label: &str) -> String {
 }
 
 fn numbers(page: &str) -> Vec<u32> {
-    page.split("item-").skip(1).map(|rest| rest[..2].parse().unwrap()).collect()
+    page.split("item-")
+        .skip(1)
+        .map(|rest| rest[..2].parse().unwrap())
+        .collect()
 }
 
 #[tokio::test]
@@ -36,11 +39,19 @@ async fn notes_reach_the_archive_the_next_day_and_any_state_draws() {
     world.advance(TimeDelta::days(1)).await;
     assert_contains!(archive(&world, &mina).await, "Partial indexes");
     assert_eq!(mina.home().selected_tab(), "My archive");
-    for state in ["archive", "{", r#"{"cursor":{"older":[0,0]}}"#, r#"{"cursor":{"newer":[9223372036854775807,0]}}"#] {
+    for state in [
+        "archive",
+        "{",
+        r#"{"cursor":{"older":[0,0]}}"#,
+        r#"{"cursor":{"newer":[9223372036854775807,0]}}"#,
+    ] {
         mina.forge_click("home:tab:archive", state).await;
         assert_contains!(shown(&world, &mina).await, "Partial indexes");
     }
-    assert_lacks!(archive(&world, &world.member("joon")).await, "Partial indexes");
+    assert_lacks!(
+        archive(&world, &world.member("joon")).await,
+        "Partial indexes"
+    );
 }
 
 #[tokio::test]
@@ -65,7 +76,10 @@ async fn pages_of_notes_and_bookmarks_turn_both_ways_without_gap_or_overlap() {
     let last = press(&world, &mina, "Next").await;
     assert_eq!(numbers(&last), down(14, 10));
     assert_lacks!(last, "[Next]");
-    assert_eq!(numbers(&press(&world, &mina, "Previous").await), down(24, 15));
+    assert_eq!(
+        numbers(&press(&world, &mina, "Previous").await),
+        down(24, 15)
+    );
     let first = press(&world, &mina, "Previous").await;
     assert_eq!(numbers(&first), down(34, 25));
     assert_lacks!(first, "[Previous]");
@@ -78,7 +92,10 @@ async fn filters_by_kind_and_tag_combine() {
     mina.command("/til item-11 #a_b").await;
     mina.command("/til item-12 #axb #a_bc").await;
     world.advance(TimeDelta::days(1)).await;
-    let post = world.member("joon").say(&world.channel("dev"), "item-13 #a_b").await;
+    let post = world
+        .member("joon")
+        .say(&world.channel("dev"), "item-13 #a_b")
+        .await;
     mina.shortcut(SHORTCUT, &post).await;
 
     archive(&world, &mina).await;
@@ -107,18 +124,29 @@ async fn a_private_message_is_bookmarked_once_for_its_owner_with_a_remark_until_
     assert_contains!(page, "ask <!channel> *why*");
     assert_contains!(mina.home().json().to_string(), message.permalink());
 
-    let id = world.count(sql!("SELECT id FROM bookmarks")).await.to_string();
+    let id = world
+        .count(sql!("SELECT id FROM bookmarks"))
+        .await
+        .to_string();
     assert_lacks!(archive(&world, &joon).await, "launch");
     for action in ["archive:remark", "archive:remove"] {
         joon.forge_click(action, &id).await;
         joon.sees_modal("not yours").await;
         joon.close_modal().await;
     }
-    joon.forge_submission("archive:remark", &id, json!({})).await;
+    joon.forge_submission("archive:remark", &id, json!({}))
+        .await;
     assert_contains!(archive(&world, &mina).await, "*why*");
 
     assert_contains!(press(&world, &mina, "Remove").await, "Nothing here yet");
-    assert_eq!(world.count(sql!("SELECT count(*) FROM bookmarks WHERE body <> '' OR remark <> ''")).await, 0);
+    assert_eq!(
+        world
+            .count(sql!(
+                "SELECT count(*) FROM bookmarks WHERE body <> '' OR remark <> ''"
+            ))
+            .await,
+        0
+    );
 }
 
 #[tokio::test]
@@ -127,7 +155,12 @@ async fn a_reaction_bookmarks_posts_replies_and_other_channels_messages() {
     let (mina, joon) = (world.member("mina"), world.member("joon"));
     let post = joon.say(&world.channel("dev"), "item-11 is a post").await;
     let reply = joon.reply(&post, "item-12 is a reply").await;
-    let elsewhere = joon.say(&world.channel("random").invite_bot(), "item-13 is elsewhere").await;
+    let elsewhere = joon
+        .say(
+            &world.channel("random").invite_bot(),
+            "item-13 is elsewhere",
+        )
+        .await;
     mina.react(&post, "eyes").await;
     assert_contains!(archive(&world, &mina).await, "Nothing here yet");
 
@@ -147,7 +180,10 @@ async fn a_reaction_bookmarks_posts_replies_and_other_channels_messages() {
 async fn the_last_reaction_or_click_decides_in_whatever_order_events_arrive() {
     let world = World::new().await;
     let (mina, dev) = (world.member("mina"), world.channel("dev"));
-    let (dropped, kept) = (mina.say(&dev, "item-11").await, mina.say(&dev, "item-12").await);
+    let (dropped, kept) = (
+        mina.say(&dev, "item-11").await,
+        mina.say(&dev, "item-12").await,
+    );
 
     world.slack.set_events(Events::Hold);
     for message in [&dropped, &kept] {
@@ -194,19 +230,34 @@ async fn a_bookmark_follows_edits_and_keeps_only_its_remark_once_the_original_is
 #[tokio::test]
 async fn what_an_admin_removes_or_an_erased_person_wrote_leaves_other_peoples_bookmarks() {
     let world = World::new().await;
-    let (mina, joon, dev) = (world.member("mina"), world.member("joon"), world.channel("dev"));
+    let (mina, joon, dev) = (
+        world.member("mina"),
+        world.member("joon"),
+        world.channel("dev"),
+    );
     let removed = mina.say(&dev, "item-11").await;
-    let others = [joon.say(&dev, "item-12").await, joon.say(&world.channel("random"), "item-13").await];
+    let others = [
+        joon.say(&dev, "item-12").await,
+        joon.say(&world.channel("random"), "item-13").await,
+    ];
     for message in others.iter().chain([&removed]) {
         mina.shortcut(SHORTCUT, message).await;
     }
     joon.shortcut(SHORTCUT, &removed).await;
     assert_eq!(numbers(&archive(&world, &mina).await).len(), 3);
 
-    let place = Place { channel: dev.id().to_string().into(), ts: removed.ts().to_string().into() };
+    let place = Place {
+        channel: dev.id().to_string().into(),
+        ts: removed.ts().to_string().into(),
+    };
     let operator = tilbot::workspace::audit::Actor::CommandLine("test".into());
-    removal::remove(&world.ctx, &operator, &place).await.unwrap();
-    for statement in tilbot::features::registry().erasers.iter().flat_map(|erase| erase(&joon.id().to_string().into()))
+    removal::remove(&world.ctx, &operator, &place)
+        .await
+        .unwrap();
+    for statement in tilbot::features::registry()
+        .erasers
+        .iter()
+        .flat_map(|erase| erase(&joon.id().to_string().into()))
     {
         world.ctx.db.run(statement).await.unwrap();
     }
@@ -234,5 +285,8 @@ async fn a_guest_bookmarks_a_post_by_its_id_only_in_their_own_channels() {
     let moved = dev.change_id();
     world.settle().await;
     guest.open_home().await;
-    assert_contains!(guest.home().json().to_string(), format!("/archives/{}/", moved.id()));
+    assert_contains!(
+        guest.home().json().to_string(),
+        format!("/archives/{}/", moved.id())
+    );
 }

@@ -1,4 +1,5 @@
-//! Legal notes that are costly to read: each is imported, indexed, opened and shared by a pod that stays small.
+//! Legal notes that are costly to read: each is imported, indexed, opened and shared by a pod that
+//! stays small.
 
 use std::io::{Cursor, Write};
 
@@ -12,12 +13,14 @@ const MOST_MESSAGES: usize = 40;
 
 fn zipped(note: &str) -> Upload {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    zip.start_file("costly.md", zip::write::SimpleFileOptions::default()).unwrap();
+    zip.start_file("costly.md", zip::write::SimpleFileOptions::default())
+        .unwrap();
     zip.write_all(note.as_bytes()).unwrap();
     Upload::new("notes.zip", zip.finish().unwrap().into_inner())
 }
 
-/// Returns the messages that sharing it posted. The local Slack fails the test if a view or message is too large.
+/// Returns the messages that sharing it posted. The local Slack fails the test if a view or message
+/// is too large.
 async fn live_with(body: String) -> Vec<Message> {
     let world = World::without_pods().await;
     let pod = world.spawn("gasan").await;
@@ -26,8 +29,16 @@ async fn live_with(body: String) -> Vec<Message> {
     let note = format!("---\ndate: 2027-01-06\n---\nCostly\n\n{body}");
     mina.dm(Draft::new("").file(zipped(&note))).await;
     mina.sees_dm("1 added").await;
-    let is_indexed = async || world.count(sql!("SELECT count(*) FROM search_entries")).await == 1;
-    eventually("the note is indexed", async || is_indexed().await.then_some(())).await;
+    let is_indexed = async || {
+        world
+            .count(sql!("SELECT count(*) FROM search_entries"))
+            .await
+            == 1
+    };
+    eventually("the note is indexed", async || {
+        is_indexed().await.then_some(())
+    })
+    .await;
     mina.open_home().await;
     mina.sees_home("Costly").await;
     mina.on_home().click("Open").await;
@@ -40,7 +51,15 @@ async fn live_with(body: String) -> Vec<Message> {
     world.settle().await;
 
     if let Ok(status) = std::fs::read_to_string(format!("/proc/{}/status", pod.pid())) {
-        let peak: u64 = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
+        let peak: u64 = status
+            .split("VmHWM:")
+            .nth(1)
+            .unwrap()
+            .split_whitespace()
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap();
         assert!(peak < MEMORY_CAP_KILOBYTES, "{peak} kB");
     }
     let posted = world.channel("dev").bot_messages();
@@ -50,14 +69,28 @@ async fn live_with(body: String) -> Vec<Message> {
 
 #[tokio::test]
 async fn tables_of_missing_cells_are_shown_as_typed() {
-    let table = format!("{}|\n{}|\n{}\n", "|a".repeat(300), "|-".repeat(300), "|b\n".repeat(600));
+    let table = format!(
+        "{}|\n{}|\n{}\n",
+        "|a".repeat(300),
+        "|-".repeat(300),
+        "|b\n".repeat(600)
+    );
     let posted = live_with(table.repeat(250_000 / table.len())).await;
-    assert!(posted.iter().any(|message| message.text().contains("|b\n|b")));
+    assert!(
+        posted
+            .iter()
+            .any(|message| message.text().contains("|b\n|b"))
+    );
 }
 
 #[tokio::test]
 async fn a_link_with_thousands_of_styles_spells_its_address_once() {
-    let posted = live_with(format!("[{}](https://a.io/{})", "*a* ".repeat(3000), "x".repeat(2900))).await;
+    let posted = live_with(format!(
+        "[{}](https://a.io/{})",
+        "*a* ".repeat(3000),
+        "x".repeat(2900)
+    ))
+    .await;
     let shown: String = posted.iter().map(Message::text).collect();
     assert_eq!(shown.matches("https://a.io/").count(), 1);
 }
@@ -70,5 +103,8 @@ async fn quotes_nested_without_end_are_shown_as_typed() {
 
 #[tokio::test]
 async fn lists_of_tiny_items_are_paged_by_their_bytes_and_shared_up_to_the_cap() {
-    assert_eq!(live_with("- a\n  1. b\n".repeat(6000)).await.len(), MOST_MESSAGES);
+    assert_eq!(
+        live_with("- a\n  1. b\n".repeat(6000)).await.len(),
+        MOST_MESSAGES
+    );
 }

@@ -10,17 +10,31 @@ use crate::{assert_contains, support::*};
 
 /// Sends `sent` bytes of a body of `length`, unsigned, on a new connection.
 async fn begin_request(pod: &Process, length: usize, sent: usize) -> TcpStream {
-    let mut stream = TcpStream::connect(pod.url.trim_start_matches("http://")).await.unwrap();
-    let head = format!("POST /slack/events HTTP/1.1\r\nhost: x\r\ncontent-length: {length}\r\n\r\n");
-    stream.write_all((head + &"x".repeat(sent)).as_bytes()).await.ok();
+    let mut stream = TcpStream::connect(pod.url.trim_start_matches("http://"))
+        .await
+        .unwrap();
+    let head =
+        format!("POST /slack/events HTTP/1.1\r\nhost: x\r\ncontent-length: {length}\r\n\r\n");
+    stream
+        .write_all((head + &"x".repeat(sent)).as_bytes())
+        .await
+        .ok();
     stream
 }
 
 /// A body must be read whole before its signature can be found wrong.
 async fn assert_read_whole(pod: &Process, length: usize) {
     let mut status = [0; 12];
-    begin_request(pod, length, length).await.read_exact(&mut status).await.expect("the pod hung up");
-    assert_eq!(String::from_utf8_lossy(&status), "HTTP/1.1 401", "{length} bytes");
+    begin_request(pod, length, length)
+        .await
+        .read_exact(&mut status)
+        .await
+        .expect("the pod hung up");
+    assert_eq!(
+        String::from_utf8_lossy(&status),
+        "HTTP/1.1 401",
+        "{length} bytes"
+    );
 }
 
 #[tokio::test]
@@ -59,5 +73,8 @@ async fn bodies_that_take_every_connection_make_way_for_new_ones() {
     }
 
     assert_read_whole(&pod, 300_000).await;
-    assert_contains!(world.member("mina").command("/til still here").await.body, "Saved");
+    assert_contains!(
+        world.member("mina").command("/til still here").await.body,
+        "Saved"
+    );
 }

@@ -1,4 +1,5 @@
-//! What each interaction costs in SQL round trips and Slack calls. In production the time goes to these.
+//! What each interaction costs in SQL round trips and Slack calls. In production the time goes to
+//! these.
 
 use std::sync::{
     Arc,
@@ -13,8 +14,8 @@ use tracing_subscriber::{Layer, Registry, layer::Context, prelude::*, registry::
 
 use crate::support::*;
 
-/// Counts the statements made on behalf of the next request, the redrawing of Home included. The bot's own messages
-/// come back as events, which are later requests.
+/// Counts the statements made on behalf of the next request, the redrawing of Home included. The
+/// bot's own messages come back as events, which are later requests.
 #[derive(Clone, Default)]
 struct RoundTrips {
     awaits_request: Arc<AtomicBool>,
@@ -25,14 +26,17 @@ struct Counted;
 
 impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for RoundTrips {
     fn on_new_span(&self, span: &Attributes<'_>, id: &Id, context: Context<'_, S>) {
-        if span.metadata().name() == "request" && self.awaits_request.swap(false, Ordering::Relaxed) {
+        if span.metadata().name() == "request" && self.awaits_request.swap(false, Ordering::Relaxed)
+        {
             context.span(id).unwrap().extensions_mut().insert(Counted);
         }
     }
 
     fn on_event(&self, event: &Event<'_>, context: Context<'_, S>) {
         let mut spans = context.event_scope(event).into_iter().flatten();
-        if event.metadata().target() == "tilbot::db" && spans.any(|span| span.extensions().get::<Counted>().is_some()) {
+        if event.metadata().target() == "tilbot::db"
+            && spans.any(|span| span.extensions().get::<Counted>().is_some())
+        {
             self.count.fetch_add(1, Ordering::Relaxed);
         }
     }
@@ -40,7 +44,8 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for RoundTrips {
 
 #[tokio::test]
 async fn each_interaction_keeps_to_its_round_trips_and_slack_calls() {
-    // While there is only one subscriber, tracing lets a thread without it switch call sites off for all.
+    // While there is only one subscriber, tracing lets a thread without it switch call sites off
+    // for all.
     let _second = Dispatch::new(Registry::default());
     let round_trips = RoundTrips::default();
     let _counting = Registry::default().with(round_trips.clone()).set_default();
@@ -58,13 +63,29 @@ async fn each_interaction_keeps_to_its_round_trips_and_slack_calls() {
         round_trips.awaits_request.store(true, Ordering::Relaxed);
         assert!(act.await.is_ok(), "{name}");
         world.settle().await;
-        let mut calls: Vec<String> = world.slack.take_calls().into_iter().map(|call| call.method).collect();
+        let mut calls: Vec<String> = world
+            .slack
+            .take_calls()
+            .into_iter()
+            .map(|call| call.method)
+            .collect();
         calls.sort();
-        table += &format!("{name:<20} {:>2} SQL  {}\n", round_trips.count.swap(0, Ordering::Relaxed), calls.join(" "));
+        table += &format!(
+            "{name:<20} {:>2} SQL  {}\n",
+            round_trips.count.swap(0, Ordering::Relaxed),
+            calls.join(" ")
+        );
     })
     .await;
 
-    insta::assert_snapshot!(if world.store.is_embedded() { "embedded" } else { "postgres" }, table);
+    insta::assert_snapshot!(
+        if world.store.is_embedded() {
+            "embedded"
+        } else {
+            "postgres"
+        },
+        table
+    );
 }
 
 #[tokio::test]
@@ -74,12 +95,18 @@ async fn a_statement_is_prepared_once_however_many_connections_are_idle() {
         return;
     }
     let db = &world.ctx.db;
-    let crowd = async || futures::future::try_join_all((0..8).map(|_| db.run(sql!("SELECT pg_sleep(0.02)")))).await;
+    let crowd = async || {
+        futures::future::try_join_all((0..8).map(|_| db.run(sql!("SELECT pg_sleep(0.02)")))).await
+    };
     let mut backends = std::collections::HashSet::new();
 
     for _ in 0..6 {
         crowd().await.unwrap();
-        backends.insert(db.value::<i64>(sql!("SELECT CAST(pg_backend_pid() AS BIGINT)")).await.unwrap());
+        backends.insert(
+            db.value::<i64>(sql!("SELECT CAST(pg_backend_pid() AS BIGINT)"))
+                .await
+                .unwrap(),
+        );
     }
 
     assert_eq!(backends.len(), 1);

@@ -17,15 +17,31 @@ pub async fn open_page(admin: &Member, page: &str) {
 /// The name and text of the newest file that the bot sent them.
 pub async fn file_sent_to(world: &World, member: &Member) -> (String, String) {
     world.settle().await;
-    let file = member.dm_channel().bot_messages().iter().flat_map(Message::files).next_back().expect("a file");
-    (file.name.clone(), String::from_utf8(file.bytes.to_vec()).unwrap())
+    let file = member
+        .dm_channel()
+        .bot_messages()
+        .iter()
+        .flat_map(Message::files)
+        .next_back()
+        .expect("a file");
+    (
+        file.name.clone(),
+        String::from_utf8(file.bytes.to_vec()).unwrap(),
+    )
 }
 
 #[tokio::test]
 async fn previews_show_the_next_digest_and_leave_it_whole() {
     let world = World::new().await;
-    let (mina, admin, dev) = (world.member("mina"), world.admin("ada"), world.channel("dev"));
-    assert_contains!(world.cli(&["digest", "preview"]).await.ok(), "none would be posted");
+    let (mina, admin, dev) = (
+        world.member("mina"),
+        world.admin("ada"),
+        world.channel("dev"),
+    );
+    assert_contains!(
+        world.cli(&["digest", "preview"]).await.ok(),
+        "none would be posted"
+    );
     for number in 0..11 {
         mina.say(&dev, format!("Stored tip {number}")).await;
     }
@@ -41,7 +57,13 @@ async fn previews_show_the_next_digest_and_leave_it_whole() {
 
     let mut without_token = world.env("cli");
     without_token.remove("SLACK_BOT_TOKEN");
-    let stored = run(world.folder.path(), &without_token, &["digest", "preview", "--json"]).await.json();
+    let stored = run(
+        world.folder.path(),
+        &without_token,
+        &["digest", "preview", "--json"],
+    )
+    .await
+    .json();
     assert_eq!(stored["posts"].as_array().unwrap().len(), 11);
     assert_eq!(stored["posts"][0]["author_name"], "mina");
     assert_contains!(world.cli(&["digest", "preview"]).await.ok(), "Missed tip");
@@ -55,22 +77,31 @@ async fn previews_show_the_next_digest_and_leave_it_whole() {
 async fn each_digest_exists_as_markdown_in_which_peoples_text_stays_text() {
     let world = World::new().await;
     let (sly, admin) = (world.member("<b>sly</b>"), world.admin("ada"));
-    assert_contains!(world.cli(&["digest", "show"]).await.error(), "No digest has been posted");
+    assert_contains!(
+        world.cli(&["digest", "show"]).await.error(),
+        "No digest has been posted"
+    );
     let text = "a](evil) ![x](y) <script> **loud** | $x$ \\\n# heading `code` &amp;";
     let block = json!({"type": "rich_text", "elements": [
         {"type": "rich_text_section", "elements": [{"type": "text", "text": text}]}
     ]});
-    let post = sly.say(&world.channel("dev"), Draft::rich_text(block)).await;
+    let post = sly
+        .say(&world.channel("dev"), Draft::rich_text(block))
+        .await;
     world.at(MONDAY).await;
 
     let id = world.cli(&["digest", "list", "--json"]).await.json()[0]["id"].to_string();
     let markdown = world.cli(&["digest", "show", &id]).await.ok();
     let (mut read, mut links) = (String::new(), Vec::new());
-    for event in Parser::new_ext(&markdown, Options::all() - Options::ENABLE_SMART_PUNCTUATION) {
+    for event in Parser::new_ext(
+        &markdown,
+        Options::all() - Options::ENABLE_SMART_PUNCTUATION,
+    ) {
         match event {
             Event::Text(text) => read.push_str(&text),
             Event::Start(Tag::Link { dest_url, .. }) => links.push(dest_url.to_string()),
-            Event::Start(Tag::Heading { .. } | Tag::Paragraph | Tag::List(_) | Tag::Item) | Event::End(_) => {}
+            Event::Start(Tag::Heading { .. } | Tag::Paragraph | Tag::List(_) | Tag::Item)
+            | Event::End(_) => {}
             markup => panic!("{markup:?} in:\n{markdown}"),
         }
     }
@@ -80,7 +111,13 @@ async fn each_digest_exists_as_markdown_in_which_peoples_text_stays_text() {
 
     open_page(&admin, "Digest").await;
     admin.click("Get Markdown").await;
-    assert_eq!(file_sent_to(&world, &admin).await, ("digest-2027-01-11.md".into(), markdown));
+    assert_eq!(
+        file_sent_to(&world, &admin).await,
+        ("digest-2027-01-11.md".into(), markdown)
+    );
     assert_contains!(world.cli(&["audit"]).await.ok(), "digest export");
-    assert_contains!(world.cli(&["digest", "show", "99"]).await.error(), "There is no digest 99");
+    assert_contains!(
+        world.cli(&["digest", "show", "99"]).await.error(),
+        "There is no digest 99"
+    );
 }

@@ -7,7 +7,10 @@ use crate::{
 
 /// Checks both the posted digest and the stored one.
 async fn assert_only_left(world: &World, kept: &str, gone: &[&str]) {
-    for digest in [digests(world).remove(0), world.cli(&["digest", "show"]).await.ok()] {
+    for digest in [
+        digests(world).remove(0),
+        world.cli(&["digest", "show"]).await.ok(),
+    ] {
         assert_contains!(digest, kept);
         gone.iter().for_each(|gone| assert_lacks!(digest, gone));
     }
@@ -18,7 +21,10 @@ async fn it_notifies_nobody_whatever_posts_and_names_contain() {
     let world = World::new().await;
     let [sly, _] = ["<!channel> @here", "joon"].map(|name| world.member(name));
     let text = "@here @channel ask @joon about <!everyone> <!subteam^S123> indexes";
-    assert_eq!(sly.say(&world.channel("dev"), text).await.notified().len(), 3);
+    assert_eq!(
+        sly.say(&world.channel("dev"), text).await.notified().len(),
+        3
+    );
 
     world.at(MONDAY).await;
 
@@ -55,7 +61,9 @@ async fn nothing_goes_to_a_shared_channel_and_nothing_is_lost() {
     world.at(MONDAY).await;
     admin.sees_dm("shared with another company").await;
     world.at("2027-01-15 09:00").await;
-    world.set("digest-channel", world.channel("digest").id()).await;
+    world
+        .set("digest-channel", world.channel("digest").id())
+        .await;
     world.at(NEXT_MONDAY).await;
 
     assert!(shared.bot_messages().is_empty());
@@ -65,8 +73,14 @@ async fn nothing_goes_to_a_shared_channel_and_nothing_is_lost() {
 #[tokio::test]
 async fn a_waiting_digest_is_held_back_when_its_channel_becomes_shared() {
     let world = World::new().await;
-    world.member("mina").say(&world.channel("dev"), "Internal know-how").await;
-    world.slack.on("chat.postMessage").inject(Fault::Fail(Failure::RateLimited(600)));
+    world
+        .member("mina")
+        .say(&world.channel("dev"), "Internal know-how")
+        .await;
+    world
+        .slack
+        .on("chat.postMessage")
+        .inject(Fault::Fail(Failure::RateLimited(600)));
     world.at(MONDAY).await;
 
     world.channel("digest").share();
@@ -79,7 +93,10 @@ async fn a_waiting_digest_is_held_back_when_its_channel_becomes_shared() {
 #[tokio::test]
 async fn what_is_deleted_unshared_erased_or_made_private_leaves_a_posted_digest() {
     let world = World::new().await;
-    let ([mina, joon, sora], dev) = (["mina", "joon", "sora"].map(|name| world.member(name)), world.channel("dev"));
+    let ([mina, joon, sora], dev) = (
+        ["mina", "joon", "sora"].map(|name| world.member(name)),
+        world.channel("dev"),
+    );
     share_a_note(&world, &joon, "Unshared later").await;
     let infra = add_infra(&world).await;
     for number in 0..10 {
@@ -89,17 +106,33 @@ async fn what_is_deleted_unshared_erased_or_made_private_leaves_a_posted_digest(
     sora.say(&dev, "Erased later").await;
     mina.say(&infra, "Private later").await;
     world.at(MONDAY).await;
-    let all = ["Deleted later", "Unshared later", "joon", "Erased later", "sora", "Private later"];
-    all.iter().for_each(|text| assert_contains!(digests(&world)[0], text));
+    let all = [
+        "Deleted later",
+        "Unshared later",
+        "joon",
+        "Erased later",
+        "sora",
+        "Private later",
+    ];
+    all.iter()
+        .for_each(|text| assert_contains!(digests(&world)[0], text));
 
     mina.delete(&deleted).await;
     world.settle().await;
     assert_only_left(&world, "Erased later", &all[..1]).await;
 
     world.slack.set_events(Events::Drop);
-    let note = tilbot::features::til::store::select(&world.ctx.db, sql!("TRUE")).await.unwrap().remove(0);
-    tilbot::features::til::share::unshare(&world.pods[0].ctx, &note, Vec::new()).await.unwrap();
-    world.cli(&["erase", "--user", &sora.id().to_string(), "--yes"]).await.ok();
+    let note = tilbot::features::til::store::select(&world.ctx.db, sql!("TRUE"))
+        .await
+        .unwrap()
+        .remove(0);
+    tilbot::features::til::share::unshare(&world.pods[0].ctx, &note, Vec::new())
+        .await
+        .unwrap();
+    world
+        .cli(&["erase", "--user", &sora.id().to_string(), "--yes"])
+        .await
+        .ok();
     infra.make_private();
     world.advance(TimeDelta::minutes(3)).await;
 
@@ -113,7 +146,10 @@ async fn a_post_deleted_while_the_digest_waits_never_goes_out() {
     let (mina, dev) = (world.member("mina"), world.channel("dev"));
     mina.say(&dev, "Harmless").await;
     let leak = mina.say(&dev, "The password is hunter2").await;
-    world.slack.on("chat.postMessage").inject(Fault::Fail(Failure::RateLimited(600)));
+    world
+        .slack
+        .on("chat.postMessage")
+        .inject(Fault::Fail(Failure::RateLimited(600)));
     world.at(MONDAY).await;
 
     mina.delete(&leak).await;
@@ -130,7 +166,11 @@ async fn a_post_deleted_while_the_digest_waits_never_goes_out() {
 #[tokio::test]
 async fn an_admin_removes_posts_for_good_and_nobody_else_can() {
     let world = World::new().await;
-    let (mina, admin, dev) = (world.member("mina"), world.admin("ada"), world.channel("dev"));
+    let (mina, admin, dev) = (
+        world.member("mina"),
+        world.admin("ada"),
+        world.channel("dev"),
+    );
     let copy = share_a_note(&world, &mina, "A rude note").await;
     let [typed, listed, _] = [
         mina.say(&dev, "A rude post").await,
@@ -138,7 +178,10 @@ async fn an_admin_removes_posts_for_good_and_nobody_else_can() {
         mina.say(&dev, "A kind post").await,
     ];
     world.at(MONDAY).await;
-    let id = world.count(sql!("SELECT id FROM posts WHERE title = 'A rude result'")).await.to_string();
+    let id = world
+        .count(sql!("SELECT id FROM posts WHERE title = 'A rude result'"))
+        .await
+        .to_string();
 
     mina.open_home().await;
     mina.forge_click("posts:remove", &id).await;
@@ -147,7 +190,9 @@ async fn an_admin_removes_posts_for_good_and_nobody_else_can() {
     crate::digest_admin::open_page(&admin, "Digest").await;
     admin.click("Remove a post").await;
     admin.sees_modal("Link to the message").await;
-    admin.fill("Link to the message", "https://example.com/nothing").await;
+    admin
+        .fill("Link to the message", "https://example.com/nothing")
+        .await;
     admin.submit().await;
     assert_contains!(admin.modal().unwrap().text(), "not a link to a message");
     admin.fill("Link to the message", copy.permalink()).await;
@@ -155,7 +200,10 @@ async fn an_admin_removes_posts_for_good_and_nobody_else_can() {
     admin.sees_modal("has been removed").await;
     admin.close_modal().await;
     admin.on_home().forge_click("posts:remove", &id).await;
-    world.cli(&["digest", "remove", typed.permalink()]).await.ok();
+    world
+        .cli(&["digest", "remove", typed.permalink()])
+        .await
+        .ok();
     world.settle().await;
 
     assert!(copy.current().is_none() && typed.current().is_some());
@@ -165,5 +213,12 @@ async fn an_admin_removes_posts_for_good_and_nobody_else_can() {
     world.advance(TimeDelta::days(30)).await;
     world.advance(TimeDelta::days(1)).await;
     assert_eq!(shown(&world).await, ["A kind post"]);
-    assert_eq!(world.count(sql!("SELECT count(*) FROM audit WHERE action = 'post remove'")).await, 3);
+    assert_eq!(
+        world
+            .count(sql!(
+                "SELECT count(*) FROM audit WHERE action = 'post remove'"
+            ))
+            .await,
+        3
+    );
 }

@@ -38,7 +38,11 @@ async fn what_is_edited_out_of_a_post_or_a_note_leaves_the_digest_and_its_thread
 #[tokio::test]
 async fn someone_who_leaves_the_hall_of_fame_leaves_those_already_posted() {
     let world = World::new().await;
-    let (mina, joon, dev) = (world.member("mina"), world.member("joon"), world.channel("dev"));
+    let (mina, joon, dev) = (
+        world.member("mina"),
+        world.member("joon"),
+        world.channel("dev"),
+    );
     mina.say(&dev, "Her tip").await;
     joon.say(&dev, "His tip").await;
     world.at(MONDAY).await;
@@ -57,13 +61,27 @@ async fn someone_who_leaves_the_hall_of_fame_leaves_those_already_posted() {
 async fn a_redrawn_digest_shows_the_numbers_that_it_is_ranked_by() {
     for is_of_0_1_0 in [false, true] {
         let world = World::new().await;
-        let (mina, joon, dev) = (world.member("mina"), world.member("joon"), world.channel("dev"));
-        let (early, late) = (mina.say(&dev, "Early hit").await, mina.say(&dev, "Late hit").await);
+        let (mina, joon, dev) = (
+            world.member("mina"),
+            world.member("joon"),
+            world.channel("dev"),
+        );
+        let (early, late) = (
+            mina.say(&dev, "Early hit").await,
+            mina.say(&dev, "Late hit").await,
+        );
         let regretted = mina.say(&dev, "Regretted").await;
         joon.react(&early, "tada").await;
         world.at(MONDAY).await;
         if is_of_0_1_0 {
-            world.ctx.db.run(sql!("UPDATE digest_entries SET reactions = NULL, replies = NULL")).await.unwrap();
+            world
+                .ctx
+                .db
+                .run(sql!(
+                    "UPDATE digest_entries SET reactions = NULL, replies = NULL"
+                ))
+                .await
+                .unwrap();
         }
         for name in ["tada", "eyes", "fire"] {
             joon.react(&late, name).await;
@@ -76,25 +94,45 @@ async fn a_redrawn_digest_shows_the_numbers_that_it_is_ranked_by() {
         let digest = digests(&world).remove(0);
         assert_lacks!(digest, "Regretted");
         assert_eq!(digest.contains("👍 3"), is_of_0_1_0, "{digest}");
-        assert_eq!(digest.find("Late hit") < digest.find("Early hit"), is_of_0_1_0, "{digest}");
+        assert_eq!(
+            digest.find("Late hit") < digest.find("Early hit"),
+            is_of_0_1_0,
+            "{digest}"
+        );
     }
 }
 
 #[tokio::test]
 async fn a_person_erased_while_the_digest_is_built_is_never_queued() {
     let world = World::new().await;
-    let (mina, joon, dev) = (world.member("mina"), world.member("joon"), world.channel("dev"));
+    let (mina, joon, dev) = (
+        world.member("mina"),
+        world.member("joon"),
+        world.channel("dev"),
+    );
     mina.say(&dev, "Her words").await;
     joon.say(&dev, "His words").await;
-    let mut naming = world.slack.on("users.info").containing(&joon.id().to_string()).hold_before_effect();
-    world.jump(seoul(MONDAY) - world.slack.now()).await;
+    let mut naming = world
+        .slack
+        .on("users.info")
+        .containing(&joon.id().to_string())
+        .hold_before_effect();
+    world.jump(seoul(MONDAY) - world.now()).await;
     naming.arrived().await;
 
-    world.cli(&["erase", "--user", &mina.id().to_string(), "--yes"]).await.ok();
+    world
+        .cli(&["erase", "--user", &mina.id().to_string(), "--yes"])
+        .await
+        .ok();
     naming.release().await;
     world.settle().await;
 
-    let posted: String = world.slack.calls_to("chat.postMessage").iter().map(|call| call.args.to_string()).collect();
+    let posted: String = world
+        .slack
+        .calls_to("chat.postMessage")
+        .iter()
+        .map(|call| call.args.to_string())
+        .collect();
     assert_contains!(posted, "His words");
     assert_lacks!(posted, "Her words");
 }
@@ -102,13 +140,20 @@ async fn a_person_erased_while_the_digest_is_built_is_never_queued() {
 #[tokio::test]
 async fn without_a_digest_channel_the_run_is_skipped_and_says_why() {
     let world = World::new().await;
-    world.member("mina").say(&world.channel("dev"), "Nowhere to go").await;
+    world
+        .member("mina")
+        .say(&world.channel("dev"), "Nowhere to go")
+        .await;
     world.set("digest-channel", "").await;
 
     world.at(MONDAY).await;
 
-    let run =
-        sql!("SELECT status, error FROM runs JOIN schedules ON schedules.id = schedule WHERE name = 'weekly-digest'");
+    let run = sql!(
+        "SELECT status, error FROM runs JOIN schedules ON schedules.id = schedule WHERE name = 'weekly-digest'"
+    );
     let (status, reason): (String, String) = world.ctx.db.one(run).await.unwrap();
-    assert_eq!((&*status, &*reason), ("skipped", "no digest channel is set"));
+    assert_eq!(
+        (&*status, &*reason),
+        ("skipped", "no digest channel is set")
+    );
 }

@@ -44,11 +44,15 @@ async fn the_bare_command_and_the_home_button_each_open_a_thread() {
 
     mina.on(&opener).click("Done").await;
     mina.sees_ephemeral("nothing in this note yet").await;
-    mina.reply(&opener, "git worktree shares one repository").await;
+    mina.reply(&opener, "git worktree shares one repository")
+        .await;
     mina.on(&opener).click("Done").await;
     world.settle().await;
 
-    assert_contains!(opener.current().unwrap().text(), "git worktree shares one repository");
+    assert_contains!(
+        opener.current().unwrap().text(),
+        "git worktree shares one repository"
+    );
     let home = mina.home().text();
     assert_contains!(home, "git worktree");
     assert_contains!(home, "(nothing written yet)");
@@ -71,7 +75,10 @@ async fn done_reads_the_thread_when_events_never_came() {
     world.slack.set_events(Events::Deliver);
 
     let note = finish(&world, &mina, "first").await;
-    let lines: Vec<&str> = note.split_whitespace().filter(|word| word.chars().all(char::is_lowercase)).collect();
+    let lines: Vec<&str> = note
+        .split_whitespace()
+        .filter(|word| word.chars().all(char::is_lowercase))
+        .collect();
     assert_eq!(lines, ["first", "second", "third", "fourth"]);
 }
 
@@ -118,7 +125,10 @@ async fn a_thread_that_cannot_be_read_leaves_the_draft_as_it_was() {
     mina.dm("keep me").await;
     let card = mina.sees_dm("This is now a draft").await;
 
-    world.slack.on("conversations.replies").inject(Fault::Fail(Failure::Status(500)));
+    world
+        .slack
+        .on("conversations.replies")
+        .inject(Fault::Fail(Failure::Status(500)));
     mina.on(&card).click("Done").await;
 
     mina.sees_ephemeral("Your draft is safe").await;
@@ -145,13 +155,27 @@ async fn a_burst_of_replies_does_not_publish_home_for_each() {
 async fn a_forwarded_message_and_a_pasted_table_become_the_note() {
     let world = World::new().await;
     let mina = world.member("mina");
-    let original = world.member("joon").say(&world.channel("random"), "Use `jq -r` for <raw> text").await;
+    let original = world
+        .member("joon")
+        .say(&world.channel("random"), "Use `jq -r` for <raw> text")
+        .await;
 
     let root = mina.dm(Draft::new("").forwarding(&original)).await;
-    mina.reply(&root, Draft::new("Compared:").table(&[&["Tool", "*ms*"], &["jq", "12"]])).await;
-    mina.on(&mina.sees_dm("This is now a draft").await).click("Done").await;
+    mina.reply(
+        &root,
+        Draft::new("Compared:").table(&[&["Tool", "*ms*"], &["jq", "12"]]),
+    )
+    .await;
+    mina.on(&mina.sees_dm("This is now a draft").await)
+        .click("Done")
+        .await;
 
-    let body: String = world.ctx.db.value(sql!("SELECT body FROM notes")).await.unwrap();
+    let body: String = world
+        .ctx
+        .db
+        .value(sql!("SELECT body FROM notes"))
+        .await
+        .unwrap();
     assert!(body.starts_with("> Use `jq -r` for"), "{body}");
     assert_contains!(body, original.permalink());
     assert_contains!(
@@ -166,9 +190,15 @@ async fn the_answer_to_a_button_in_a_thread_shows_in_that_thread() {
     let mina = world.member("mina");
     let root = mina.dm("Half an idea").await;
     let card = mina.sees_dm("This is now a draft").await;
-    world.slack.on("conversations.replies").inject(Fault::Fail(Failure::Error("service_unavailable")));
+    world
+        .slack
+        .on("conversations.replies")
+        .inject(Fault::Fail(Failure::Error("service_unavailable")));
 
     mina.on(&card).click("Done").await;
 
-    assert_eq!(mina.sees_ephemeral("").await.json()["thread_ts"], root.json()["ts"]);
+    assert_eq!(
+        mina.sees_ephemeral("").await.json()["thread_ts"],
+        root.json()["ts"]
+    );
 }

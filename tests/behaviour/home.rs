@@ -37,11 +37,13 @@ async fn a_click_that_arrives_after_a_later_one_changes_nothing() {
     let world = World::new().await;
     let mina = world.member("mina");
     mina.open_home().await;
-    let earlier = format!("{}.000001", world.slack.now().timestamp() - 1);
+    let earlier = format!("{}.000001", world.now().timestamp() - 1);
 
     mina.via("gasan").click("My archive").await;
     mina.via("pangyo")
-        .forge_action(json!({ "type": "button", "action_id": "home:tab:today", "action_ts": earlier }))
+        .forge_action(
+            json!({ "type": "button", "action_id": "home:tab:today", "action_ts": earlier }),
+        )
         .await;
     world.settle().await;
 
@@ -85,7 +87,10 @@ async fn a_click_costs_one_slack_call_and_a_burst_hardly_more() {
     slow.arrived().await;
     slow.release().await;
     world.settle().await;
-    assert_eq!((world.slack.calls().len(), mina.home().selected_tab()), (2, "My archive"));
+    assert_eq!(
+        (world.slack.calls().len(), mina.home().selected_tab()),
+        (2, "My archive")
+    );
 }
 
 #[tokio::test]
@@ -94,7 +99,10 @@ async fn a_rate_limited_view_is_published_after_the_wait() {
     let mina = world.member("mina");
     mina.open_home().await;
 
-    world.slack.on("views.publish").inject(Fault::Fail(Failure::RateLimited(1)));
+    world
+        .slack
+        .on("views.publish")
+        .inject(Fault::Fail(Failure::RateLimited(1)));
     mina.click("My archive").await;
 
     mina.sees_tab("My archive").await;
@@ -103,7 +111,9 @@ async fn a_rate_limited_view_is_published_after_the_wait() {
 #[tokio::test]
 async fn home_draws_and_keeps_its_tab_while_redis_is_down() {
     let mut world = World::without_pods().await;
-    let Some(redis_url) = world.store.redis_url.clone() else { return };
+    let Some(redis_url) = world.store.redis_url.clone() else {
+        return;
+    };
     let redis = Proxy::before(&redis_url).await;
     world.store.redis_url = Some(redis.url.clone());
     world.start_pods().await;
@@ -113,7 +123,10 @@ async fn home_draws_and_keeps_its_tab_while_redis_is_down() {
     mina.via("gasan").open_home().await;
     mina.via("gasan").click("My archive").await;
 
-    assert_eq!(mina.via("pangyo").open_home().await.selected_tab(), "My archive");
+    assert_eq!(
+        mina.via("pangyo").open_home().await.selected_tab(),
+        "My archive"
+    );
 }
 
 #[tokio::test]
@@ -121,26 +134,47 @@ async fn pods_with_no_redis_in_common_notice_and_still_agree() {
     let world = World::without_pods().await;
     let mut apart = world.env("pangyo");
     // Another numbered database is as good as another server.
-    apart
-        .entry("REDIS_URL".into())
-        .and_modify(|url| *url = if url.is_empty() { String::new() } else { format!("{url}/1") });
-    let (gasan, _pangyo) = (world.spawn("gasan").await, world.spawn_with("pangyo", &apart).await);
+    apart.entry("REDIS_URL".into()).and_modify(|url| {
+        *url = if url.is_empty() {
+            String::new()
+        } else {
+            format!("{url}/1")
+        }
+    });
+    let (gasan, _pangyo) = (
+        world.spawn("gasan").await,
+        world.spawn_with("pangyo", &apart).await,
+    );
     let mina = world.member("mina");
 
     mina.via("gasan").open_home().await;
     mina.via("gasan").click("My archive").await;
 
-    assert_eq!(mina.via("pangyo").open_home().await.selected_tab(), "My archive");
+    assert_eq!(
+        mina.via("pangyo").open_home().await.selected_tab(),
+        "My archive"
+    );
     assert_contains!(gasan.log(), "not one Redis");
-    assert_contains!(gasan.ops("/metrics").await.1, "tilbot_cache_split{region=\"gasan\"} 1");
+    assert_contains!(
+        gasan.ops("/metrics").await.1,
+        "tilbot_cache_split{region=\"gasan\"} 1"
+    );
 }
 
 #[tokio::test]
 async fn people_get_their_own_language_and_only_admins_the_admin_tab() {
     let world = World::new().await;
 
-    let korean = world.add(Person::new("jun").locale("ko-KR").admin()).open_home().await.text();
-    let french = world.add(Person::new("zoe").locale("fr-FR")).open_home().await.text();
+    let korean = world
+        .add(Person::new("jun").locale("ko-KR").admin())
+        .open_home()
+        .await
+        .text();
+    let french = world
+        .add(Person::new("zoe").locale("fr-FR"))
+        .open_home()
+        .await
+        .text();
 
     assert_contains!(korean, "[오늘 배운 것] [내 보관함]");
     assert_contains!(korean, "[관리]");
@@ -154,7 +188,9 @@ async fn a_busy_day_is_paged() {
     let mina = world.member("mina");
     let started = std::time::Instant::now();
     for number in 1..=12 {
-        mina.via("gasan").command(&format!("/til note {number}.")).await;
+        mina.via("gasan")
+            .command(&format!("/til note {number}."))
+            .await;
     }
     assert_lacks!(mina.sees_home("note 12.").await.text(), "note 1.");
     assert!(mina.home_publishes() as u64 <= 2 + started.elapsed().as_secs());

@@ -1,16 +1,28 @@
 //! A module imports only from the rows below its own.
 
-const ROWS: [&[&str]; 10] = [
+const ROWS: [&[&str]; 12] = [
     &["main", "cli"],
     &["app"],
     &["features"],
+    &["content"],
+    &["search"],
     &["home"],
     &["ingress"],
     &["scheduler"],
     &["outbox"],
     &["workspace"],
     &["slack", "db", "cache"],
-    &["config", "clock", "error", "i18n", "telemetry", "sheet", "text_file", "sim"],
+    &[
+        "config",
+        "clock",
+        "error",
+        "i18n",
+        "ids",
+        "telemetry",
+        "sheet",
+        "text_file",
+        "sim",
+    ],
 ];
 
 fn row_of(module: &str) -> Option<usize> {
@@ -19,9 +31,17 @@ fn row_of(module: &str) -> Option<usize> {
 
 /// The top-level names after each `crate::`, also inside braces.
 fn imports(source: &str) -> Vec<String> {
-    let code: String =
-        source.lines().filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n");
-    let name = |text: &str| text.trim_start().chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect();
+    let code: String = source
+        .lines()
+        .filter(|line| !line.trim_start().starts_with("//"))
+        .collect::<Vec<_>>()
+        .join("\n");
+    let name = |text: &str| {
+        text.trim_start()
+            .chars()
+            .take_while(|c| c.is_alphanumeric() || *c == '_')
+            .collect()
+    };
     let mut names = Vec::new();
     for path in code.split("crate::").skip(1) {
         names.push(name(path));
@@ -52,7 +72,10 @@ fn may_import(module: &str, other: &str) -> bool {
 fn imports_follow_the_layers() {
     let src = format!("{}/src", env!("CARGO_MANIFEST_DIR"));
     let mut upward = Vec::new();
-    for file in walkdir::WalkDir::new(&src).into_iter().map(|entry| entry.unwrap().into_path()) {
+    for file in walkdir::WalkDir::new(&src)
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path())
+    {
         let relative = file.strip_prefix(&src).unwrap().to_str().unwrap();
         if !relative.ends_with(".rs") || relative == "lib.rs" {
             continue;
@@ -60,7 +83,9 @@ fn imports_follow_the_layers() {
         let module = relative.split(['/', '.']).next().unwrap();
         assert!(row_of(module).is_some(), "{module} belongs to no layer");
         let forbidden = |other: &String| row_of(other).is_some() && !may_import(module, other);
-        let found = imports(&std::fs::read_to_string(&file).unwrap()).into_iter().filter(forbidden);
+        let found = imports(&std::fs::read_to_string(&file).unwrap())
+            .into_iter()
+            .filter(forbidden);
         upward.extend(found.map(|other| format!("{relative} imports {other}")));
     }
     assert_eq!(upward, [""; 0]);

@@ -9,6 +9,7 @@ mod archive_removed;
 mod costly_input;
 mod costly_requests;
 mod costs;
+mod data_layer;
 mod digest;
 mod digest_admin;
 mod digest_privacy;

@@ -23,7 +23,10 @@ async fn text_after_the_command_is_saved_at_once_and_stays_private() {
     let world = World::new().await;
     let (mina, jun) = (world.member("mina"), world.member("jun"));
 
-    let ack = mina.via("gasan").command("/til Indexes can be partial #Postgres").await;
+    let ack = mina
+        .via("gasan")
+        .command("/til Indexes can be partial #Postgres")
+        .await;
 
     assert_contains!(ack.body, "Saved");
     insta::assert_snapshot!(mina.via("pangyo").open_home().await.text());
@@ -37,10 +40,12 @@ async fn text_that_starts_with_a_command_word_can_still_be_saved() {
     let mina = world.member("mina");
 
     assert_lacks!(mina.command("/til help").await.body, "Save as a note");
-    mina.command("/til Help text is worth <b>testing</b> & reading").await;
+    mina.command("/til Help text is worth <b>testing</b> & reading")
+        .await;
     mina.click("Save as a note").await;
 
-    mina.sees_home("Help text is worth <b>testing</b> & reading").await;
+    mina.sees_home("Help text is worth <b>testing</b> & reading")
+        .await;
 }
 
 #[tokio::test]
@@ -62,8 +67,13 @@ async fn sharing_posts_once_under_the_authors_name_and_notifies_nobody() {
 async fn with_several_tech_channels_the_author_chooses_and_a_guest_only_among_their_own() {
     let world = World::new().await;
     let (dev, infra) = (world.channel("dev"), world.channel("infra"));
-    world.set("tech-channels", format!("{},{}", dev.id(), infra.id())).await;
-    let (mina, guest) = (world.member("mina"), world.add(Person::new("guest").guest()));
+    world
+        .set("tech-channels", format!("{},{}", dev.id(), infra.id()))
+        .await;
+    let (mina, guest) = (
+        world.member("mina"),
+        world.add(Person::new("guest").guest()),
+    );
 
     mina.command("/til etcd wants fast disks").await;
     mina.click("Share").await;
@@ -73,7 +83,9 @@ async fn with_several_tech_channels_the_author_chooses_and_a_guest_only_among_th
     guest.click("Share").await;
 
     infra.shows("etcd wants fast disks").await;
-    guest.sees_ephemeral("not in any of the tech channels").await;
+    guest
+        .sees_ephemeral("not in any of the tech channels")
+        .await;
     assert!(dev.bot_messages().is_empty());
 }
 
@@ -98,7 +110,8 @@ async fn a_shared_copy_follows_an_edit_an_unshare_and_a_deletion() {
     let post = share(&world, &mina, "Redis is single-threaded").await;
 
     mina.on_home().click("Edit").await;
-    mina.fill("Note", "Redis runs commands on *one* thread #redis").await;
+    mina.fill("Note", "Redis runs commands on *one* thread #redis")
+        .await;
     mina.submit().await;
     world.settle().await;
     assert_contains!(post.current().unwrap().text(), "runs commands on");
@@ -125,7 +138,8 @@ async fn a_long_note_is_short_in_lists_and_whole_when_opened_edited_and_shared()
     let mina = world.member("mina");
     let root = mina.dm("A saga").await;
     for chapter in 0..6 {
-        mina.reply(&root, format!("{}end{chapter}", "긴 이야기 ".repeat(500))).await;
+        mina.reply(&root, format!("{}end{chapter}", "긴 이야기 ".repeat(500)))
+            .await;
     }
     mina.click("Done").await;
     assert_lacks!(mina.sees_home("Today's notes").await.text(), "end0");
@@ -144,10 +158,22 @@ async fn a_long_note_is_short_in_lists_and_whole_when_opened_edited_and_shared()
     mina.submit().await;
     world.settle().await;
 
-    let shared: String = world.channel("dev").bot_messages().iter().map(Message::text).collect();
+    let shared: String = world
+        .channel("dev")
+        .bot_messages()
+        .iter()
+        .map(Message::text)
+        .collect();
     assert_contains!(shared, "A shorter saga");
     for ending in (0..6).map(|chapter| format!("end{chapter}")) {
-        assert_eq!((read.matches(&ending).count(), shared.matches(&ending).count()), (1, 1), "{ending}");
+        assert_eq!(
+            (
+                read.matches(&ending).count(),
+                shared.matches(&ending).count()
+            ),
+            (1, 1),
+            "{ending}"
+        );
     }
 }
 
@@ -155,16 +181,27 @@ async fn a_long_note_is_short_in_lists_and_whole_when_opened_edited_and_shared()
 async fn a_drafts_files_are_uploaded_again_for_its_readers_and_leave_with_it() {
     let world = World::new().await;
     let mina = world.member("mina");
-    mina.dm(Draft::new("See the flame graph").file(Upload::new("flame.png", &b"pixels"[..]))).await;
+    mina.dm(Draft::new("See the flame graph").file(Upload::new("flame.png", &b"pixels"[..])))
+        .await;
     mina.click("Done").await;
     mina.on_home().click("Share").await;
     mina.sees_modal("flame.png").await;
     mina.submit().await;
     world.settle().await;
 
-    let files = || world.channel("dev").bot_messages().iter().flat_map(Message::files).collect::<Vec<_>>();
+    let files = || {
+        world
+            .channel("dev")
+            .bot_messages()
+            .iter()
+            .flat_map(Message::files)
+            .collect::<Vec<_>>()
+    };
     assert_eq!(
-        files().iter().map(|file| (&*file.name, &*file.bytes)).collect::<Vec<_>>(),
+        files()
+            .iter()
+            .map(|file| (&*file.name, &*file.bytes))
+            .collect::<Vec<_>>(),
         [("flame.png", &b"pixels"[..])]
     );
     mina.on_home().click("Unshare").await;
@@ -180,19 +217,38 @@ async fn someone_elses_note_id_opens_and_changes_nothing() {
     mina.dm("a drafted secret").await;
     eve.open_home().await;
     world.settle().await;
-    let snapshot = || world.ctx.db.all::<(i64, String, i64)>(sql!("SELECT id, state, revision FROM notes ORDER BY id"));
+    let snapshot = || {
+        world
+            .ctx
+            .db
+            .all::<(i64, String, i64)>(sql!("SELECT id, state, revision FROM notes ORDER BY id"))
+    };
     let before = snapshot().await.unwrap();
 
     for id in before.iter().map(|(id, ..)| id.to_string()) {
         let menu = ["edit", "unshare", "delete"].map(|item| ("til:menu", format!("{item} {id}")));
-        let buttons = ["til:open", "til:share", "til:done", "til:keep", "til:discard", "til:restore"];
-        for (action, value) in buttons.map(|action| (action, id.clone())).into_iter().chain(menu) {
+        let buttons = [
+            "til:open",
+            "til:share",
+            "til:done",
+            "til:keep",
+            "til:discard",
+            "til:restore",
+        ];
+        for (action, value) in buttons
+            .map(|action| (action, id.clone()))
+            .into_iter()
+            .chain(menu)
+        {
             eve.forge_click(action, &value).await;
             eve.sees_modal("is not yours").await;
             eve.close_modal().await;
         }
         for form in ["til:edit", "til:delete", "til:share"] {
-            assert_contains!(eve.forge_submission(form, &id, json!({})).await.body, "is not yours");
+            assert_contains!(
+                eve.forge_submission(form, &id, json!({})).await.body,
+                "is not yours"
+            );
         }
     }
 
@@ -224,24 +280,41 @@ async fn a_streak_is_counted_whole_past_the_grid_and_past_days_with_many_notes()
     let world = World::new().await;
     let mina = world.member("mina");
     let author = mina.id().to_string().into();
-    // 250 yesterday, one every 11 hours for 900 days but for nine days off, and one beyond a week without any.
-    let hours_ago = [24; 250].into_iter().chain((24..=900 * 24).step_by(11)).chain([908 * 24]);
+    // 250 yesterday, one every 11 hours for 900 days but for nine days off, and one beyond a week
+    // without any.
+    let hours_ago = [24; 250]
+        .into_iter()
+        .chain((24..=900 * 24).step_by(11))
+        .chain([908 * 24]);
     let holiday = seoul("2026-09-19 00:00")..seoul("2026-09-28 00:00");
-    let hours_ago = hours_ago.filter(|hours| !holiday.contains(&(world.slack.now() - TimeDelta::hours(*hours))));
+    let hours_ago =
+        hours_ago.filter(|hours| !holiday.contains(&(world.now() - TimeDelta::hours(*hours))));
     for day in 21..=25 {
-        world.cli(&["days-off", "add", &format!("2026-09-{day}")]).await.ok();
+        world
+            .cli(&["days-off", "add", &format!("2026-09-{day}")])
+            .await
+            .ok();
     }
     world.advance(TimeDelta::zero()).await;
     let note = |(number, hours_ago): (usize, i64)| store::Imported {
         id: NoteId::of(&author, number),
-        finished_at: world.slack.now() - TimeDelta::hours(hours_ago),
+        finished_at: world.now() - TimeDelta::hours(hours_ago),
         updated_at: None,
         writing: Writing::new(Markdown::new("x"), Vec::new(), Default::default()),
     };
-    for notes in hours_ago.enumerate().map(note).collect::<Vec<_>>().chunks(500) {
+    for notes in hours_ago
+        .enumerate()
+        .map(note)
+        .collect::<Vec<_>>()
+        .chunks(500)
+    {
         store::import(
             &world.ctx,
-            &tilbot::workspace::people::stand_in(&world.ctx, &author, tilbot::workspace::Role::Member),
+            &tilbot::workspace::people::stand_in(
+                &world.ctx,
+                &author,
+                tilbot::workspace::Role::Member,
+            ),
             notes,
         )
         .await

@@ -3,7 +3,10 @@
 use crate::{assert_contains, assert_lacks, privacy::tables_holding, support::*};
 
 async fn finish_and_share(world: &World, author: &Member) {
-    author.on(&author.sees_dm("This is now a draft").await).click("Done").await;
+    author
+        .on(&author.sees_dm("This is now a draft").await)
+        .click("Done")
+        .await;
     author.sees_home("Today's notes").await;
     author.on_home().click("Share").await;
     world.settle().await;
@@ -14,17 +17,30 @@ async fn finish_and_share(world: &World, author: &Member) {
 }
 
 fn offers(author: &Member) -> Vec<Message> {
-    author.dm_channel().bot_messages().into_iter().filter(|it| it.text().contains("[Update the note]")).collect()
+    author
+        .dm_channel()
+        .bot_messages()
+        .into_iter()
+        .filter(|it| it.text().contains("[Update the note]"))
+        .collect()
 }
 
 async fn accept_offer(world: &World, author: &Member) {
     world.settle().await;
-    author.on(offers(author).last().expect("an offer")).click("Update the note").await;
+    author
+        .on(offers(author).last().expect("an offer"))
+        .click("Update the note")
+        .await;
     world.settle().await;
 }
 
 fn shared(world: &World) -> String {
-    world.channel("dev").bot_messages().iter().map(Message::text).collect()
+    world
+        .channel("dev")
+        .bot_messages()
+        .iter()
+        .map(Message::text)
+        .collect()
 }
 
 #[tokio::test]
@@ -32,7 +48,12 @@ async fn an_edit_and_a_deletion_are_each_offered_once_and_reach_the_note_and_its
     let world = World::new().await;
     let mina = world.member("mina");
     let root = mina.dm("Log in with zanzibar").await;
-    let picture = mina.reply(&root, Draft::new("Like so").file(Upload::new("quokka.png", &b"pixels"[..]))).await;
+    let picture = mina
+        .reply(
+            &root,
+            Draft::new("Like so").file(Upload::new("quokka.png", &b"pixels"[..])),
+        )
+        .await;
     finish_and_share(&world, &mina).await;
     assert_contains!(shared(&world), "quokka.png");
     world.advance(TimeDelta::seconds(5)).await;
@@ -63,7 +84,12 @@ async fn a_note_from_before_sources_were_kept_follows_too() {
     let secret = mina.reply(&root, "with zanzibar").await;
     world.advance(TimeDelta::seconds(5)).await;
     finish_and_share(&world, &mina).await;
-    world.ctx.db.run(sql!("UPDATE notes SET sources = NULL")).await.unwrap();
+    world
+        .ctx
+        .db
+        .run(sql!("UPDATE notes SET sources = NULL"))
+        .await
+        .unwrap();
 
     mina.delete(&secret).await;
     accept_offer(&world, &mina).await;
@@ -77,7 +103,12 @@ async fn the_thread_never_undoes_what_was_done_in_the_editor() {
     let world = World::new().await;
     let mina = world.member("mina");
     let root = mina.dm("Log in with zanzibar").await;
-    let picture = mina.reply(&root, Draft::new("").file(Upload::new("quokka.png", &b"pixels"[..]))).await;
+    let picture = mina
+        .reply(
+            &root,
+            Draft::new("").file(Upload::new("quokka.png", &b"pixels"[..])),
+        )
+        .await;
     finish_and_share(&world, &mina).await;
     mina.on_home().click("Edit").await;
     mina.sees_modal("Edit").await;

@@ -6,11 +6,24 @@ const INCLUDE: &str = "Attachments and private quotes";
 
 /// Writes a note that begins with a message forwarded from `from`, and presses Share.
 async fn press_share(world: &World, author: &Member, from: &Channel, files: &[&str]) -> Message {
-    let original = world.member("jun").say(from, "The zanzibar deal closes soon #merger").await;
+    let original = world
+        .member("jun")
+        .say(from, "The zanzibar deal closes soon #merger")
+        .await;
     let root = author.dm(Draft::new("").forwarding(&original)).await;
     let lesson = Draft::new("Partial indexes speed up queries on large tables");
-    author.reply(&root, files.iter().fold(lesson, |draft, name| draft.file(Upload::new(*name, &b"pixels"[..])))).await;
-    author.on(&author.sees_dm("This is now a draft").await).click("Done").await;
+    author
+        .reply(
+            &root,
+            files.iter().fold(lesson, |draft, name| {
+                draft.file(Upload::new(*name, &b"pixels"[..]))
+            }),
+        )
+        .await;
+    author
+        .on(&author.sees_dm("This is now a draft").await)
+        .click("Done")
+        .await;
     author.sees_home("Today's notes").await;
     author.on_home().click("Share").await;
     world.settle().await;
@@ -18,29 +31,50 @@ async fn press_share(world: &World, author: &Member, from: &Channel, files: &[&s
 }
 
 fn posted(world: &World, channel: &str) -> String {
-    world.channel(channel).bot_messages().iter().map(Message::text).collect()
+    world
+        .channel(channel)
+        .bot_messages()
+        .iter()
+        .map(Message::text)
+        .collect()
 }
 
 #[tokio::test]
 async fn what_is_left_out_reaches_nobody_else_through_any_edit_and_returns_on_unsharing() {
     let world = World::new().await;
     let (mina, reader) = (world.member("mina"), world.member("reader"));
-    let root = press_share(&world, &mina, &world.channel("board").make_private(), &["plan.png", "quokka.png"]).await;
+    let root = press_share(
+        &world,
+        &mina,
+        &world.channel("board").make_private(),
+        &["plan.png", "quokka.png"],
+    )
+    .await;
     assert_contains!(mina.sees_modal("quokka.png").await.text(), "zanzibar");
     assert_eq!(posted(&world, "dev"), "");
 
     mina.pick(INCLUDE, &["plan.png"]).await;
     mina.submit().await;
     world.advance(TimeDelta::seconds(5)).await;
-    mina.edit(&root.replies().into_iter().find(|reply| !reply.is_from_bot()).unwrap(), "Indexes help queries a lot")
+    mina.edit(
+        &root
+            .replies()
+            .into_iter()
+            .find(|reply| !reply.is_from_bot())
+            .unwrap(),
+        "Indexes help queries a lot",
+    )
+    .await;
+    mina.on(&mina.sees_dm("Update the note").await)
+        .click("Update the note")
         .await;
-    mina.on(&mina.sees_dm("Update the note").await).click("Update the note").await;
     world.settle().await;
     assert_contains!(posted(&world, "dev"), "Indexes help");
     assert_lacks!(posted(&world, "dev"), "zanzibar");
     mina.on_home().click("Edit").await;
     assert_lacks!(mina.sees_modal("Edit").await.text(), "zanzibar");
-    mina.fill("Note", "Partial indexes speed up queries, and stay small").await;
+    mina.fill("Note", "Partial indexes speed up queries, and stay small")
+        .await;
     mina.submit().await;
     world.settle().await;
     mina.on_home().click("Open").await;
@@ -56,11 +90,25 @@ async fn what_is_left_out_reaches_nobody_else_through_any_edit_and_returns_on_un
         }
     }
     assert_contains!(posted(&world, "dev"), "plan.png");
-    assert_lacks!(reader.command("/til search zanzibar").await.body, "stay small");
-    let id: i64 = world.ctx.db.value(sql!("SELECT id FROM notes")).await.unwrap();
+    assert_lacks!(
+        reader.command("/til search zanzibar").await.body,
+        "stay small"
+    );
+    let id: i64 = world
+        .ctx
+        .db
+        .value(sql!("SELECT id FROM notes"))
+        .await
+        .unwrap();
     let unshare = json!({"value": format!("unshare {id}")});
-    mina.forge_action(json!({"type": "overflow", "action_id": "til:menu", "selected_option": unshare})).await;
-    assert_contains!(mina.command("/til search zanzibar").await.body, "stay small");
+    mina.forge_action(
+        json!({"type": "overflow", "action_id": "til:menu", "selected_option": unshare}),
+    )
+    .await;
+    assert_contains!(
+        mina.command("/til search zanzibar").await.body,
+        "stay small"
+    );
 }
 
 #[tokio::test]

@@ -15,25 +15,51 @@ async fn busy_pod(world: &World) -> Process {
     let api = Api::at(&pod.url);
     mina.command(&format!("/til The {NOTE} is private")).await;
     mina.command(&format!("/til search {NOTE}")).await;
-    mina.say(&world.channel("dev"), format!("A {NOTE} in a channel https://example.com/{NOTE}")).await;
-    let drop = api.create(json!({ "title": "Coffee", "quantity": 1, "codes": [CODE] })).await;
+    mina.say(
+        &world.channel("dev"),
+        format!("A {NOTE} in a channel https://example.com/{NOTE}"),
+    )
+    .await;
+    let drop = api
+        .create(json!({ "title": "Coffee", "quantity": 1, "codes": [CODE] }))
+        .await;
     assert_eq!(api.claim(&drop, "customer").await.1["code"], CODE);
     world.cli(&["schedule", "run", "weekly-digest"]).await.ok();
     world.settle().await;
 
-    assert_ne!(api.post("/drops", json!({ "title": "Again", "quantity": 1, "codes": [CODE] })).await.0, 201);
-    mina.send_raw(format!("{{\"event\": {{\"type\": \"message\", \"channel\": [\"{NOTE}\"]}}}}"), Signature::Valid)
-        .await;
-    world.slack.on("chat.postMessage").inject(Fault::Fail(Failure::Error("restricted_action")));
+    assert_ne!(
+        api.post(
+            "/drops",
+            json!({ "title": "Again", "quantity": 1, "codes": [CODE] })
+        )
+        .await
+        .0,
+        201
+    );
+    mina.send_raw(
+        format!("{{\"event\": {{\"type\": \"message\", \"channel\": [\"{NOTE}\"]}}}}"),
+        Signature::Valid,
+    )
+    .await;
+    world
+        .slack
+        .on("chat.postMessage")
+        .inject(Fault::Fail(Failure::Error("restricted_action")));
     mina.dm(format!("A {NOTE} in a draft")).await;
     world.settle().await;
-    // The database refuses a row that holds the text, and PostgreSQL's error quotes that row in its detail.
+    // The database refuses a row that holds the text, and PostgreSQL's error quotes that row in its
+    // detail.
     let refuse_notes = match world.store.is_embedded() {
         false => sql!("ALTER TABLE notes ADD CONSTRAINT refused CHECK (FALSE) NOT VALID"),
-        true => sql!("CREATE TRIGGER refused BEFORE INSERT ON notes BEGIN SELECT RAISE(ABORT, 'refused'); END"),
+        true => sql!(
+            "CREATE TRIGGER refused BEFORE INSERT ON notes BEGIN SELECT RAISE(ABORT, 'refused'); END"
+        ),
     };
     world.ctx.db.run(refuse_notes).await.unwrap();
-    assert_lacks!(mina.command(&format!("/til Another {NOTE}")).await.body, "Saved");
+    assert_lacks!(
+        mina.command(&format!("/til Another {NOTE}")).await.body,
+        "Saved"
+    );
     pod
 }
 
@@ -43,11 +69,30 @@ async fn logs_are_json_with_region_and_request_id_and_neither_they_nor_metrics_h
     let pod = busy_pod(&world).await;
     let (lines, metrics) = (pod.log_lines(), pod.ops("/metrics").await.1);
 
-    assert!(pod.log().lines().take(lines.len()).all(|line| line.starts_with("{\"region\":\"gasan\",")));
-    let failure = lines.iter().find(|line| line["message"] == "a request failed").unwrap();
+    assert!(
+        pod.log()
+            .lines()
+            .take(lines.len())
+            .all(|line| line.starts_with("{\"region\":\"gasan\","))
+    );
+    let failure = lines
+        .iter()
+        .find(|line| line["message"] == "a request failed")
+        .unwrap();
     assert_eq!(failure["span"]["request_id"].as_str().unwrap().len(), 16);
-    assert!(metrics.lines().all(|line| !line.starts_with("tilbot_") || line.contains("region=\"gasan\"")));
-    for secret in [NOTE, CODE, API_TOKEN, &world.slack.bot_token(), tilbot::sim::SIGNING_SECRET, "xapp-"] {
+    assert!(
+        metrics
+            .lines()
+            .all(|line| !line.starts_with("tilbot_") || line.contains("region=\"gasan\""))
+    );
+    for secret in [
+        NOTE,
+        CODE,
+        API_TOKEN,
+        &world.slack.bot_token(),
+        tilbot::sim::SIGNING_SECRET,
+        "xapp-",
+    ] {
         assert_lacks!(pod.log(), secret);
         assert_lacks!(metrics, secret);
     }
@@ -72,14 +117,23 @@ async fn every_metric_that_an_alert_reads_is_served() {
         assert_eq!(metrics.contains(metric), !env[needs].is_empty());
         assert!(read.remove(metric));
     }
-    read.iter().for_each(|metric| assert_contains!(metrics, format!("\n{metric}{{")));
-    for expected in ["outcome=\"ok\"", "status=\"succeeded\"", "le=\"1\"", "tilbot_outbox_parked{region=\"gasan\"} 1"] {
+    read.iter()
+        .for_each(|metric| assert_contains!(metrics, format!("\n{metric}{{")));
+    for expected in [
+        "outcome=\"ok\"",
+        "status=\"succeeded\"",
+        "le=\"1\"",
+        "tilbot_outbox_parked{region=\"gasan\"} 1",
+    ] {
         assert_contains!(metrics, expected);
     }
     assert_contains!(metrics, "tilbot_slack_token_refused{region=\"gasan\"} 0");
     world.slack.revoke_token();
     world.member("joon").command("/til help").await;
-    assert_contains!(pod.ops("/metrics").await.1, "tilbot_slack_token_refused{region=\"gasan\"} 1");
+    assert_contains!(
+        pod.ops("/metrics").await.1,
+        "tilbot_slack_token_refused{region=\"gasan\"} 1"
+    );
 }
 
 /// Asks each pod for the setup form, which only admins get.
@@ -100,7 +154,10 @@ async fn is_admin(world: &World, person: &Member) -> bool {
 #[tokio::test]
 async fn a_named_list_replaces_the_workspaces_admins_and_takes_effect_at_once() {
     let world = World::new().await;
-    let (owner, mina) = (world.add(Person::new("owner").owner()), world.member("mina"));
+    let (owner, mina) = (
+        world.add(Person::new("owner").owner()),
+        world.member("mina"),
+    );
     assert!(is_admin(&world, &owner).await && !is_admin(&world, &mina).await);
 
     world.set("admins", mina.id()).await;
@@ -117,7 +174,11 @@ async fn admin_rights_are_lost_within_a_minute_with_no_event_even_while_slack_is
     let demote: fn(&mut Person) = |person| *person = Person::new("demoted");
     let deactivate: fn(&mut Person) = |person| *person = person.clone().deactivated();
 
-    for (name, change, slack_answers) in [("mina", demote, true), ("joon", demote, false), ("sora", deactivate, true)] {
+    for (name, change, slack_answers) in [
+        ("mina", demote, true),
+        ("joon", demote, false),
+        ("sora", deactivate, true),
+    ] {
         let admin = world.admin(name);
         if name == "sora" {
             world.set("admins", admin.id()).await;
@@ -125,7 +186,11 @@ async fn admin_rights_are_lost_within_a_minute_with_no_event_even_while_slack_is
         assert!(is_admin(&world, &admin).await);
         admin.update(change).await;
         if !slack_answers {
-            world.slack.on("users.info").always().inject(Fault::Fail(Failure::Status(503)));
+            world
+                .slack
+                .on("users.info")
+                .always()
+                .inject(Fault::Fail(Failure::Status(503)));
         }
         // Use keeps nothing alive: this is the last moment at which a pod may renew its memory.
         world.advance(TimeDelta::seconds(43)).await;

@@ -1,4 +1,5 @@
-//! `tests/fixtures/` holds a small database for each engine. Every later migration has to carry it forward whole.
+//! `tests/fixtures/` holds a small database for each engine. Every later migration has to carry it
+//! forward whole.
 
 use std::{fs, path::PathBuf, process::Command};
 
@@ -9,28 +10,55 @@ use crate::{archive::archive, assert_contains, support::*};
 const POST: &str = "Worktrees share one repository between checkouts https://example.com/worktrees";
 
 fn fixture_for(store: &Store) -> PathBuf {
-    let name = if store.is_embedded() { "sqlite.sql" } else { "postgres.sql" };
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+    let name = if store.is_embedded() {
+        "sqlite.sql"
+    } else {
+        "postgres.sql"
+    };
+    PathBuf::from(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures")
+        .join(name)
 }
 
 /// The local Slack counts its ids up, so the same order gives the same ids.
 fn cast(world: &World) -> (Member, Member, Channel) {
-    (world.member("mina"), world.member("joon"), world.channel("general").invite_bot())
+    (
+        world.member("mina"),
+        world.member("joon"),
+        world.channel("general").invite_bot(),
+    )
 }
 
 fn dump(store: &Store) -> String {
     let output = match store.database_url.strip_prefix("sqlite://") {
         Some(file) => Command::new("sqlite3").args([file, ".dump"]).output(),
-        None => Command::new(PathBuf::from(std::env::var_os("TEST_PG_BIN").unwrap()).join("pg_dump"))
-            .args(["--inserts", "--no-owner", "--no-privileges", &store.database_url])
-            .output(),
+        None => {
+            Command::new(PathBuf::from(std::env::var_os("TEST_PG_BIN").unwrap()).join("pg_dump"))
+                .args([
+                    "--inserts",
+                    "--no-owner",
+                    "--no-privileges",
+                    &store.database_url,
+                ])
+                .output()
+        }
     };
     let output = output.unwrap();
     assert!(output.status.success(), "{output:?}");
-    // Without comments, psql's own commands, and settings that only some versions of the server know.
-    let is_statement =
-        |line: &&str| !line.is_empty() && !["--", "\\", "SET "].iter().any(|start| line.starts_with(start));
-    String::from_utf8(output.stdout).unwrap().lines().filter(is_statement).flat_map(|line| [line, "\n"]).collect()
+    // Without comments, psql's own commands, and settings that only some versions of the server
+    // know.
+    let is_statement = |line: &&str| {
+        !line.is_empty()
+            && !["--", "\\", "SET "]
+                .iter()
+                .any(|start| line.starts_with(start))
+    };
+    String::from_utf8(output.stdout)
+        .unwrap()
+        .lines()
+        .filter(is_statement)
+        .flat_map(|line| [line, "\n"])
+        .collect()
 }
 
 #[tokio::test]
@@ -39,24 +67,56 @@ async fn write_the_fixture() {
     let mut world = World::without_pods().await;
     let (mina, joon, general) = cast(&world);
     world.start_pods().await;
-    mina.command("/til Partial indexes skip the rows that no query wants #postgres").await;
+    mina.command("/til Partial indexes skip the rows that no query wants #postgres")
+        .await;
     mina.open_home().await;
     mina.on_home().near("Partial indexes").click("Share").await;
     mina.command("/til 부분 인덱스는 필요한 행만 담는다").await;
-    joon.say(&world.channel("dev"), Draft::new(POST).at(seoul("2027-01-06 09:00"))).await;
-    mina.shortcut("archive:bookmark", &joon.say(&general, "Lunch is at noon on Fridays").await.message).await;
+    joon.say(
+        &world.channel("dev"),
+        Draft::new(POST).at(seoul("2027-01-06 09:00")),
+    )
+    .await;
+    mina.shortcut(
+        "archive:bookmark",
+        &joon
+            .say(&general, "Lunch is at noon on Fridays")
+            .await
+            .message,
+    )
+    .await;
     joon.dm("A draft that goes to the trash").await;
-    let add = ["schedule", "add", "standup", "--cron", "5 9 * * 1", "--text", "Stand up", "--channel"];
-    world.cli(&[&add[..], &[&general.id().to_string()]].concat()).await.ok();
+    let add = [
+        "schedule",
+        "add",
+        "standup",
+        "--cron",
+        "5 9 * * 1",
+        "--text",
+        "Stand up",
+        "--channel",
+    ];
+    world
+        .cli(&[&add[..], &[&general.id().to_string()]].concat())
+        .await
+        .ok();
     let [api, _] = Api::of(&world);
-    api.claim(&api.create(json!({ "title": "Coffee", "quantity": 2, "codes": ["LATTE-1", "LATTE-2"] })).await, "early")
-        .await;
+    api.claim(
+        &api.create(json!({ "title": "Coffee", "quantity": 2, "codes": ["LATTE-1", "LATTE-2"] }))
+            .await,
+        "early",
+    )
+    .await;
     for time in ["2027-01-08 19:00", "2027-01-09 00:00", "2027-01-11 09:00"] {
         world.at(time).await;
     }
     joon.dm("A draft that is still open").await;
     world.settle().await;
-    world.slack.on("chat.postMessage").always().inject(Fault::Fail(Failure::Error("service_unavailable")));
+    world
+        .slack
+        .on("chat.postMessage")
+        .always()
+        .inject(Fault::Fail(Failure::Error("service_unavailable")));
     world.at("2027-01-11 09:05").await;
     world.stop_pods().await;
 
@@ -68,20 +128,37 @@ async fn a_database_of_the_first_release_is_migrated_with_everything_in_it() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::chosen(folder.path()).await;
     let create = if store.is_embedded() { "?mode=rwc" } else { "" };
-    let old = Database::connect(format!("{}{create}", store.database_url)).await.unwrap();
-    old.execute_unprepared(&fs::read_to_string(fixture_for(&store)).unwrap()).await.unwrap();
+    let old = Database::connect(format!("{}{create}", store.database_url))
+        .await
+        .unwrap();
+    old.execute_unprepared(&fs::read_to_string(fixture_for(&store)).unwrap())
+        .await
+        .unwrap();
     old.close().await.unwrap();
 
     let mut world = World::on(store).await;
     let (mina, joon, general) = cast(&world);
-    joon.say(&world.channel("dev"), Draft::new(POST).at(seoul("2027-01-06 09:00"))).await;
-    world.jump(seoul("2027-01-11 09:10") - world.slack.now()).await;
+    joon.say(
+        &world.channel("dev"),
+        Draft::new(POST).at(seoul("2027-01-06 09:00")),
+    )
+    .await;
+    world.jump(seoul("2027-01-11 09:10") - world.now()).await;
 
     let printed = async |line: &str| world.cli(&line.split(' ').collect::<Vec<_>>()).await.ok();
     for (command, expected) in [
-        (&*format!("search 인덱스 --user {}", mina.id()), "부분 인덱스는"),
-        (&format!("search partial --user {}", joon.id()), "Partial indexes"),
-        (&format!("search worktrees --user {}", mina.id()), "Worktrees share"),
+        (
+            &*format!("search 인덱스 --user {}", mina.id()),
+            "부분 인덱스는",
+        ),
+        (
+            &format!("search partial --user {}", joon.id()),
+            "Partial indexes",
+        ),
+        (
+            &format!("search worktrees --user {}", mina.id()),
+            "Worktrees share",
+        ),
         ("schedule list", "standup"),
         ("schedule history til-reminder", "succeeded"),
         ("outbox list", "service_unavailable"),
@@ -90,7 +167,13 @@ async fn a_database_of_the_first_release_is_migrated_with_everything_in_it() {
     ] {
         assert_contains!(printed(command).await, expected);
     }
-    let drop = world.ctx.db.value::<i64>(sql!("SELECT id FROM drops")).await.unwrap().to_string();
+    let drop = world
+        .ctx
+        .db
+        .value::<i64>(sql!("SELECT id FROM drops"))
+        .await
+        .unwrap()
+        .to_string();
 
     world.start_pods().await;
     assert_eq!(general.bot_messages().len(), 1, "the post that was waiting");
@@ -100,7 +183,9 @@ async fn a_database_of_the_first_release_is_migrated_with_everything_in_it() {
     assert_contains!(joon.open_home().await.text(), "A draft that is still open");
     assert_contains!(joon.home().text(), "A draft that goes to the trash");
     let kept = archive(&world, &mina).await;
-    ["Partial indexes", "부분 인덱스는", "Lunch is at noon"].iter().for_each(|text| assert_contains!(kept, text));
+    ["Partial indexes", "부분 인덱스는", "Lunch is at noon"]
+        .iter()
+        .for_each(|text| assert_contains!(kept, text));
     mina.command("/til Written after the upgrade").await;
     world.at("2027-01-18 09:05").await;
     assert_eq!(general.bot_messages().len(), 2);

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use futures::future::{join_all, try_join_all};
-use slack_morphism::{SlackChannelId, SlackUserId};
 use tilbot::{
+    ids::{ChannelId, UserId},
     outbox::{self, Key, Message, Priority, State, review},
     slack::Content,
     workspace::audit::Actor,
@@ -20,7 +20,7 @@ pub fn key(text: &str) -> Key {
     Key::new("test", text)
 }
 
-pub fn id(channel: &Channel) -> SlackChannelId {
+pub fn id(channel: &Channel) -> ChannelId {
     channel.id().to_string().into()
 }
 
@@ -29,7 +29,11 @@ pub fn post(channel: &Channel, text: &str) -> Message {
 }
 
 pub fn dm(member: &Member, text: &str) -> Message {
-    Message::post(key(text), &SlackUserId::from(member.id().to_string()), Content::words(text))
+    Message::post(
+        key(text),
+        &UserId::from(member.id().to_string()),
+        Content::words(text),
+    )
 }
 
 pub fn operator() -> Actor {
@@ -38,7 +42,11 @@ pub fn operator() -> Actor {
 
 /// What the bot has said there, thread replies included.
 pub fn said(channel: &Channel) -> Vec<String> {
-    channel.bot_messages().iter().map(|message| message.json()["text"].as_str().unwrap().to_owned()).collect()
+    channel
+        .bot_messages()
+        .iter()
+        .map(|message| message.json()["text"].as_str().unwrap().to_owned())
+        .collect()
 }
 
 pub fn wake(world: &World) {
@@ -56,7 +64,12 @@ pub async fn send(world: &World, messages: impl IntoIterator<Item = Message>) {
 }
 
 pub async fn entry(world: &World, text: &str) -> review::Entry {
-    let id = world.ctx.db.value(sql!("SELECT id FROM outbox WHERE key = $1", key(text))).await.unwrap();
+    let id = world
+        .ctx
+        .db
+        .value(sql!("SELECT id FROM outbox WHERE key = $1", key(text)))
+        .await
+        .unwrap();
     review::find(&world.ctx.db, id).await.unwrap()
 }
 
@@ -90,12 +103,29 @@ async fn pass_seconds(world: &World, is_done: impl Fn() -> bool) {
 async fn messages_keep_their_order_in_a_conversation_whatever_fails() {
     let world = World::new().await;
     let dev = world.channel("dev");
-    let texts: Vec<String> = (0..30).map(|number| format!("message {number:02}")).collect();
-    world.slack.on(POST).containing("message 07").inject(Fault::Fail(Failure::Error("service_unavailable")));
-    world.slack.on(POST).containing("message 15").inject(Fault::Fail(Failure::Status(502)));
+    let texts: Vec<String> = (0..30)
+        .map(|number| format!("message {number:02}"))
+        .collect();
+    world
+        .slack
+        .on(POST)
+        .containing("message 07")
+        .inject(Fault::Fail(Failure::Error("service_unavailable")));
+    world
+        .slack
+        .on(POST)
+        .containing("message 15")
+        .inject(Fault::Fail(Failure::Status(502)));
 
     let priorities = [Priority::Bulk, Priority::Reply].into_iter().cycle();
-    send(&world, texts.iter().zip(priorities).map(|(text, priority)| post(&dev, text).priority(priority))).await;
+    send(
+        &world,
+        texts
+            .iter()
+            .zip(priorities)
+            .map(|(text, priority)| post(&dev, text).priority(priority)),
+    )
+    .await;
     world.advance(TimeDelta::seconds(2)).await;
     assert_eq!(said(&dev), texts[..15]);
     world.advance(PAST_THE_LEASE).await;
@@ -117,11 +147,29 @@ async fn the_same_key_queued_twice_is_one_message() {
 #[tokio::test]
 async fn a_stuck_conversation_holds_up_no_other() {
     let world = World::new().await;
-    let [hanging, failing, well] = ["hanging", "failing", "well"].map(|name| world.channel(name).invite_bot());
-    let mut gate = world.slack.on(POST).in_channel(&hanging).hold_before_effect();
-    world.slack.on(POST).in_channel(&failing).always().inject(Fault::Fail(Failure::Status(500)));
+    let [hanging, failing, well] =
+        ["hanging", "failing", "well"].map(|name| world.channel(name).invite_bot());
+    let mut gate = world
+        .slack
+        .on(POST)
+        .in_channel(&hanging)
+        .hold_before_effect();
+    world
+        .slack
+        .on(POST)
+        .in_channel(&failing)
+        .always()
+        .inject(Fault::Fail(Failure::Status(500)));
 
-    queue(&world, [post(&hanging, "held"), post(&hanging, "behind it"), post(&failing, "failing")]).await;
+    queue(
+        &world,
+        [
+            post(&hanging, "held"),
+            post(&hanging, "behind it"),
+            post(&failing, "failing"),
+        ],
+    )
+    .await;
     gate.arrived().await;
     queue(&world, [post(&well, "first"), post(&well, "second")]).await;
 
@@ -135,7 +183,12 @@ async fn a_stuck_conversation_holds_up_no_other() {
 async fn direct_messages_that_the_app_may_not_send_pause_no_channel() {
     let world = World::new().await;
     let (dev, mina) = (world.channel("dev"), world.member("mina"));
-    world.slack.on(POST).containing("private").always().inject(Fault::Fail(Failure::Error("messages_tab_disabled")));
+    world
+        .slack
+        .on(POST)
+        .containing("private")
+        .always()
+        .inject(Fault::Fail(Failure::Error("messages_tab_disabled")));
     send(&world, [dm(&mina, "private")]).await;
 
     send(&world, [post(&dev, "public")]).await;
@@ -150,34 +203,63 @@ async fn direct_messages_that_the_app_may_not_send_pause_no_channel() {
 async fn two_pods_together_stay_within_slacks_limits() {
     let world = at_slacks_own_pace().await;
     let busy = world.channel("dev");
-    let people = (0..90).map(|number| dm(&world.member(&format!("member{number}")), &format!("to {number}")));
-    let messages: Vec<_> = (0..10).map(|number| post(&busy, &format!("busy {number}"))).chain(people).collect();
+    let people = (0..90).map(|number| {
+        dm(
+            &world.member(&format!("member{number}")),
+            &format!("to {number}"),
+        )
+    });
+    let messages: Vec<_> = (0..10)
+        .map(|number| post(&busy, &format!("busy {number}")))
+        .chain(people)
+        .collect();
 
     queue(&world, messages).await;
     pass_seconds(&world, || world.slack.bot_messages().len() == 100).await;
 
     let calls = world.slack.calls_to(POST);
-    assert_eq!(calls.iter().map(|call| call.error.clone()).collect::<Vec<_>>(), vec![None; 100]);
+    assert_eq!(
+        calls
+            .iter()
+            .map(|call| call.error.clone())
+            .collect::<Vec<_>>(),
+        vec![None; 100]
+    );
     // 300 a minute are 50 in ten seconds. The rest is the burst, and a step of the clock.
     for calls in calls.windows(62) {
         assert!(calls[61].time - calls[0].time >= TimeDelta::seconds(10));
     }
-    let in_one_channel: Vec<_> = calls.iter().filter(|call| call.args["channel"] == *busy.id()).collect();
+    let in_one_channel: Vec<_> = calls
+        .iter()
+        .filter(|call| call.args["channel"] == *busy.id())
+        .collect();
     assert!(in_one_channel[9].time - in_one_channel[0].time >= TimeDelta::seconds(8));
 }
 
 #[tokio::test]
 async fn a_crowd_that_opens_drafts_at_once_gets_a_thread_each_within_slacks_limits() {
     let world = at_slacks_own_pace().await;
-    let crowd: Vec<_> = (0..40).map(|number| world.member(&format!("member{number}"))).collect();
+    let crowd: Vec<_> = (0..40)
+        .map(|number| world.member(&format!("member{number}")))
+        .collect();
 
     join_all(crowd.iter().map(|member| member.command("/til"))).await;
     pass_seconds(&world, || world.slack.bot_messages().len() == crowd.len()).await;
 
     let calls = world.slack.calls_to(POST);
     assert!(calls[39].time - calls[0].time >= TimeDelta::seconds(5));
-    assert!(crowd.iter().all(|member| member.dm_channel().bot_messages().len() == 1));
-    assert_eq!(world.count(sql!("SELECT count(*) FROM outbox WHERE resends > 0")).await, 0, "nothing was in doubt");
+    assert!(
+        crowd
+            .iter()
+            .all(|member| member.dm_channel().bot_messages().len() == 1)
+    );
+    assert_eq!(
+        world
+            .count(sql!("SELECT count(*) FROM outbox WHERE resends > 0"))
+            .await,
+        0,
+        "nothing was in doubt"
+    );
 }
 
 #[tokio::test]
@@ -186,7 +268,14 @@ async fn a_post_sent_at_once_keeps_its_place_and_is_one_message_however_many_pod
     let dev = world.channel("dev");
     let mut gate = world.slack.on(POST).hold_before_effect();
     let on_every_pod = async |text| {
-        try_join_all(world.pods.iter().map(|pod| outbox::send_at_once(&pod.ctx, post(&dev, text)))).await.unwrap()
+        try_join_all(
+            world
+                .pods
+                .iter()
+                .map(|pod| outbox::send_at_once(&pod.ctx, post(&dev, text))),
+        )
+        .await
+        .unwrap()
     };
 
     on_every_pod("first").await;
@@ -207,7 +296,10 @@ async fn retry_after_stops_every_pod_for_that_long_and_only_that_method() {
     let (dev, digest) = (world.channel("dev"), world.channel("digest"));
     let other = world.channel("other").invite_bot();
     send(&world, [post(&other, "draft")]).await;
-    world.slack.on(POST).inject(Fault::Fail(Failure::RateLimited(120)));
+    world
+        .slack
+        .on(POST)
+        .inject(Fault::Fail(Failure::RateLimited(120)));
     send(&world, [post(&dev, "limited")]).await;
     world.slack.take_calls();
 
@@ -226,7 +318,10 @@ async fn retry_after_stops_every_pod_for_that_long_and_only_that_method() {
 #[tokio::test]
 async fn home_is_published_while_posts_are_rate_limited() {
     let world = World::new().await;
-    world.slack.on(POST).inject(Fault::Fail(Failure::RateLimited(600)));
+    world
+        .slack
+        .on(POST)
+        .inject(Fault::Fail(Failure::RateLimited(600)));
     send(&world, [post(&world.channel("dev"), "limited")]).await;
     let queued = world.count(sql!("SELECT count(*) FROM outbox")).await;
 
@@ -234,26 +329,50 @@ async fn home_is_published_while_posts_are_rate_limited() {
     mina.open_home().await;
 
     assert!(mina.home_publishes() > 0);
-    assert_eq!(world.count(sql!("SELECT count(*) FROM outbox")).await, queued);
+    assert_eq!(
+        world.count(sql!("SELECT count(*) FROM outbox")).await,
+        queued
+    );
 }
 
 #[tokio::test]
 async fn a_reply_goes_ahead_of_a_thousand_reminders() {
     let world = at_slacks_own_pace().await;
-    let people: Vec<_> = (0..1000).map(|number| world.member(&format!("member{number}"))).collect();
-    let reminder = |(number, member)| dm(member, &format!("reminder {number}")).priority(Priority::Bulk);
+    let people: Vec<_> = (0..1000)
+        .map(|number| world.member(&format!("member{number}")))
+        .collect();
+    let reminder =
+        |(number, member)| dm(member, &format!("reminder {number}")).priority(Priority::Bulk);
     queue(&world, people.iter().enumerate().map(reminder)).await;
     people[0].sees_dm("reminder 0").await;
 
     // The last one's reply has to pull their reminder along.
-    queue(&world, [post(&world.channel("dev"), "a reply"), dm(&people[999], "your reply")]).await;
+    queue(
+        &world,
+        [
+            post(&world.channel("dev"), "a reply"),
+            dm(&people[999], "your reply"),
+        ],
+    )
+    .await;
     let sent_before = world.slack.calls_to(POST).len();
     people[999].sees_dm("your reply").await;
 
     let later = &world.slack.calls_to(POST)[sent_before..];
-    let place = |text| later.iter().position(|call| call.args["text"] == text).unwrap_or(0);
-    assert!(place("a reply") <= 6 && place("your reply") <= 20, "{later:#?}");
-    assert_eq!(said(&people[999].dm_channel()), ["reminder 999", "your reply"]);
+    let place = |text| {
+        later
+            .iter()
+            .position(|call| call.args["text"] == text)
+            .unwrap_or(0)
+    };
+    assert!(
+        place("a reply") <= 6 && place("your reply") <= 20,
+        "{later:#?}"
+    );
+    assert_eq!(
+        said(&people[999].dm_channel()),
+        ["reminder 999", "your reply"]
+    );
 }
 
 #[tokio::test]
@@ -261,12 +380,28 @@ async fn a_backlog_of_posts_hides_no_other_kind_of_work() {
     let world = World::new().await;
     let dev = world.channel("dev");
     send(&world, [post(&dev, "draft")]).await;
-    world.slack.on(POST).inject(Fault::Fail(Failure::RateLimited(600)));
+    world
+        .slack
+        .on(POST)
+        .inject(Fault::Fail(Failure::RateLimited(600)));
     send(&world, [post(&world.channel("digest"), "limited")]).await;
-    let waiting = |number| dm(&world.member(&format!("member{number}")), &format!("to {number}"));
+    let waiting = |number| {
+        dm(
+            &world.member(&format!("member{number}")),
+            &format!("to {number}"),
+        )
+    };
     queue(&world, (0..300).map(waiting).collect::<Vec<_>>()).await;
 
-    queue(&world, [Message::update(&key("draft"), &id(&dev), Content::words("final"))]).await;
+    queue(
+        &world,
+        [Message::update(
+            &key("draft"),
+            &id(&dev),
+            Content::words("final"),
+        )],
+    )
+    .await;
 
     dev.shows("final").await;
 }
@@ -278,7 +413,14 @@ async fn no_warning_about_midnight_goes_out_after_midnight() {
     world.at("2027-01-06 23:58").await;
     let midnight = crate::support::seoul("2027-01-07 00:00");
     world.slack.go_down();
-    send(&world, [dm(&mina, "in doubt").expires_at(midnight), dm(&mina, "waiting").expires_at(midnight)]).await;
+    send(
+        &world,
+        [
+            dm(&mina, "in doubt").expires_at(midnight),
+            dm(&mina, "waiting").expires_at(midnight),
+        ],
+    )
+    .await;
     send(&world, [dm(&mina, "timeless")]).await;
 
     world.at("2027-01-07 00:00").await;
@@ -296,10 +438,21 @@ async fn an_unreadable_row_stops_only_itself() {
     let mut world = World::without_pods().await;
     let dev = world.channel("dev");
     queue(&world, [post(&dev, "corrupt"), post(&dev, "sound")]).await;
-    world.ctx.db.run(sql!("UPDATE outbox SET payload = '{' WHERE key = $1", key("corrupt"))).await.unwrap();
+    world
+        .ctx
+        .db
+        .run(sql!(
+            "UPDATE outbox SET payload = '{' WHERE key = $1",
+            key("corrupt")
+        ))
+        .await
+        .unwrap();
 
     world.start_pods().await;
 
     assert_eq!(said(&dev), ["sound"]);
-    assert_eq!(entry(&world, "corrupt").await.error.unwrap(), "unreadable_row");
+    assert_eq!(
+        entry(&world, "corrupt").await.error.unwrap(),
+        "unreadable_row"
+    );
 }

@@ -1,4 +1,5 @@
-//! Parking and retrying, a changed channel or token, and updates and retractions that race with the send.
+//! Parking and retrying, a changed channel or token, and updates and retractions that race with the
+//! send.
 
 use tilbot::{
     outbox::{self, Message, State, Subject, review},
@@ -6,12 +7,24 @@ use tilbot::{
 };
 
 use crate::{
-    outbox::{PAST_THE_LEASE, POST, dm, entry, id, key, operator, post, queue, reaches, said, send, wake},
+    outbox::{
+        PAST_THE_LEASE, POST, dm, entry, id, key, operator, post, queue, reaches, said, send, wake,
+    },
     support::{Channel, Events, Failure, Fault, TimeDelta, World, sql},
 };
 
-async fn retry(world: &World, text: &str, elsewhere: Option<&Channel>) -> tilbot::error::Result<()> {
-    review::retry(&world.ctx, &operator(), entry(world, text).await.id, elsewhere.map(id).as_ref()).await
+async fn retry(
+    world: &World,
+    text: &str,
+    elsewhere: Option<&Channel>,
+) -> tilbot::error::Result<()> {
+    review::retry(
+        &world.ctx,
+        &operator(),
+        entry(world, text).await.id,
+        elsewhere.map(id).as_ref(),
+    )
+    .await
 }
 
 fn update(channel: &Channel, original: &str, text: &str) -> Message {
@@ -24,31 +37,58 @@ fn subject() -> Subject {
 
 async fn retract(world: &World) {
     let [delete, cancel] = outbox::retract(&[subject()]);
-    outbox::commit(&world.ctx, delete, [cancel]).await.unwrap();
+    outbox::commit_legacy(&world.ctx, delete, [cancel])
+        .await
+        .unwrap();
     wake(world);
 }
 
 #[tokio::test]
 async fn a_permanent_failure_is_parked_with_its_reason_and_can_be_retried() {
     let world = World::new().await;
-    let (old, gone) = (world.channel("old").invite_bot().archive(), world.member("gone"));
+    let (old, gone) = (
+        world.channel("old").invite_bot().archive(),
+        world.member("gone"),
+    );
     gone.update(|person| person.deactivated = true).await;
     send(&world, [post(&old, "archived"), dm(&gone, "deactivated")]).await;
     world.advance(TimeDelta::minutes(5)).await;
 
-    for (text, reason) in [("archived", "is_archived"), ("deactivated", "user_disabled")] {
+    for (text, reason) in [
+        ("archived", "is_archived"),
+        ("deactivated", "user_disabled"),
+    ] {
         let entry = entry(&world, text).await;
-        assert_eq!((entry.state, entry.error.as_deref()), (State::Parked, Some(reason)));
-        assert_eq!(world.slack.calls_to(POST).iter().filter(|call| call.args["text"] == text).count(), 1);
+        assert_eq!(
+            (entry.state, entry.error.as_deref()),
+            (State::Parked, Some(reason))
+        );
+        assert_eq!(
+            world
+                .slack
+                .calls_to(POST)
+                .iter()
+                .filter(|call| call.args["text"] == text)
+                .count(),
+            1
+        );
     }
-    assert!(retry(&world, "deactivated", Some(&world.channel("dev"))).await.is_err(), "a DM stays private");
+    assert!(
+        retry(&world, "deactivated", Some(&world.channel("dev")))
+            .await
+            .is_err(),
+        "a DM stays private"
+    );
 
     old.unarchive();
     send(&world, [post(&old, "not held up")]).await;
     retry(&world, "archived", None).await.unwrap();
     world.settle().await;
     assert_eq!(said(&old), ["not held up", "archived"]);
-    assert!(retry(&world, "archived", None).await.is_err(), "it is no longer parked");
+    assert!(
+        retry(&world, "archived", None).await.is_err(),
+        "it is no longer parked"
+    );
 }
 
 #[tokio::test]
@@ -56,7 +96,10 @@ async fn a_message_parked_while_in_doubt_is_not_sent_twice_by_a_retry() {
     let world = World::new().await;
     let other = world.channel("other").invite_bot();
     world.slack.set_events(Events::Drop);
-    world.slack.on(POST).inject(Fault::LoseReply(Failure::Disconnect));
+    world
+        .slack
+        .on(POST)
+        .inject(Fault::LoseReply(Failure::Disconnect));
     send(&world, [post(&other, "doubt")]).await;
     other.remove_bot();
     world.advance(PAST_THE_LEASE).await;
@@ -73,12 +116,26 @@ async fn a_message_parked_while_in_doubt_is_not_sent_twice_by_a_retry() {
 #[tokio::test]
 async fn a_retry_to_another_channel_takes_the_whole_thread_and_the_latest_words() {
     let world = World::new().await;
-    let (old, dev) = (world.channel("old").invite_bot().archive(), world.channel("dev"));
+    let (old, dev) = (
+        world.channel("old").invite_bot().archive(),
+        world.channel("dev"),
+    );
     let page = |text| post(&old, text).under(&key("root"));
-    send(&world, [post(&old, "root"), page("parked page"), update(&old, "root", "new root")]).await;
+    send(
+        &world,
+        [
+            post(&old, "root"),
+            page("parked page"),
+            update(&old, "root", "new root"),
+        ],
+    )
+    .await;
     assert_eq!(entry(&world, "parked page").await.state, State::Parked);
     // This one is still queued at the retry.
-    world.slack.on(POST).inject(Fault::Fail(Failure::RateLimited(60)));
+    world
+        .slack
+        .on(POST)
+        .inject(Fault::Fail(Failure::RateLimited(60)));
     send(&world, [post(&world.channel("digest"), "limited")]).await;
     send(&world, [page("queued page")]).await;
 
@@ -93,12 +150,26 @@ async fn a_retry_to_another_channel_takes_the_whole_thread_and_the_latest_words(
 async fn a_retried_update_does_not_overwrite_a_later_one() {
     let world = World::new().await;
     let dev = world.channel("dev");
-    world.slack.on("chat.update").inject(Fault::Fail(Failure::Error("is_inactive")));
-    send(&world, [post(&dev, "first"), update(&dev, "first", "second")]).await;
-    let parked = world.ctx.db.value(sql!("SELECT id FROM outbox WHERE state = 'parked'")).await.unwrap();
+    world
+        .slack
+        .on("chat.update")
+        .inject(Fault::Fail(Failure::Error("is_inactive")));
+    send(
+        &world,
+        [post(&dev, "first"), update(&dev, "first", "second")],
+    )
+    .await;
+    let parked = world
+        .ctx
+        .db
+        .value(sql!("SELECT id FROM outbox WHERE state = 'parked'"))
+        .await
+        .unwrap();
     send(&world, [update(&dev, "first", "third")]).await;
 
-    review::retry(&world.ctx, &operator(), parked, None).await.unwrap();
+    review::retry(&world.ctx, &operator(), parked, None)
+        .await
+        .unwrap();
     world.settle().await;
 
     assert_eq!(said(&dev), ["third"]);
@@ -109,7 +180,10 @@ async fn a_changed_channel_id_is_followed_even_if_slack_says_so_late() {
     let world = World::new().await;
     let other = world.channel("other").invite_bot();
     send(&world, [post(&other, "before")]).await;
-    let to_the_old_id = [post(&other, "parked"), post(&other, "in its thread").under(&key("parked"))];
+    let to_the_old_id = [
+        post(&other, "parked"),
+        post(&other, "in its thread").under(&key("parked")),
+    ];
     let old_update = update(&other, "before", "edited");
     world.slack.set_events(Events::Hold);
     other.change_id();
@@ -144,7 +218,15 @@ async fn a_revoked_token_parks_nothing_and_delivery_resumes_once_it_is_replaced(
     let mut world = World::new().await;
     let (dev, mina) = (world.channel("dev"), world.member("mina"));
     world.slack.revoke_token();
-    send(&world, [post(&dev, "first"), post(&dev, "second"), dm(&mina, "direct")]).await;
+    send(
+        &world,
+        [
+            post(&dev, "first"),
+            post(&dev, "second"),
+            dm(&mina, "direct"),
+        ],
+    )
+    .await;
     for _ in 0..25 {
         world.advance(TimeDelta::minutes(1)).await;
     }
@@ -167,7 +249,11 @@ async fn of_updates_that_wait_behind_a_send_only_the_last_goes() {
     queue(&world, [post(&dev, "first")]).await;
     gate.arrived().await;
 
-    queue(&world, ["second", "third", "fourth"].map(|text| update(&dev, "first", text))).await;
+    queue(
+        &world,
+        ["second", "third", "fourth"].map(|text| update(&dev, "first", text)),
+    )
+    .await;
     gate.release().await;
     world.settle().await;
 
@@ -179,8 +265,15 @@ async fn of_updates_that_wait_behind_a_send_only_the_last_goes() {
 async fn an_update_in_doubt_is_repeated_before_the_next() {
     let world = World::new().await;
     let dev = world.channel("dev");
-    world.slack.on("chat.update").inject(Fault::Fail(Failure::Status(500)));
-    send(&world, [post(&dev, "first"), update(&dev, "first", "second")]).await;
+    world
+        .slack
+        .on("chat.update")
+        .inject(Fault::Fail(Failure::Status(500)));
+    send(
+        &world,
+        [post(&dev, "first"), update(&dev, "first", "second")],
+    )
+    .await;
     send(&world, [update(&dev, "first", "third")]).await;
 
     world.advance(PAST_THE_LEASE).await;
@@ -194,8 +287,16 @@ async fn errors_that_slack_calls_temporary_park_nothing() {
     let dev = world.channel("dev");
     send(&world, [post(&dev, "first")]).await;
 
-    for error in ["update_failed", "file_update_failed", "external_channel_migrating", "accesslimited"] {
-        world.slack.on("chat.update").inject(Fault::Fail(Failure::Error(error)));
+    for error in [
+        "update_failed",
+        "file_update_failed",
+        "external_channel_migrating",
+        "accesslimited",
+    ] {
+        world
+            .slack
+            .on("chat.update")
+            .inject(Fault::Fail(Failure::Error(error)));
         send(&world, [update(&dev, "first", &error.replace('_', " "))]).await;
         world.advance(PAST_THE_LEASE).await;
 
@@ -209,7 +310,15 @@ async fn a_retraction_in_mid_send_deletes_the_message_and_cancels_what_waits() {
     let dev = world.channel("dev");
     let mut gate = world.slack.on(POST).hold_before_effect();
     let waiting = post(&dev, "waiting").about(&subject());
-    queue(&world, [post(&dev, "under way").about(&subject()), waiting, update(&dev, "under way", "edited")]).await;
+    queue(
+        &world,
+        [
+            post(&dev, "under way").about(&subject()),
+            waiting,
+            update(&dev, "under way", "edited"),
+        ],
+    )
+    .await;
     gate.arrived().await;
 
     retract(&world).await;
@@ -224,7 +333,10 @@ async fn a_retraction_in_mid_send_deletes_the_message_and_cancels_what_waits() {
 
 #[tokio::test]
 async fn a_message_retracted_while_in_doubt_is_deleted_if_it_arrived_and_never_sent_if_not() {
-    for (fault, end) in [(Fault::LoseReply as fn(_) -> _, State::Retracted), (Fault::Fail, State::Cancelled)] {
+    for (fault, end) in [
+        (Fault::LoseReply as fn(_) -> _, State::Retracted),
+        (Fault::Fail, State::Cancelled),
+    ] {
         let world = World::new().await;
         let dev = world.channel("dev");
         world.slack.set_events(Events::Drop);
@@ -235,6 +347,12 @@ async fn a_message_retracted_while_in_doubt_is_deleted_if_it_arrived_and_never_s
         world.advance(PAST_THE_LEASE).await;
 
         assert!(said(&dev).is_empty());
-        assert_eq!((entry(&world, "doubt").await.state, world.slack.calls_to(POST).len()), (end, 1));
+        assert_eq!(
+            (
+                entry(&world, "doubt").await.state,
+                world.slack.calls_to(POST).len()
+            ),
+            (end, 1)
+        );
     }
 }

@@ -31,7 +31,8 @@ async fn with_events(events: Events) -> World {
 }
 
 fn looks(world: &World) -> usize {
-    world.slack.calls_to("conversations.history").len() + world.slack.calls_to("conversations.replies").len()
+    world.slack.calls_to("conversations.history").len()
+        + world.slack.calls_to("conversations.replies").len()
 }
 
 /// One message for each unknown outcome, in a channel of its own.
@@ -39,10 +40,16 @@ async fn send_each(world: &World, fault: fn(Failure) -> Fault) -> Vec<Channel> {
     let mut channels = Vec::new();
     for (number, failure) in UNKNOWN.into_iter().enumerate() {
         let channel = world.channel(&format!("channel{number}")).invite_bot();
-        world.slack.on(POST).in_channel(&channel).inject(fault(failure));
+        world
+            .slack
+            .on(POST)
+            .in_channel(&channel)
+            .inject(fault(failure));
         channels.push(channel);
     }
-    let both = |channel: &Channel| ["doubt", "next"].map(|text| post(channel, &format!("{text} {}", channel.name())));
+    let both = |channel: &Channel| {
+        ["doubt", "next"].map(|text| post(channel, &format!("{text} {}", channel.name())))
+    };
     send(world, channels.iter().flat_map(both)).await;
     channels
 }
@@ -50,7 +57,10 @@ async fn send_each(world: &World, fault: fn(Failure) -> Fault) -> Vec<Channel> {
 #[track_caller]
 fn assert_each_has_both(channels: &[Channel]) {
     for channel in channels {
-        assert_eq!(said(channel), ["doubt", "next"].map(|text| format!("{text} {}", channel.name())));
+        assert_eq!(
+            said(channel),
+            ["doubt", "next"].map(|text| format!("{text} {}", channel.name()))
+        );
     }
 }
 
@@ -115,9 +125,19 @@ async fn a_send_that_hangs_is_abandoned_before_its_lease_ends() {
 async fn nothing_is_sent_again_while_the_look_fails() {
     let world = without_events().await;
     let dev = world.channel("dev");
-    world.slack.on(POST).inject(Fault::LoseReply(Failure::Disconnect));
-    for failure in [Failure::Status(500), Failure::RateLimited(20), Failure::Error("service_unavailable")] {
-        world.slack.on("conversations.history").inject(Fault::Fail(failure));
+    world
+        .slack
+        .on(POST)
+        .inject(Fault::LoseReply(Failure::Disconnect));
+    for failure in [
+        Failure::Status(500),
+        Failure::RateLimited(20),
+        Failure::Error("service_unavailable"),
+    ] {
+        world
+            .slack
+            .on("conversations.history")
+            .inject(Fault::Fail(failure));
     }
     send(&world, [post(&dev, "doubt")]).await;
 
@@ -132,10 +152,22 @@ async fn nothing_is_sent_again_while_the_look_fails() {
 #[tokio::test]
 async fn the_look_reads_every_page_and_is_not_fooled_by_the_same_words() {
     let world = without_events().await;
-    let (dev, digest, mina) = (world.channel("dev"), world.channel("digest"), world.member("mina"));
+    let (dev, digest, mina) = (
+        world.channel("dev"),
+        world.channel("digest"),
+        world.member("mina"),
+    );
     world.slack.configure(|config| config.page_size = 2);
-    world.slack.on(POST).in_channel(&dev).inject(Fault::LoseReply(Failure::Disconnect));
-    world.slack.on(POST).in_channel(&digest).inject(Fault::Fail(Failure::Disconnect));
+    world
+        .slack
+        .on(POST)
+        .in_channel(&dev)
+        .inject(Fault::LoseReply(Failure::Disconnect));
+    world
+        .slack
+        .on(POST)
+        .in_channel(&digest)
+        .inject(Fault::Fail(Failure::Disconnect));
     send(&world, [post(&dev, "buried"), post(&digest, "imitated")]).await;
     for _ in 0..5 {
         mina.say(&dev, "chatter").await;
@@ -151,27 +183,55 @@ async fn the_look_reads_every_page_and_is_not_fooled_by_the_same_words() {
 async fn doubts_are_settled_in_threads_and_direct_messages() {
     for fault in [Fault::LoseReply, Fault::Fail] {
         let world = without_events().await;
-        let (dev, digest, mina) = (world.channel("dev"), world.channel("digest"), world.member("mina"));
+        let (dev, digest, mina) = (
+            world.channel("dev"),
+            world.channel("digest"),
+            world.member("mina"),
+        );
         mina.say(&digest, "a question").await;
         let question = digest.shows("a question").await;
         for text in ["own thread", "answer", "direct"] {
-            world.slack.on(POST).containing(text).inject(fault(Failure::Status(500)));
+            world
+                .slack
+                .on(POST)
+                .containing(text)
+                .inject(fault(Failure::Status(500)));
         }
         let answer = post(&digest, "answer").in_thread(&question.ts().to_string().into());
         let under_root = post(&dev, "own thread").under(&key("root"));
-        send(&world, [post(&dev, "root"), under_root, answer, dm(&mina, "direct")]).await;
+        send(
+            &world,
+            [post(&dev, "root"), under_root, answer, dm(&mina, "direct")],
+        )
+        .await;
 
         world.advance(PAST_THE_LEASE).await;
 
         assert_eq!(said(&dev), ["root", "own thread"]);
-        assert_eq!((dev.messages()[0].replies().len(), question.replies().len()), (1, 1));
+        assert_eq!(
+            (dev.messages()[0].replies().len(), question.replies().len()),
+            (1, 1)
+        );
         assert_eq!(said(&mina.dm_channel()), ["direct"]);
-        assert_eq!(world.count(sql!("SELECT count(*) FROM outbox WHERE op = 'post' AND state <> 'sent'")).await, 0);
+        assert_eq!(
+            world
+                .count(sql!(
+                    "SELECT count(*) FROM outbox WHERE op = 'post' AND state <> 'sent'"
+                ))
+                .await,
+            0
+        );
     }
 }
 
 fn file(channel: &Channel) -> Message {
-    Message::file(key("file"), &id(channel), "notes.txt", b"my notes".to_vec(), None)
+    Message::file(
+        key("file"),
+        &id(channel),
+        "notes.txt",
+        b"my notes".to_vec(),
+        None,
+    )
 }
 
 #[tokio::test]
@@ -185,7 +245,13 @@ async fn a_file_arrives_once_whichever_step_fails() {
 
             world.advance(PAST_THE_LEASE).await;
 
-            assert_eq!(dev.bot_messages().iter().map(|message| message.files().len()).collect::<Vec<_>>(), [1]);
+            assert_eq!(
+                dev.bot_messages()
+                    .iter()
+                    .map(|message| message.files().len())
+                    .collect::<Vec<_>>(),
+                [1]
+            );
             assert_eq!(entry(&world, "file").await.state, State::Sent);
         }
     }
@@ -214,8 +280,16 @@ async fn a_file_that_slack_shares_after_the_look_is_not_uploaded_again() {
 async fn a_late_copy_is_deleted_when_its_sender_hears_of_it() {
     let world = without_events().await;
     let dev = world.channel("dev");
-    let mut gate = world.slack.on(POST).containing("twice").hold_before_effect();
-    queue(&world, [post(&dev, "root"), post(&dev, "twice").under(&key("root"))]).await;
+    let mut gate = world
+        .slack
+        .on(POST)
+        .containing("twice")
+        .hold_before_effect();
+    queue(
+        &world,
+        [post(&dev, "root"), post(&dev, "twice").under(&key("root"))],
+    )
+    .await;
     gate.arrived().await;
     world.jump(PAST_THE_LEASE).await;
     let kept = dev.shows("twice").await;
@@ -224,7 +298,14 @@ async fn a_late_copy_is_deleted_when_its_sender_hears_of_it() {
     gate.release().await;
     world.settle().await;
 
-    assert_eq!(dev.messages()[0].replies().iter().map(|reply| reply.ts()).collect::<Vec<_>>(), [kept.ts()]);
+    assert_eq!(
+        dev.messages()[0]
+            .replies()
+            .iter()
+            .map(|reply| reply.ts())
+            .collect::<Vec<_>>(),
+        [kept.ts()]
+    );
     assert_eq!(entry(&world, "twice").await.late_copies, 1);
 }
 
@@ -248,11 +329,21 @@ async fn a_late_copy_is_deleted_at_its_event_or_else_by_a_later_look() {
             world.advance(TimeDelta::hours(3)).await;
         }
 
-        assert_eq!(dev.bot_messages().iter().map(|message| message.ts()).collect::<Vec<_>>(), [kept.ts()]);
+        assert_eq!(
+            dev.bot_messages()
+                .iter()
+                .map(|message| message.ts())
+                .collect::<Vec<_>>(),
+            [kept.ts()]
+        );
         assert_eq!(entry(&world, "twice").await.late_copies, 1);
         world.advance(TimeDelta::hours(25)).await;
-        let open = sql!("SELECT count(*) FROM outbox WHERE state IN ('queued', 'sending', 'unsure')");
-        eventually("the sweeps end", async || (world.count(open.clone()).await == 0).then_some(())).await;
+        let open =
+            sql!("SELECT count(*) FROM outbox WHERE state IN ('queued', 'sending', 'unsure')");
+        eventually("the sweeps end", async || {
+            (world.count(open.clone()).await == 0).then_some(())
+        })
+        .await;
     };
     tokio::join!(late_copy(Events::Deliver), late_copy(Events::Drop));
 }

@@ -1,9 +1,12 @@
-use crate::support::*;
 use tilbot::features::posts;
+
+use crate::support::*;
 
 /// The excerpts of the posts that may be shown, oldest first.
 pub async fn shown(world: &World) -> Vec<String> {
-    let posts = posts::store::select(&world.ctx.db, sql!("TRUE ORDER BY posts.ts")).await.unwrap();
+    let posts = posts::store::select(&world.ctx.db, sql!("TRUE ORDER BY posts.ts"))
+        .await
+        .unwrap();
     posts.into_iter().map(|post| post.excerpt).collect()
 }
 
@@ -20,7 +23,12 @@ async fn posts_follow_their_edits_and_deletions() {
     world.settle().await;
 
     assert_eq!(shown(&world).await, ["Partial indexes skip rows"]);
-    assert_eq!(world.count(sql!("SELECT count(*) FROM posts WHERE body LIKE '%Wrong%'")).await, 0);
+    assert_eq!(
+        world
+            .count(sql!("SELECT count(*) FROM posts WHERE body LIKE '%Wrong%'"))
+            .await,
+        0
+    );
     world.advance(TimeDelta::days(1)).await;
     assert_eq!(world.count(sql!("SELECT max(replies) FROM posts")).await, 1);
 }
@@ -52,7 +60,10 @@ async fn events_that_come_backwards_or_twice_end_the_same() {
     world.advance(TimeDelta::minutes(1)).await;
 
     assert_eq!(shown(&world).await, ["third wording", "delivered twice"]);
-    assert_eq!(world.count(sql!("SELECT max(reactions) FROM posts")).await, 1);
+    assert_eq!(
+        world.count(sql!("SELECT max(reactions) FROM posts")).await,
+        1
+    );
 }
 
 #[tokio::test]
@@ -61,8 +72,10 @@ async fn an_event_asks_slack_nothing_and_mentions_are_named_within_a_minute() {
     let [mina, _] = ["mina", "joon"].map(|name| world.member(name));
     world.slack.take_calls();
 
-    mina.say(&world.channel("random").invite_bot(), "Not a tech channel").await;
-    mina.say(&world.channel("dev"), "@joon showed me bisect").await;
+    mina.say(&world.channel("random").invite_bot(), "Not a tech channel")
+        .await;
+    mina.say(&world.channel("dev"), "@joon showed me bisect")
+        .await;
     assert_eq!(world.slack.calls_to("users.info").len(), 0);
     world.advance(TimeDelta::minutes(1)).await;
 
@@ -76,17 +89,27 @@ async fn adding_a_tech_channel_joins_it_and_reads_in_ninety_days() {
     world.slack.configure(|config| config.page_size = 2);
     let (mina, infra) = (world.member("mina"), world.channel("infra"));
     for days in [91, 89, 30, 7, 1] {
-        let written = world.slack.now() - TimeDelta::days(days);
-        mina.say(&infra, Draft::new(format!("{days} days ago")).at(written)).await;
+        let written = world.now() - TimeDelta::days(days);
+        mina.say(&infra, Draft::new(format!("{days} days ago")).at(written))
+            .await;
     }
 
     let mut without_token = world.env("cli");
     without_token.remove("SLACK_BOT_TOKEN");
-    run(world.folder.path(), &without_token, &["settings", "set", "tech-channels", &infra.id().to_string()]).await.ok();
+    run(
+        world.folder.path(),
+        &without_token,
+        &["settings", "set", "tech-channels", &infra.id().to_string()],
+    )
+    .await
+    .ok();
     world.settle().await;
 
     assert!(infra.has_bot());
-    assert_eq!(shown(&world).await, ["89 days ago", "30 days ago", "7 days ago", "1 days ago"]);
+    assert_eq!(
+        shown(&world).await,
+        ["89 days ago", "30 days ago", "7 days ago", "1 days ago"]
+    );
 }
 
 #[tokio::test]
@@ -108,7 +131,10 @@ async fn missed_edits_and_deletions_of_old_posts_arrive_within_a_day() {
     assert_eq!(shown(&world).await.len(), 7);
     world.advance(TimeDelta::hours(13)).await;
 
-    assert_eq!(shown(&world).await, ["a better tip", "tip number 2", "tip number 5"]);
+    assert_eq!(
+        shown(&world).await,
+        ["a better tip", "tip number 2", "tip number 5"]
+    );
 }
 
 #[tokio::test]
@@ -125,7 +151,12 @@ async fn a_channel_made_private_or_shared_leaves_within_five_minutes_without_an_
         assert_eq!(shown(&world).await, [""; 0]);
 
         world.advance(TimeDelta::days(31)).await;
-        assert_eq!(world.count(sql!("SELECT count(*) FROM posts WHERE body <> ''")).await, 0);
+        assert_eq!(
+            world
+                .count(sql!("SELECT count(*) FROM posts WHERE body <> ''"))
+                .await,
+            0
+        );
     }
 }
 
@@ -169,7 +200,10 @@ async fn an_erased_person_is_not_read_back_in_but_may_post_again() {
     let old = mina.say(&dev, "From before").await;
     world.advance(TimeDelta::seconds(5)).await;
 
-    world.cli(&["erase", "--user", &mina.id().to_string(), "--yes"]).await.ok();
+    world
+        .cli(&["erase", "--user", &mina.id().to_string(), "--yes"])
+        .await
+        .ok();
     // Long enough for the empty row to be pruned.
     world.advance(TimeDelta::days(8)).await;
     mina.edit(&old, "From before, edited").await;
@@ -182,18 +216,28 @@ async fn an_erased_person_is_not_read_back_in_but_may_post_again() {
 #[tokio::test]
 async fn sharers_are_the_authors_of_posts_and_shared_notes_but_not_of_chatter() {
     let world = World::new().await;
-    let ([mina, joon, sora], dev) = (["mina", "joon", "sora"].map(|name| world.member(name)), world.channel("dev"));
-    let start = world.slack.now() - TimeDelta::seconds(1);
+    let ([mina, joon, sora], dev) = (
+        ["mina", "joon", "sora"].map(|name| world.member(name)),
+        world.channel("dev"),
+    );
+    let start = world.now() - TimeDelta::seconds(1);
     mina.say(&dev, "git has worktrees").await;
     share_a_note(&world, &joon, "jq has a stream mode").await;
     sora.say(&dev, "thanks!").await;
     sora.command("/til a private note").await;
 
     let sharers = async |from| {
-        let ids = posts::sharers(&world.ctx.db, from, from + TimeDelta::days(1)).await.unwrap();
-        ids.into_iter().map(|id| id.0).collect::<std::collections::BTreeSet<_>>()
+        let ids = posts::sharers(&world.ctx.db, from, from + TimeDelta::days(1))
+            .await
+            .unwrap();
+        ids.into_iter()
+            .map(|id| id.0)
+            .collect::<std::collections::BTreeSet<_>>()
     };
-    assert_eq!(sharers(start).await, [mina.id().to_string(), joon.id().to_string()].into());
+    assert_eq!(
+        sharers(start).await,
+        [mina.id().to_string(), joon.id().to_string()].into()
+    );
     assert!(sharers(start + TimeDelta::hours(1)).await.is_empty());
 }
 
@@ -201,23 +245,39 @@ async fn sharers_are_the_authors_of_posts_and_shared_notes_but_not_of_chatter() 
 async fn a_file_or_a_reply_sent_to_the_channel_counts() {
     let world = World::new().await;
     let (mina, dev) = (world.member("mina"), world.channel("dev"));
-    let upload = Upload { name: "flamegraph.svg".into(), bytes: "<svg/>".into() };
+    let upload = Upload {
+        name: "flamegraph.svg".into(),
+        bytes: "<svg/>".into(),
+    };
     let picture = mina.say(&dev, Draft::new("").file(upload)).await;
-    mina.reply(&picture, Draft::new("The wide bar is JSON parsing").broadcast()).await;
+    mina.reply(
+        &picture,
+        Draft::new("The wide bar is JSON parsing").broadcast(),
+    )
+    .await;
     world.advance(TimeDelta::days(1)).await;
 
-    let counted = posts::store::select(&world.ctx.db, sql!("posts.counts ORDER BY posts.ts")).await.unwrap();
+    let counted = posts::store::select(&world.ctx.db, sql!("posts.counts ORDER BY posts.ts"))
+        .await
+        .unwrap();
     let titles: Vec<_> = counted.iter().map(|post| &post.title).collect();
     assert_eq!(titles, ["flamegraph.svg", "The wide bar is JSON parsing"]);
 }
 
 #[tokio::test]
 async fn a_note_whose_copy_is_deleted_in_slack_is_private_again_event_or_not() {
-    for (events, wait) in [(Events::Deliver, TimeDelta::zero()), (Events::Drop, TimeDelta::hours(13))] {
+    for (events, wait) in [
+        (Events::Deliver, TimeDelta::zero()),
+        (Events::Drop, TimeDelta::hours(13)),
+    ] {
         let world = World::new().await;
         let copy = share_a_note(&world, &world.member("mina"), "Shared in haste").await;
         world.advance(TimeDelta::days(1)).await;
-        let shared = async || world.count(sql!("SELECT count(*) FROM notes WHERE share IS NOT NULL")).await;
+        let shared = async || {
+            world
+                .count(sql!("SELECT count(*) FROM notes WHERE share IS NOT NULL"))
+                .await
+        };
         assert_eq!(shared().await, 1);
 
         world.slack.set_events(events);
@@ -257,17 +317,33 @@ async fn a_crowd_of_posts_and_their_edits_arriving_at_once_all_end_as_edited() {
     futures::future::join_all((0..20).map(post_and_edit)).await;
     world.slack.release_events_at_once().await;
 
-    assert_eq!(shown(&world).await.iter().filter(|text| text.starts_with("Second")).count(), 20);
+    assert_eq!(
+        shown(&world)
+            .await
+            .iter()
+            .filter(|text| text.starts_with("Second"))
+            .count(),
+        20
+    );
 }
 
 #[tokio::test]
 async fn a_post_keeps_its_table_and_only_the_link_of_what_it_forwards() {
     let world = World::new().await;
     let (mina, dev) = (world.member("mina"), world.channel("dev"));
-    let secret = mina.say(&world.channel("leads").make_private(), "The launch slips").await;
+    let secret = mina
+        .say(&world.channel("leads").make_private(), "The launch slips")
+        .await;
 
-    mina.say(&dev, Draft::new("").table(&[&["Engine", "ms"], &["SQLite", "3"]])).await;
+    mina.say(
+        &dev,
+        Draft::new("").table(&[&["Engine", "ms"], &["SQLite", "3"]]),
+    )
+    .await;
     mina.say(&dev, Draft::new("").forwarding(&secret)).await;
 
-    assert_eq!(shown(&world).await, ["Engine | ms SQLite | 3", secret.permalink()]);
+    assert_eq!(
+        shown(&world).await,
+        ["Engine | ms SQLite | 3", secret.permalink()]
+    );
 }

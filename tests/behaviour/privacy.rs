@@ -3,7 +3,9 @@ use sea_orm::{ConnectionTrait, Database, DatabaseConnection, QueryResult, Statem
 use crate::{assert_contains, assert_lacks, support::*};
 
 async fn query(db: &DatabaseConnection, text: &str) -> Vec<QueryResult> {
-    db.query_all_raw(Statement::from_string(db.get_database_backend(), text)).await.unwrap()
+    db.query_all_raw(Statement::from_string(db.get_database_backend(), text))
+        .await
+        .unwrap()
 }
 
 /// Every table's name with each of its columns.
@@ -13,8 +15,14 @@ pub async fn columns(world: &World) -> Vec<(String, String)> {
     } else {
         "SELECT table_name::text, column_name::text FROM information_schema.columns WHERE table_schema = 'public'"
     };
-    let rows = query(&Database::connect(&world.store.database_url).await.unwrap(), columns).await;
-    rows.iter().map(|row| (row.try_get_by(0).unwrap(), row.try_get_by(1).unwrap())).collect()
+    let rows = query(
+        &Database::connect(&world.store.database_url).await.unwrap(),
+        columns,
+    )
+    .await;
+    rows.iter()
+        .map(|row| (row.try_get_by(0).unwrap(), row.try_get_by(1).unwrap()))
+        .collect()
 }
 
 /// The tables in which `needle` stands anywhere in any row.
@@ -25,8 +33,9 @@ pub async fn tables_holding(world: &World, needle: &str) -> Vec<String> {
     let mut holding = Vec::new();
     for (table, column) in columns(world).await {
         let text = format!("lower(CAST(\"{column}\" AS TEXT))");
-        let search =
-            format!("SELECT 1 FROM \"{table}\" WHERE {text} LIKE lower('%{needle}%') OR {text} LIKE '%{hex}%'");
+        let search = format!(
+            "SELECT 1 FROM \"{table}\" WHERE {text} LIKE lower('%{needle}%') OR {text} LIKE '%{hex}%'"
+        );
         if !query(&db, &search).await.is_empty() {
             holding.push(table);
         }
@@ -37,10 +46,20 @@ pub async fn tables_holding(world: &World, needle: &str) -> Vec<String> {
 }
 
 async fn leave_traces(world: &World, person: &Member) {
-    let post = person.say(&world.channel("dev"), "A zanzibar post about how indexes speed up queries").await;
+    let post = person
+        .say(
+            &world.channel("dev"),
+            "A zanzibar post about how indexes speed up queries",
+        )
+        .await;
     person.shortcut("archive:bookmark", &post).await;
-    world.member("reader").shortcut("archive:bookmark", &post).await;
-    person.command("/til a shared zanzibar note about partial indexes").await;
+    world
+        .member("reader")
+        .shortcut("archive:bookmark", &post)
+        .await;
+    person
+        .command("/til a shared zanzibar note about partial indexes")
+        .await;
     person.click("Share").await;
     person.dm("a zanzibar draft").await;
     person.open_home().await;
@@ -54,9 +73,20 @@ async fn assert_erased(world: &World, person: &Member) {
     world.settle().await;
     world.at("2027-01-18 09:00").await;
     assert_eq!(tables_holding(world, "zanzibar").await, [""; 0]);
-    assert_eq!(tables_holding(world, &person.id().to_string()).await, ["audit", "erasures"]);
+    assert_eq!(
+        tables_holding(world, &person.id().to_string()).await,
+        ["audit", "erasures"]
+    );
     for channel in ["dev", "digest"] {
-        assert_lacks!(world.channel(channel).bot_messages().iter().map(Message::text).collect::<String>(), "zanzibar");
+        assert_lacks!(
+            world
+                .channel(channel)
+                .bot_messages()
+                .iter()
+                .map(Message::text)
+                .collect::<String>(),
+            "zanzibar"
+        );
     }
 }
 

@@ -22,7 +22,8 @@ use crate::{
 const WORD: &str = "zanzibar";
 const NONE: [&str; 0] = [];
 
-/// A new table belongs here only if it can hold nobody's words, name or id. Otherwise give it a row in `live_fully`.
+/// A new table belongs here only if it can hold nobody's words, name or id. Otherwise give it a row
+/// in `live_fully`.
 const IMPERSONAL: &[&str] = &[
     "clock",
     "codes",
@@ -51,18 +52,35 @@ const IMPERSONAL: &[&str] = &[
 fn zip_of(notes: usize) -> Draft {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for number in 0..notes {
-        zip.start_file(format!("{number}.md"), zip::write::SimpleFileOptions::default()).unwrap();
+        zip.start_file(
+            format!("{number}.md"),
+            zip::write::SimpleFileOptions::default(),
+        )
+        .unwrap();
         write!(zip, "Imported {WORD} note {number}").unwrap();
     }
-    Draft::new("").file(Upload::new(&format!("{WORD}.zip"), zip.finish().unwrap().into_inner()))
+    Draft::new("").file(Upload::new(
+        &format!("{WORD}.zip"),
+        zip.finish().unwrap().into_inner(),
+    ))
 }
 
 fn refuse(world: &World, method: &str, code: &'static str) {
-    world.slack.on(method).always().inject(Fault::Fail(Failure::Error(code)));
+    world
+        .slack
+        .on(method)
+        .always()
+        .inject(Fault::Fail(Failure::Error(code)));
 }
 
 async fn erase(world: &World, person: &Member) {
-    privacy::erase(&world.ctx, &Actor::CommandLine("test".into()), &person.id().to_string().into()).await.unwrap();
+    privacy::erase(
+        &world.ctx,
+        &Actor::CommandLine("test".into()),
+        &person.id().to_string().into(),
+    )
+    .await
+    .unwrap();
 }
 
 async fn edit_newest(world: &World, author: &Member, text: &str) {
@@ -76,17 +94,37 @@ async fn edit_newest(world: &World, author: &Member, text: &str) {
 
 /// Uses every feature, and leaves messages and jobs in every state of waiting.
 async fn live_fully(world: &World, mina: &Member) {
-    let (dev, reader, id) = (world.channel("dev"), world.member("reader"), mina.id().to_string());
-    let post = mina.say(&dev, format!("A {WORD} post about how indexes speed up queries")).await;
-    let aside = mina.say(&world.channel("secret").make_private(), format!("A {WORD} aside")).await;
-    for (member, message) in [(mina, &post), (mina, &aside), (&reader, &post), (&reader, &aside)] {
+    let (dev, reader, id) = (
+        world.channel("dev"),
+        world.member("reader"),
+        mina.id().to_string(),
+    );
+    let post = mina
+        .say(
+            &dev,
+            format!("A {WORD} post about how indexes speed up queries"),
+        )
+        .await;
+    let aside = mina
+        .say(
+            &world.channel("secret").make_private(),
+            format!("A {WORD} aside"),
+        )
+        .await;
+    for (member, message) in [
+        (mina, &post),
+        (mina, &aside),
+        (&reader, &post),
+        (&reader, &aside),
+    ] {
         member.shortcut("archive:bookmark", message).await;
     }
     mina.dm(zip_of(30)).await;
     mina.dm(format!("A {WORD} draft for the trash")).await;
     world.at("2027-01-08 19:00").await;
     world.at("2027-01-09 00:00").await;
-    mina.dm(Draft::new(format!("A {WORD} note with a quote")).forwarding(&aside)).await;
+    mina.dm(Draft::new(format!("A {WORD} note with a quote")).forwarding(&aside))
+        .await;
     world.settle().await;
     mina.open_home().await;
     mina.on_home().click("Done").await;
@@ -97,11 +135,26 @@ async fn live_fully(world: &World, mina: &Member) {
     world.at("2027-01-11 09:00").await;
     assert_contains!(world.channel("digest").bot_messages()[0].text(), WORD);
 
-    let (channel, period) = (dev.id().to_string(), ["--shared-from", "2027-01-01", "--shared-to", "2027-01-11"]);
-    let create = ["drop", "create", "--title", "Coffee", "--quantity", "5", "--channel", &channel];
+    let (channel, period) = (
+        dev.id().to_string(),
+        ["--shared-from", "2027-01-01", "--shared-to", "2027-01-11"],
+    );
+    let create = [
+        "drop",
+        "create",
+        "--title",
+        "Coffee",
+        "--quantity",
+        "5",
+        "--channel",
+        &channel,
+    ];
     world.cli(&[&create[..], &period].concat()).await.ok();
     world.settle().await;
-    assert_contains!(crate::drops_slack::claim(world, mina, &dev.shows("Coffee").await).await, "You won");
+    assert_contains!(
+        crate::drops_slack::claim(world, mina, &dev.shows("Coffee").await).await,
+        "You won"
+    );
     mina.dm(format!("An open {WORD} draft")).await;
     mina.command(&format!("/til A shared {WORD} note")).await;
     mina.sees_home("A shared").await;
@@ -117,27 +170,55 @@ async fn live_fully(world: &World, mina: &Member) {
         mina.on_home().near(text).click("Share").await;
         world.settle().await;
     };
-    world.slack.on("chat.postMessage").containing("Parked").inject(Fault::Fail(Failure::Error("restricted_action")));
+    world
+        .slack
+        .on("chat.postMessage")
+        .containing("Parked")
+        .inject(Fault::Fail(Failure::Error("restricted_action")));
     share_another("Parked").await;
     // Slack's event about the message would end the doubt.
     world.slack.set_events(Events::Drop);
-    world.slack.on("chat.postMessage").containing("Unsure").inject(Fault::LoseReply(Failure::Disconnect));
+    world
+        .slack
+        .on("chat.postMessage")
+        .containing("Unsure")
+        .inject(Fault::LoseReply(Failure::Disconnect));
     share_another("Unsure").await;
     world.slack.set_events(Events::Deliver);
     share_another("Queued").await;
     refuse(world, "files.getUploadURLExternal", "file_uploads_disabled");
     mina.on_home().click("Export my notes").await;
-    world.slack.on("download").always().inject(Fault::Fail(Failure::Status(503)));
+    world
+        .slack
+        .on("download")
+        .always()
+        .inject(Fault::Fail(Failure::Status(503)));
     mina.dm(zip_of(1)).await;
     mina.on_home().fill("Search", WORD).await;
     world.settle().await;
 
-    let waiting = sql!("SELECT DISTINCT state FROM outbox WHERE payload LIKE $1 ORDER BY 1", format!("%{WORD}%"));
-    assert_eq!(world.ctx.db.values::<String>(waiting).await.unwrap(), ["parked", "queued", "unsure"]);
-    let states = sql!("SELECT DISTINCT state FROM notes WHERE author = $1 ORDER BY 1", id);
-    assert_eq!(world.ctx.db.values::<String>(states).await.unwrap(), ["done", "draft", "trashed"]);
+    let waiting = sql!(
+        "SELECT DISTINCT state FROM outbox WHERE payload LIKE $1 ORDER BY 1",
+        format!("%{WORD}%")
+    );
+    assert_eq!(
+        world.ctx.db.values::<String>(waiting).await.unwrap(),
+        ["parked", "queued", "unsure"]
+    );
+    let states = sql!(
+        "SELECT DISTINCT state FROM notes WHERE author = $1 ORDER BY 1",
+        id
+    );
+    assert_eq!(
+        world.ctx.db.values::<String>(states).await.unwrap(),
+        ["done", "draft", "trashed"]
+    );
     // As from a time when the pods shared no Redis.
-    let place = sql!("INSERT INTO home_states VALUES ($1, $2, 0, 1) ON CONFLICT DO NOTHING", id, WORD);
+    let place = sql!(
+        "INSERT INTO home_states VALUES ($1, $2, 0, 1) ON CONFLICT DO NOTHING",
+        id,
+        WORD
+    );
     world.ctx.db.run(place).await.unwrap();
 }
 
@@ -145,10 +226,16 @@ async fn live_fully(world: &World, mina: &Member) {
 fn outside_the_tables(world: &World) -> String {
     let Some(url) = &world.store.redis_url else {
         // In another process: closing the files in this one would drop SQLite's locks on them.
-        let read = std::process::Command::new("sh").args(["-c", "cat tilbot.db*"]).current_dir(&world.folder).output();
+        let read = std::process::Command::new("sh")
+            .args(["-c", "cat tilbot.db*"])
+            .current_dir(&world.folder)
+            .output();
         return String::from_utf8_lossy(&read.unwrap().stdout).into_owned();
     };
-    let mut redis = redis::Client::open(url.as_str()).unwrap().get_connection().unwrap();
+    let mut redis = redis::Client::open(url.as_str())
+        .unwrap()
+        .get_connection()
+        .unwrap();
     let keys: Vec<String> = redis.keys(world.ctx.cache.key(format_args!("*"))).unwrap();
     let contents = |key: String| {
         let kind: String = redis::cmd("TYPE").arg(&key).query(&mut redis).unwrap();
@@ -170,8 +257,17 @@ async fn nothing_is_left(world: World) {
     let mina = world.member("mina-quokka");
     let id = mina.id().to_string();
     live_fully(&world, &mina).await;
-    let mut untried: BTreeSet<String> = columns(&world).await.into_iter().map(|(table, _)| table).collect();
-    for table in [tables_holding(&world, WORD).await, tables_holding(&world, &id).await].concat() {
+    let mut untried: BTreeSet<String> = columns(&world)
+        .await
+        .into_iter()
+        .map(|(table, _)| table)
+        .collect();
+    for table in [
+        tables_holding(&world, WORD).await,
+        tables_holding(&world, &id).await,
+    ]
+    .concat()
+    {
         untried.remove(&table);
     }
     untried.retain(|table| !IMPERSONAL.contains(&&**table) && !table.starts_with("search_terms"));
@@ -192,7 +288,15 @@ async fn nothing_is_left(world: World) {
         assert!(!outside_the_tables(&world).contains(trace), "{trace}");
     }
     assert_eq!(tables_holding(&world, &id).await, ["audit", "erasures"]);
-    assert_lacks!(world.channel("dev").bot_messages().iter().map(Message::text).collect::<String>(), WORD);
+    assert_lacks!(
+        world
+            .channel("dev")
+            .bot_messages()
+            .iter()
+            .map(Message::text)
+            .collect::<String>(),
+        WORD
+    );
 }
 
 #[tokio::test]
@@ -213,14 +317,20 @@ async fn an_import_that_is_under_way_adds_nothing_afterwards() {
     let mina = world.member("mina");
     mina.dm(zip_of(4000)).await;
     let imported = async || world.count(sql!("SELECT count(*) FROM notes")).await;
-    let so_far = eventually("the import has begun", async || Some(imported().await).filter(|count| *count > 0)).await;
+    let so_far = eventually("the import has begun", async || {
+        Some(imported().await).filter(|count| *count > 0)
+    })
+    .await;
 
     erase(&world, &mina).await;
     world.settle().await;
 
     assert!(so_far < 4000);
     assert_eq!(tables_holding(&world, WORD).await, NONE);
-    assert_eq!(tables_holding(&world, &mina.id().to_string()).await, ["audit", "erasures"]);
+    assert_eq!(
+        tables_holding(&world, &mina.id().to_string()).await,
+        ["audit", "erasures"]
+    );
 }
 
 #[tokio::test]
@@ -230,15 +340,25 @@ async fn late_events_and_slow_requests_store_nothing_and_the_person_can_start_af
     world.slack.set_events(Events::Hold);
     mina.dm(format!("A {WORD} draft")).await;
     mina.dm(zip_of(1)).await;
-    let mut gate = world.slack.on("users.info").containing(&jun.id().to_string()).hold_before_effect();
+    let mut gate = world
+        .slack
+        .on("users.info")
+        .containing(&jun.id().to_string())
+        .hold_before_effect();
     let ctx = &world.pods[0].ctx;
-    let slow = people::find(ctx, &mina.id().to_string().into()).await.unwrap();
+    let slow = people::find(ctx, &mina.id().to_string().into())
+        .await
+        .unwrap();
     let erasing = async {
         gate.arrived().await;
         erase(&world, &jun).await;
         gate.release().await;
     };
-    let lookup = async { people::find(ctx, &jun.id().to_string().into()).await.unwrap() };
+    let lookup = async {
+        people::find(ctx, &jun.id().to_string().into())
+            .await
+            .unwrap()
+    };
     tokio::join!(lookup, erasing);
 
     erase(&world, &mina).await;
@@ -249,7 +369,10 @@ async fn late_events_and_slow_requests_store_nothing_and_the_person_can_start_af
     assert!(slow.refuse_if_erased(ctx).await.is_err());
     assert_eq!(tables_holding(&world, WORD).await, NONE);
     for person in [&mina, &jun] {
-        assert_eq!(tables_holding(&world, &person.id().to_string()).await, ["audit", "erasures"]);
+        assert_eq!(
+            tables_holding(&world, &person.id().to_string()).await,
+            ["audit", "erasures"]
+        );
     }
     assert_contains!(mina.command("/til Afresh").await.body, "Saved");
 }
@@ -261,7 +384,16 @@ async fn an_erasure_waits_for_a_write_that_has_passed_the_guard_and_then_removes
     let id = mina.id().to_string();
     let tx = world.ctx.db.begin().await.unwrap();
     let guard = erasure::none_since(&id, world.ctx.now());
-    assert_eq!(tx.run(sql!("INSERT INTO preferences (person) SELECT $1 WHERE $2", id, guard)).await.unwrap(), 1);
+    assert_eq!(
+        tx.run(sql!(
+            "INSERT INTO preferences (person) SELECT $1 WHERE $2",
+            id,
+            guard
+        ))
+        .await
+        .unwrap(),
+        1
+    );
 
     let commit_late = async {
         tokio::time::sleep(Duration::from_secs(1)).await;
@@ -277,9 +409,16 @@ async fn a_statement_that_began_before_an_erasure_was_committed_sees_it() {
     let world = World::without_pods().await;
     let tx = world.ctx.db.begin().await.unwrap();
     tx.run(erasure::wait_for_writers("U1")).await.unwrap();
-    tx.run(sql!("INSERT INTO erasures (person, at, under_way) VALUES ('U1', :now, TRUE)")).await.unwrap();
+    tx.run(sql!(
+        "INSERT INTO erasures (person, at, under_way) VALUES ('U1', :now, TRUE)"
+    ))
+    .await
+    .unwrap();
 
-    let write = sql!("INSERT INTO preferences (person) SELECT 'U1' WHERE $1", erasure::none_since("U1", sql!(":now")));
+    let write = sql!(
+        "INSERT INTO preferences (person) SELECT 'U1' WHERE $1",
+        erasure::none_since("U1", sql!(":now"))
+    );
     let commit_late = async {
         tokio::time::sleep(Duration::from_secs(1)).await;
         tx.commit().await.unwrap();
@@ -301,7 +440,12 @@ async fn an_interrupted_erasure_of_many_notes_takes_no_new_ones_and_is_completed
         WORD
     );
     world.ctx.db.run(many).await.unwrap();
-    world.ctx.db.run(sql!("DELETE FROM search_backlog")).await.unwrap();
+    world
+        .ctx
+        .db
+        .run(sql!("DELETE FROM search_backlog"))
+        .await
+        .unwrap();
     let left = async |world: &World| world.count(sql!("SELECT count(*) FROM notes")).await;
     let begun = eventually("it has begun", async || {
         (world.count(sql!("SELECT count(*) FROM erasures")).await == 1).then_some(())
@@ -326,7 +470,9 @@ async fn a_refused_update_keeps_no_text_once_it_is_edited_out_or_deleted() {
     let world = World::new().await;
     let mina = world.member("mina");
     mina.dm("A harmless start").await;
-    mina.on(&mina.sees_dm("This is now a draft").await).click("Done").await;
+    mina.on(&mina.sees_dm("This is now a draft").await)
+        .click("Done")
+        .await;
     mina.sees_home("Today's notes").await;
     mina.on_home().click("Share").await;
     world.settle().await;

@@ -4,11 +4,18 @@ const FRIDAY: &str = "2027-01-08 19:00";
 const MIDNIGHT: &str = "2027-01-09 00:00";
 
 fn reminders(member: &Member) -> Vec<Message> {
-    member.dm_channel().bot_messages().into_iter().filter(|message| message.text().contains('⏰')).collect()
+    member
+        .dm_channel()
+        .bot_messages()
+        .into_iter()
+        .filter(|message| message.text().contains('⏰'))
+        .collect()
 }
 
 async fn drafts(world: &World) -> i64 {
-    world.count(sql!("SELECT count(*) FROM notes WHERE state = 'draft'")).await
+    world
+        .count(sql!("SELECT count(*) FROM notes WHERE state = 'draft'"))
+        .await
 }
 
 async fn with_a_draft() -> (World, Member, Message) {
@@ -22,7 +29,10 @@ async fn with_a_draft() -> (World, Member, Message) {
 #[tokio::test]
 async fn one_reminder_names_every_draft_and_midnight_moves_them_to_the_trash() {
     let (world, mina, root) = with_a_draft().await;
-    let (idle, jun) = (world.member("idle"), world.add(Person::new("jun").locale("ko-KR")));
+    let (idle, jun) = (
+        world.member("idle"),
+        world.add(Person::new("jun").locale("ko-KR")),
+    );
     mina.dm("a good idea").await;
     jun.dm("절반의 생각").await;
     idle.command("/til all finished").await;
@@ -30,12 +40,22 @@ async fn one_reminder_names_every_draft_and_midnight_moves_them_to_the_trash() {
 
     world.at(FRIDAY).await;
     let [reminder] = reminders(&mina).try_into().unwrap();
-    assert_contains!(reminder.text(), "2 unfinished notes. They will be deleted at midnight, at the end of Fri, Jan 8");
-    assert_contains!(reminder.json().to_string(), root.permalink().split('?').next().unwrap());
+    assert_contains!(
+        reminder.text(),
+        "2 unfinished notes. They will be deleted at midnight, at the end of Fri, Jan 8"
+    );
+    assert_contains!(
+        reminder.json().to_string(),
+        root.permalink().split('?').next().unwrap()
+    );
     assert_contains!(reminders(&jun)[0].text(), "1월 8일 (금) 밤 자정에 삭제돼요");
     assert!(reminders(&idle).is_empty());
-    mina.on(&reminder).near("a good idea").click("Keep as a note").await;
-    mina.sees_ephemeral("Kept as a private note: a good idea").await;
+    mina.on(&reminder)
+        .near("a good idea")
+        .click("Keep as a note")
+        .await;
+    mina.sees_ephemeral("Kept as a private note: a good idea")
+        .await;
 
     world.at("2027-01-08 23:59").await;
     assert_eq!(drafts(&world).await, 2);
@@ -53,14 +73,20 @@ async fn fifty_drafts_make_one_reminder_with_the_rest_in_its_thread() {
     let world = World::new().await;
     let mina = world.member("mina");
     for number in 0..50 {
-        mina.dm(format!("idea {number} {}", "<&> ".repeat(30))).await;
+        mina.dm(format!("idea {number} {}", "<&> ".repeat(30)))
+            .await;
     }
     world.settle().await;
 
     world.at(FRIDAY).await;
 
     let [reminder] = reminders(&mina).try_into().unwrap();
-    let all: String = reminder.replies().iter().chain([&reminder]).map(Message::text).collect();
+    let all: String = reminder
+        .replies()
+        .iter()
+        .chain([&reminder])
+        .map(Message::text)
+        .collect();
     assert_eq!(all.matches("[Keep as a note]").count(), 50);
 }
 
@@ -68,7 +94,11 @@ async fn fifty_drafts_make_one_reminder_with_the_rest_in_its_thread() {
 async fn any_change_after_the_reminder_spares_a_draft_even_without_its_event() {
     let world = World::new().await;
     let mina = world.member("mina");
-    let (added, edited, trimmed) = (mina.dm("added to").await, mina.dm("edited").await, mina.dm("trimmed").await);
+    let (added, edited, trimmed) = (
+        mina.dm("added to").await,
+        mina.dm("edited").await,
+        mina.dm("trimmed").await,
+    );
     let extra = mina.reply(&trimmed, "extra").await;
     mina.dm("untouched").await;
     world.settle().await;
@@ -94,7 +124,11 @@ async fn a_draft_started_after_the_reminder_or_whose_thread_cannot_be_read_is_sp
     mina.dm("an evening thought").await;
     world.settle().await;
 
-    world.slack.on("conversations.replies").always().inject(Fault::Fail(Failure::Status(503)));
+    world
+        .slack
+        .on("conversations.replies")
+        .always()
+        .inject(Fault::Fail(Failure::Status(503)));
     world.at(MIDNIGHT).await;
 
     assert_eq!(drafts(&world).await, 2);
@@ -103,10 +137,16 @@ async fn a_draft_started_after_the_reminder_or_whose_thread_cannot_be_read_is_sp
 #[tokio::test]
 async fn a_reminder_that_came_under_three_hours_before_midnight_deletes_nothing() {
     let (world, mina, _) = with_a_draft().await;
-    world.slack.on("chat.postMessage").always().inject(Fault::Fail(Failure::Error("service_unavailable")));
+    world
+        .slack
+        .on("chat.postMessage")
+        .always()
+        .inject(Fault::Fail(Failure::Error("service_unavailable")));
     world.at(FRIDAY).await;
 
-    world.jump(TimeDelta::hours(2) + TimeDelta::minutes(1)).await;
+    world
+        .jump(TimeDelta::hours(2) + TimeDelta::minutes(1))
+        .await;
     world.slack.heal();
     world.advance(TimeDelta::minutes(1)).await;
     world.at(MIDNIGHT).await;
@@ -117,7 +157,11 @@ async fn a_reminder_that_came_under_three_hours_before_midnight_deletes_nothing(
 #[tokio::test]
 async fn there_is_no_warning_about_midnight_after_midnight() {
     let (world, mina, _) = with_a_draft().await;
-    world.slack.on("chat.postMessage").always().inject(Fault::Fail(Failure::Error("service_unavailable")));
+    world
+        .slack
+        .on("chat.postMessage")
+        .always()
+        .inject(Fault::Fail(Failure::Error("service_unavailable")));
     world.at(FRIDAY).await;
 
     world.at(MIDNIGHT).await;
@@ -130,7 +174,10 @@ async fn there_is_no_warning_about_midnight_after_midnight() {
 #[tokio::test]
 async fn the_reminder_states_a_retimed_cleanup_and_nothing_is_deleted_before_that() {
     let (world, mina, _) = with_a_draft().await;
-    world.cli(&["schedule", "set", "til-cleanup", "--cron", "30 8 * * 1"]).await.ok();
+    world
+        .cli(&["schedule", "set", "til-cleanup", "--cron", "30 8 * * 1"])
+        .await
+        .ok();
     world.at(FRIDAY).await;
     assert_contains!(reminders(&mina)[0].text(), "deleted on Mon, Jan 11, 08:30");
 
@@ -161,7 +208,9 @@ async fn turning_reminders_off_keeps_drafts_and_ends_the_reminders() {
     let (world, mina, _) = with_a_draft().await;
     world.at(FRIDAY).await;
 
-    mina.on(&reminders(&mina)[0]).click("Turn reminders off").await;
+    mina.on(&reminders(&mina)[0])
+        .click("Turn reminders off")
+        .await;
     for time in [MIDNIGHT, "2027-01-15 19:00", "2027-01-16 00:00"] {
         world.at(time).await;
     }
@@ -195,5 +244,12 @@ async fn writing_in_a_trashed_draft_restores_it_until_it_is_gone_after_thirty_da
 
     world.at("2027-02-08 02:00").await;
     assert_lacks!(mina.open_home().await.text(), "forgotten for good");
-    assert_eq!(world.count(sql!("SELECT count(*) FROM draft_parts WHERE body LIKE 'forgotten%'")).await, 0);
+    assert_eq!(
+        world
+            .count(sql!(
+                "SELECT count(*) FROM draft_parts WHERE body LIKE 'forgotten%'"
+            ))
+            .await,
+        0
+    );
 }

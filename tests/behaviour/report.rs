@@ -10,8 +10,9 @@ async fn two_months() -> World {
     let world = World::new().await;
     let (dev, infra) = (world.channel("dev"), add_infra(&world).await);
     let [mina, joon, sora] = ["mina", "joon", "sora"].map(|name| world.member(name));
-    let say =
-        async |author: &Member, channel, text: &str, time| author.say(channel, Draft::new(text).at(seoul(time))).await;
+    let say = async |author: &Member, channel, text: &str, time| {
+        author.say(channel, Draft::new(text).at(seoul(time))).await
+    };
     say(&mina, &dev, "An early tip", "2026-12-01 00:00").await;
     say(&joon, &dev, "thanks!", "2026-12-02 10:00").await;
     say(&mina, &dev, "A late tip", "2026-12-31 23:59").await;
@@ -29,7 +30,17 @@ async fn two_months() -> World {
 async fn the_report_counts_by_month_and_channel_beside_the_period_before() {
     let world = two_months().await;
 
-    let csv = world.cli(&["report", "--from", "2026-12-01", "--to", "2027-01-31", "--csv"]).await.ok();
+    let csv = world
+        .cli(&[
+            "report",
+            "--from",
+            "2026-12-01",
+            "--to",
+            "2027-01-31",
+            "--csv",
+        ])
+        .await
+        .ok();
 
     let csv = csv.replace(['\u{feff}', '"', '\t'], "");
     let expected = [
@@ -53,12 +64,29 @@ async fn the_report_counts_by_month_and_channel_beside_the_period_before() {
 async fn any_span_of_days_stands_beside_as_many_days_before_it() {
     let world = two_months().await;
 
-    let report = world.cli(&["report", "--from", "2027-01-03", "--to", "2027-01-05", "--json"]).await.json();
+    let report = world
+        .cli(&[
+            "report",
+            "--from",
+            "2027-01-03",
+            "--to",
+            "2027-01-05",
+            "--json",
+        ])
+        .await
+        .json();
 
     let total = &report["totals"][0];
-    assert_eq!(total["period_before"], json!({"from": "2026-12-31", "to": "2027-01-02"}));
     assert_eq!(
-        (&total["posts"], &total["before"]["posts"], &total["before"]["reactions"]),
+        total["period_before"],
+        json!({"from": "2026-12-31", "to": "2027-01-02"})
+    );
+    assert_eq!(
+        (
+            &total["posts"],
+            &total["before"]["posts"],
+            &total["before"]["reactions"]
+        ),
         (&json!(2), &json!(2), &json!(2))
     );
 }
@@ -66,12 +94,29 @@ async fn any_span_of_days_stands_beside_as_many_days_before_it() {
 #[tokio::test]
 async fn a_period_that_makes_no_sense_is_refused() {
     let world = World::without_pods().await;
-    let refusal = async |from, to| world.cli(&["report", "--from", from, "--to", to]).await.error();
+    let refusal = async |from, to| {
+        world
+            .cli(&["report", "--from", from, "--to", to])
+            .await
+            .error()
+    };
 
-    assert_contains!(refusal("2027-02-01", "2027-01-01").await, "is after the last");
-    assert_contains!(refusal("2001-01-01", "2027-01-01").await, "60 months at most");
-    assert_contains!(refusal("2027-02-30", "2027-03-01").await, "not a day in the calendar");
-    assert_contains!(refusal("03/04/2027", "2027-05-01").await, "day or the month first");
+    assert_contains!(
+        refusal("2027-02-01", "2027-01-01").await,
+        "is after the last"
+    );
+    assert_contains!(
+        refusal("2001-01-01", "2027-01-01").await,
+        "60 months at most"
+    );
+    assert_contains!(
+        refusal("2027-02-30", "2027-03-01").await,
+        "not a day in the calendar"
+    );
+    assert_contains!(
+        refusal("03/04/2027", "2027-05-01").await,
+        "day or the month first"
+    );
 }
 
 #[tokio::test]
@@ -81,7 +126,10 @@ async fn admins_see_it_in_their_tab_and_get_it_as_csv() {
 
     open_page(&admin, "Participation").await;
     let page = admin.home().text().replace('*', "");
-    assert_contains!(page, "All channels\nSharers 2 (1) · first-time 1 (1) · posts 3 (2) · reactions 2 (0)");
+    assert_contains!(
+        page,
+        "All channels\nSharers 2 (1) · first-time 1 (1) · posts 3 (2) · reactions 2 (0)"
+    );
     assert_contains!(page, "#infra\nSharers 2 (0)");
     admin.click("Earlier month").await;
     admin.sees_home("Later month").await;
@@ -89,8 +137,28 @@ async fn admins_see_it_in_their_tab_and_get_it_as_csv() {
 
     let (name, csv) = file_sent_to(&world, &admin).await;
     assert_eq!(name, "participation-2026-12.csv");
-    assert_eq!(csv, world.cli(&["report", "--from", "2026-01-01", "--to", "2026-12-31", "--csv"]).await.ok());
-    assert_eq!(world.count(sql!("SELECT count(*) FROM audit WHERE action = 'report export'")).await, 2);
+    assert_eq!(
+        csv,
+        world
+            .cli(&[
+                "report",
+                "--from",
+                "2026-01-01",
+                "--to",
+                "2026-12-31",
+                "--csv"
+            ])
+            .await
+            .ok()
+    );
+    assert_eq!(
+        world
+            .count(sql!(
+                "SELECT count(*) FROM audit WHERE action = 'report export'"
+            ))
+            .await,
+        2
+    );
 
     let mina = world.member("mina");
     mina.open_home().await;

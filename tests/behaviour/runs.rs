@@ -50,24 +50,41 @@ impl Schedulers {
         });
         let mut pods = Vec::new();
         for env in ["gasan", "pangyo"].map(|name| world.env(name)) {
-            let ctx = Ctx::open(Config::read(Purpose::Command, &|name| env.get(name).cloned()).unwrap()).await.unwrap();
+            let ctx =
+                Ctx::open(Config::read(Purpose::Command, &|name| env.get(name).cloned()).unwrap())
+                    .await
+                    .unwrap();
             tokio::spawn(scheduler::run(ctx.clone(), jobs.clone()));
             pods.push(ctx);
         }
-        Self { world, pods, held: held.into() }
+        Self {
+            world,
+            pods,
+            held: held.into(),
+        }
     }
 
     /// A schedule named like its job.
     async fn add(&self, job: &'static str, cron: &str, catch_up: TimeDelta) {
-        edit::create(&self.world.ctx, &operator(), &job.into(), job, &plan(cron, catch_up)).await.unwrap();
+        edit::create(
+            &self.world.ctx,
+            &operator(),
+            &job.into(),
+            job,
+            &plan(cron, catch_up),
+        )
+        .await
+        .unwrap();
     }
 
     async fn change(&self, name: &str, change: Change) {
-        edit::change(&self.world.ctx, &operator(), &name.into(), change).await.unwrap();
+        edit::change(&self.world.ctx, &operator(), &name.into(), change)
+            .await
+            .unwrap();
     }
 
     async fn at(&self, local: &str) {
-        self.jump(seoul(local) - self.world.slack.now()).await;
+        self.jump(seoul(local) - self.world.now()).await;
     }
 
     /// Returns once every schedule that came due is claimed.
@@ -77,7 +94,10 @@ impl Schedulers {
             pod.catch_up().await.unwrap();
         }
         let due = sql!("SELECT count(*) FROM schedules WHERE next_at <= :now");
-        self.until("nothing is due", async || self.world.count(due.clone()).await == 0).await;
+        self.until("nothing is due", async || {
+            self.world.count(due.clone()).await == 0
+        })
+        .await;
     }
 
     async fn until(&self, what: &str, is_so: impl AsyncFn() -> bool) {
@@ -89,19 +109,32 @@ impl Schedulers {
     }
 
     async fn schedule(&self, name: &str) -> Schedule {
-        Schedule::named(&self.world.ctx.db, &name.into()).await.unwrap()
+        Schedule::named(&self.world.ctx.db, &name.into())
+            .await
+            .unwrap()
     }
 
     /// Oldest first.
     async fn history(&self, name: &str) -> Vec<Occurrence> {
-        let newest_first = history::of(&self.world.ctx.db, self.schedule(name).await.id, 100_000).await.unwrap();
+        let newest_first = history::of(&self.world.ctx.db, self.schedule(name).await.id, 100_000)
+            .await
+            .unwrap();
         newest_first.into_iter().rev().collect()
     }
 
     /// Waits for this history, and checks that it stays so for some more turns.
     async fn shows(&self, name: &str, statuses: &[Status]) {
-        let actual = async || self.history(name).await.iter().map(|run| run.status).collect::<Vec<_>>();
-        self.until(&format!("{name} shows {statuses:?}"), async || actual().await == statuses).await;
+        let actual = async || {
+            self.history(name)
+                .await
+                .iter()
+                .map(|run| run.status)
+                .collect::<Vec<_>>()
+        };
+        self.until(&format!("{name} shows {statuses:?}"), async || {
+            actual().await == statuses
+        })
+        .await;
         for _ in 0..3 {
             self.pods.iter().for_each(scheduler::wake);
             tokio::time::sleep(Duration::from_millis(20)).await;
@@ -110,13 +143,18 @@ impl Schedulers {
     }
 
     async fn next_held(&self) -> Run {
-        self.until("a run starts", async || !self.held.lock().await.is_empty()).await;
+        self.until("a run starts", async || !self.held.lock().await.is_empty())
+            .await;
         self.held.lock().await.recv().await.unwrap()
     }
 
-    /// Puts off a held run's lease, as its pod would have done during the time that the test jumps over.
+    /// Puts off a held run's lease, as its pod would have done during the time that the test jumps
+    /// over.
     async fn keep_leases(&self) {
-        let kept = sql!("UPDATE runs SET due_at = :now + $1 WHERE status = 'running'", DAY);
+        let kept = sql!(
+            "UPDATE runs SET due_at = :now + $1 WHERE status = 'running'",
+            DAY
+        );
         self.world.ctx.db.run(kept).await.unwrap();
     }
 
@@ -149,7 +187,11 @@ async fn of_a_week_of_occurrences_only_the_latest_runs_and_the_rest_are_recorded
 
     bot.at("2027-01-13 10:00").await;
 
-    bot.shows("well", &[vec![Missed; 7 * 24 * 30 - 1], vec![Succeeded]].concat()).await;
+    bot.shows(
+        "well",
+        &[vec![Missed; 7 * 24 * 30 - 1], vec![Succeeded]].concat(),
+    )
+    .await;
 }
 
 #[tokio::test]
@@ -161,29 +203,47 @@ async fn resuming_or_retiming_fires_nothing_from_the_past() {
 
     bot.change("well", Change::Resume).await;
     bot.shows("well", &[]).await;
-    bot.change("well", Change::Plan(plan("15 11 * * *", DAY))).await;
+    bot.change("well", Change::Plan(plan("15 11 * * *", DAY)))
+        .await;
     bot.shows("well", &[]).await;
 
-    assert_eq!(bot.schedule("well").await.next_at, Some(seoul("2027-01-07 11:15")));
+    assert_eq!(
+        bot.schedule("well").await.next_at,
+        Some(seoul("2027-01-07 11:15"))
+    );
 }
 
 #[tokio::test]
 async fn a_day_declared_off_after_its_occurrence_has_run_moves_nothing() {
     let bot = Schedulers::start().await;
     for (name, cron) in [("morning", "0 11 * * WED"), ("evening", "0 18 * * WED")] {
-        let moving = Plan { on_days_off: OnDaysOff::Move, ..plan(cron, DAY) };
-        edit::create(&bot.world.ctx, &operator(), &name.into(), "well", &moving).await.unwrap();
+        let moving = Plan {
+            on_days_off: OnDaysOff::Move,
+            ..plan(cron, DAY)
+        };
+        edit::create(&bot.world.ctx, &operator(), &name.into(), "well", &moving)
+            .await
+            .unwrap();
     }
     bot.at("2027-01-06 11:05").await;
     bot.shows("morning", &[Succeeded]).await;
 
     let tx = bot.world.ctx.db.begin().await.unwrap();
-    let settings = Settings { days_off: ["2027-01-06".parse().unwrap()].into(), ..Settings::default() };
+    let settings = Settings {
+        days_off: ["2027-01-06".parse().unwrap()].into(),
+        ..Settings::default()
+    };
     edit::realign(&tx, &settings).await.unwrap();
     tx.commit().await.unwrap();
 
-    assert_eq!(bot.schedule("morning").await.next_at, Some(seoul("2027-01-13 11:00")));
-    assert_eq!(bot.schedule("evening").await.next_at, Some(seoul("2027-01-07 18:00")));
+    assert_eq!(
+        bot.schedule("morning").await.next_at,
+        Some(seoul("2027-01-13 11:00"))
+    );
+    assert_eq!(
+        bot.schedule("evening").await.next_at,
+        Some(seoul("2027-01-07 18:00"))
+    );
 }
 
 #[tokio::test]
@@ -194,13 +254,18 @@ async fn runs_of_one_schedule_never_overlap() {
     let first = bot.next_held().await;
     bot.keep_leases().await;
 
-    edit::run_now(&bot.world.ctx, &operator(), &"held".into(), "a click").await.unwrap();
+    edit::run_now(&bot.world.ctx, &operator(), &"held".into(), "a click")
+        .await
+        .unwrap();
     bot.shows("held", &[Running, Pending]).await;
     bot.finish(first).await;
 
     bot.shows("held", &[Succeeded, Running]).await;
     let both = sql!("UPDATE runs SET status = 'running'");
-    assert!(bot.world.ctx.db.run(both).await.is_err(), "the database itself refuses an overlap");
+    assert!(
+        bot.world.ctx.db.run(both).await.is_err(),
+        "the database itself refuses an overlap"
+    );
 }
 
 #[tokio::test]
@@ -216,14 +281,17 @@ async fn occurrences_that_piled_up_behind_a_slow_run_do_not_arrive_as_a_flood() 
 
     bot.finish(slow).await;
 
-    bot.shows("held", &[Succeeded, Missed, Missed, Running]).await;
+    bot.shows("held", &[Succeeded, Missed, Missed, Running])
+        .await;
 }
 
 #[tokio::test]
 async fn a_job_that_fails_or_panics_is_retried_with_backoff_then_failed_and_holds_no_other_up() {
     type Fault = fn() -> Result<Done>;
-    let faults: [(Fault, _); 2] =
-        [(|| Err(Error::fault("it broke")), "it broke"), (|| panic!("on purpose"), "the job panicked")];
+    let faults: [(Fault, _); 2] = [
+        (|| Err(Error::fault("it broke")), "it broke"),
+        (|| panic!("on purpose"), "the job panicked"),
+    ];
     for (fault, error) in faults {
         let (mut jobs, tries) = (Jobs::default(), Arc::new(AtomicUsize::new(0)));
         let counted = tries.clone();
@@ -238,16 +306,25 @@ async fn a_job_that_fails_or_panics_is_retried_with_backoff_then_failed_and_hold
         bot.shows("well", &[Succeeded]).await;
 
         for (done, backoff) in (1..).zip([4, 8, 16, 32, 64, 128]) {
-            bot.until("it has been tried", async || tries.load(SeqCst) == done).await;
+            bot.until("it has been tried", async || tries.load(SeqCst) == done)
+                .await;
             bot.shows("ill", &[Pending]).await;
-            let waits = sql!("SELECT due_at - started_at FROM runs WHERE status = 'pending' AND failures > 0");
+            let waits = sql!(
+                "SELECT due_at - started_at FROM runs WHERE status = 'pending' AND failures > 0"
+            );
             assert!((backoff * 1000..backoff * 2000).contains(&bot.world.count(waits).await));
             assert_eq!(tries.load(SeqCst), done);
             bot.jump(TimeDelta::seconds(backoff)).await;
         }
 
         bot.shows("ill", &[Failed]).await;
-        assert_eq!((tries.load(SeqCst), bot.history("ill").await[0].error.as_deref()), (7, Some(error)));
+        assert_eq!(
+            (
+                tries.load(SeqCst),
+                bot.history("ill").await[0].error.as_deref()
+            ),
+            (7, Some(error))
+        );
     }
 }
 
@@ -262,11 +339,14 @@ async fn a_run_that_has_been_taken_over_can_no_longer_write() {
     bot.jump(TimeDelta::seconds(21)).await;
     let current = bot.next_held().await;
 
-    let message = || outbox::enqueue([post(&bot.world.channel("dev"), "stale")]);
+    let message = || outbox::enqueue_legacy([post(&bot.world.channel("dev"), "stale")]);
     assert!(stale.commit(ctx, message()).await.is_err());
     assert!(stale.begin(ctx).await.is_err());
     assert!(stale.finish(ctx, message()).await.is_err());
-    assert_eq!(bot.world.count(sql!("SELECT count(*) FROM outbox")).await, 0);
+    assert_eq!(
+        bot.world.count(sql!("SELECT count(*) FROM outbox")).await,
+        0
+    );
     bot.finish(current).await;
     bot.shows("held", &[Succeeded]).await;
 }
@@ -283,8 +363,25 @@ async fn a_corrupt_schedule_stops_only_itself() {
     ];
     bot.add("well", "0 11 * * *", DAY).await;
     for damage in damages {
-        edit::create(&bot.world.ctx, &operator(), &damage.into(), "well", &plan("0 11 * * *", DAY)).await.unwrap();
-        bot.world.ctx.db.run(sql!("UPDATE schedules SET $1 WHERE name = $2", sql!(damage), damage)).await.unwrap();
+        edit::create(
+            &bot.world.ctx,
+            &operator(),
+            &damage.into(),
+            "well",
+            &plan("0 11 * * *", DAY),
+        )
+        .await
+        .unwrap();
+        bot.world
+            .ctx
+            .db
+            .run(sql!(
+                "UPDATE schedules SET $1 WHERE name = $2",
+                sql!(damage),
+                damage
+            ))
+            .await
+            .unwrap();
     }
 
     bot.at("2027-01-06 11:00").await;
@@ -300,7 +397,15 @@ async fn an_idle_pod_with_a_thousand_schedules_makes_a_few_queries_a_second() {
     let world = World::without_pods().await;
     let yearly = plan("0 9 1 6 *", DAY);
     for number in 0..1000 {
-        edit::create(&world.ctx, &operator(), &format!("s{number}").into(), "post", &yearly).await.unwrap();
+        edit::create(
+            &world.ctx,
+            &operator(),
+            &format!("s{number}").into(),
+            "post",
+            &yearly,
+        )
+        .await
+        .unwrap();
     }
     let mut env = world.env("gasan");
     env.insert("TILBOT_LOG".into(), "info,tilbot::db=trace".into());
@@ -312,7 +417,10 @@ async fn an_idle_pod_with_a_thousand_schedules_makes_a_few_queries_a_second() {
     tokio::time::sleep(Duration::from_secs(4)).await;
 
     let per_second = (round_trips() - before) / started.elapsed().as_secs_f64();
-    assert!((1.0..6.0).contains(&per_second), "{per_second} queries a second");
+    assert!(
+        (1.0..6.0).contains(&per_second),
+        "{per_second} queries a second"
+    );
 }
 
 #[tokio::test]
@@ -320,16 +428,32 @@ async fn a_pod_starts_no_more_runs_than_it_has_room_for() {
     let bot = Schedulers::start().await;
     for number in 0..40 {
         let name = format!("held-{number}").into();
-        edit::create(&bot.world.ctx, &operator(), &name, "held", &plan("0 11 * * *", DAY)).await.unwrap();
+        edit::create(
+            &bot.world.ctx,
+            &operator(),
+            &name,
+            "held",
+            &plan("0 11 * * *", DAY),
+        )
+        .await
+        .unwrap();
     }
-    let running = async || bot.world.count(sql!("SELECT count(*) FROM runs WHERE status = 'running'")).await;
+    let running = async || {
+        bot.world
+            .count(sql!("SELECT count(*) FROM runs WHERE status = 'running'"))
+            .await
+    };
 
     bot.at("2027-01-06 11:00").await;
 
-    bot.until("both pods are full", async || running().await >= 32).await;
+    bot.until("both pods are full", async || running().await >= 32)
+        .await;
     bot.shows("held-39", &[Pending]).await;
     let by_pod = sql!("SELECT count(*) FROM runs WHERE status = 'running' GROUP BY region");
-    assert_eq!(bot.world.ctx.db.values::<i64>(by_pod).await.unwrap(), [16, 16]);
+    assert_eq!(
+        bot.world.ctx.db.values::<i64>(by_pod).await.unwrap(),
+        [16, 16]
+    );
 }
 
 #[tokio::test]
@@ -339,10 +463,19 @@ async fn a_run_whose_pod_keeps_stopping_fails_and_doctor_names_it() {
     bot.at("2027-01-06 11:00").await;
 
     for _ in 0..7 {
-        bot.until("a pod has the run", async || bot.held.lock().await.try_recv().is_ok()).await;
+        bot.until("a pod has the run", async || {
+            bot.held.lock().await.try_recv().is_ok()
+        })
+        .await;
         bot.jump(TimeDelta::seconds(21)).await;
     }
 
     bot.shows("held", &[Failed]).await;
-    assert!(bot.world.cli(&["doctor"]).await.stdout.contains("schedule held"));
+    assert!(
+        bot.world
+            .cli(&["doctor"])
+            .await
+            .stdout
+            .contains("schedule held")
+    );
 }

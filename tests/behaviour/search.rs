@@ -17,18 +17,28 @@ use crate::{
 
 pub async fn titles(world: &World, person: &Member, words: &str) -> Vec<String> {
     let ctx = world.pods.first().map_or(&world.ctx, |pod| &pod.ctx);
-    let person = people::find(ctx, &person.id().to_string().into()).await.unwrap();
-    let hits = find(ctx, &person, &Query::parse(words).unwrap(), 10).await.unwrap();
+    let person = people::find(ctx, &person.id().to_string().into())
+        .await
+        .unwrap();
+    let hits = find(ctx, &person, &Query::parse(words).unwrap(), 10)
+        .await
+        .unwrap();
     hits.into_iter().map(|hit| hit.found.title).collect()
 }
 
 /// How many texts the index holds once it is current.
 pub async fn indexed(world: &World) -> i64 {
     index::catch_up(&world.ctx).await.unwrap();
-    world.count(sql!("SELECT count(*) FROM search_entries")).await
+    world
+        .count(sql!("SELECT count(*) FROM search_entries"))
+        .await
 }
 
-async fn import(world: &World, author: &Member, texts: impl IntoIterator<Item = impl Into<String>>) {
+async fn import(
+    world: &World,
+    author: &Member,
+    texts: impl IntoIterator<Item = impl Into<String>>,
+) {
     let author = author.id().to_string().into();
     let note = |text: String| store::Imported {
         id: NoteId::of(&author, &text),
@@ -50,23 +60,43 @@ async fn import(world: &World, author: &Member, texts: impl IntoIterator<Item = 
 async fn the_best_and_the_newest_matches_are_found_across_the_indexs_segments() {
     let world = World::without_pods().await;
     let mina = world.member("mina");
-    import(&world, &mina, ["# Vacuum\nIt reclaims space", "# Oldest\nA freeze is a vacuum too"]).await;
+    import(
+        &world,
+        &mina,
+        [
+            "# Vacuum\nIt reclaims space",
+            "# Oldest\nA freeze is a vacuum too",
+        ],
+    )
+    .await;
     for (segment, notes) in [(1, 40), (12, 5)] {
         indexed(&world).await;
-        let leap = sql!("INSERT INTO search_entries (id, terms) VALUES ($1, 'filler')", segment * 32_768_i64);
+        let leap = sql!(
+            "INSERT INTO search_entries (id, terms) VALUES ($1, 'filler')",
+            segment * 32_768_i64
+        );
         world.ctx.db.run(leap).await.unwrap();
-        import(&world, &mina, (0..notes).map(|number| format!("# Segment {segment}\nRun vacuum {number}"))).await;
+        import(
+            &world,
+            &mina,
+            (0..notes).map(|number| format!("# Segment {segment}\nRun vacuum {number}")),
+        )
+        .await;
     }
     indexed(&world).await;
 
     let found = titles(&world, &mina, "vacuum").await;
     assert_eq!(found[0], "Vacuum");
-    assert_eq!(found[1..7], [&["Segment 12"; 5][..], &["Segment 1"]].concat());
+    assert_eq!(
+        found[1..7],
+        [&["Segment 12"; 5][..], &["Segment 1"]].concat()
+    );
     assert_eq!(titles(&world, &mina, "freeze").await, ["Oldest"]);
 }
 
 #[tokio::test]
-async fn korean_mixed_text_and_identifiers_are_found_in_any_order_and_case_before_and_after_indexing() {
+async fn korean_mixed_text_and_identifiers_are_found_in_any_order_and_case_before_and_after_indexing()
+ {
     let world = World::without_pods().await;
     let mina = world.member("mina");
     let notes = [
@@ -96,7 +126,12 @@ async fn korean_mixed_text_and_identifiers_are_found_in_any_order_and_case_befor
         }
         assert_eq!(titles(&world, &mina, "번역 redis").await, [""; 0]);
         assert_eq!(titles(&world, &world.member("joon"), "번역").await, [""; 0]);
-        assert_eq!(world.count(sql!("SELECT count(*) FROM search_backlog")).await, backlog);
+        assert_eq!(
+            world
+                .count(sql!("SELECT count(*) FROM search_backlog"))
+                .await,
+            backlog
+        );
         assert_eq!(indexed(&world).await, 6);
     }
 }
@@ -105,22 +140,45 @@ async fn korean_mixed_text_and_identifiers_are_found_in_any_order_and_case_befor
 async fn texts_that_change_while_several_pods_index_them_end_with_their_last_words() {
     let world = World::new().await;
     let mina = world.member("mina");
-    import(&world, &mina, (0..40).map(|number| format!("Note {number}"))).await;
+    import(
+        &world,
+        &mina,
+        (0..40).map(|number| format!("Note {number}")),
+    )
+    .await;
 
     for round in 0..12 {
         let rewrite = async {
             tokio::time::sleep(std::time::Duration::from_millis(round)).await;
-            world.ctx.db.run(sql!("UPDATE notes SET body = $1", format!("round{round}x"))).await.map(drop)
+            world
+                .ctx
+                .db
+                .run(sql!("UPDATE notes SET body = $1", format!("round{round}x")))
+                .await
+                .map(drop)
         };
-        tokio::try_join!(index::catch_up(&world.pods[0].ctx), rewrite, index::catch_up(&world.ctx)).unwrap();
+        tokio::try_join!(
+            index::catch_up(&world.pods[0].ctx),
+            rewrite,
+            index::catch_up(&world.ctx)
+        )
+        .unwrap();
     }
 
     eventually("the pods have caught up", async || {
-        (world.count(sql!("SELECT count(*) FROM search_backlog")).await == 0).then_some(())
+        (world
+            .count(sql!("SELECT count(*) FROM search_backlog"))
+            .await
+            == 0)
+            .then_some(())
     })
     .await;
-    let current = sql!("SELECT count(*) FROM search_entries WHERE CAST(terms AS TEXT) LIKE '%round11x%'");
-    assert_eq!((world.count(current).await, indexed(&world).await), (40, 40));
+    let current =
+        sql!("SELECT count(*) FROM search_entries WHERE CAST(terms AS TEXT) LIKE '%round11x%'");
+    assert_eq!(
+        (world.count(current).await, indexed(&world).await),
+        (40, 40)
+    );
 }
 
 #[tokio::test]
@@ -134,14 +192,38 @@ async fn old_best_matches_come_first_however_many_newer_notes_have_their_words()
         "# Locks\nUse `SELECT ... FOR UPDATE` here.",
     ];
     import(&world, &mina, best_first).await;
-    import(&world, &mina, (0..150).map(|n| format!("# Filler {n}\nAn update came, so for now select nothing."))).await;
-    import(&world, &world.member("joon"), (0..150).map(|n| format!("# SELECT FOR UPDATE\nPrivate {n}"))).await;
+    import(
+        &world,
+        &mina,
+        (0..150).map(|n| format!("# Filler {n}\nAn update came, so for now select nothing.")),
+    )
+    .await;
+    import(
+        &world,
+        &world.member("joon"),
+        (0..150).map(|n| format!("# SELECT FOR UPDATE\nPrivate {n}")),
+    )
+    .await;
 
     let found = titles(&world, &mina, "select for update").await;
-    let best = ["SELECT FOR UPDATE", "Why select for update waits", "Update for one, select two", "Locks"];
+    let best = [
+        "SELECT FOR UPDATE",
+        "Why select for update waits",
+        "Update for one, select two",
+        "Locks",
+    ];
     assert_eq!(found[..4], best);
-    assert_eq!(found[4..], (144..150).rev().map(|n| format!("Filler {n}")).collect::<Vec<_>>());
-    assert_eq!(titles(&world, &mina, "select").await[0], "SELECT FOR UPDATE");
+    assert_eq!(
+        found[4..],
+        (144..150)
+            .rev()
+            .map(|n| format!("Filler {n}"))
+            .collect::<Vec<_>>()
+    );
+    assert_eq!(
+        titles(&world, &mina, "select").await[0],
+        "SELECT FOR UPDATE"
+    );
 }
 
 #[tokio::test]
@@ -149,7 +231,12 @@ async fn a_word_at_the_end_of_more_long_notes_than_can_be_read_finds_them_all() 
     let world = World::new().await;
     let mina = world.member("mina");
     let padding = "padding ".repeat(25_000);
-    import(&world, &mina, ["Read", "Skimmed"].map(|title| format!("# {title}\n{padding}needle"))).await;
+    import(
+        &world,
+        &mina,
+        ["Read", "Skimmed"].map(|title| format!("# {title}\n{padding}needle")),
+    )
+    .await;
     assert_eq!(indexed(&world).await, 2);
 
     mina.command("/til search needle").await;
@@ -164,7 +251,14 @@ async fn the_command_shows_excerpts_opens_the_note_and_offers_to_save_what_was_t
     let world = World::new().await;
     let mina = world.add(Person::new("mina"));
     let padding = "Nothing to see here. ".repeat(400);
-    import(&world, &mina, [format!("# Long\n{padding}\n\nSearch engines use indexes.\n\n{padding}\n\nThe end.")]).await;
+    import(
+        &world,
+        &mina,
+        [format!(
+            "# Long\n{padding}\n\nSearch engines use indexes.\n\n{padding}\n\nThe end."
+        )],
+    )
+    .await;
 
     mina.command("/til search engines use indexes").await;
     let reply = mina.sees_ephemeral("1 match for").await;
@@ -179,7 +273,10 @@ async fn the_command_shows_excerpts_opens_the_note_and_offers_to_save_what_was_t
     mina.close_modal().await;
     mina.on(&reply).click("Save as a note").await;
     mina.sees_ephemeral("Saved").await;
-    assert_eq!(titles(&world, &mina, "engines").await, ["search engines use indexes", "Long"]);
+    assert_eq!(
+        titles(&world, &mina, "engines").await,
+        ["search engines use indexes", "Long"]
+    );
 
     let yuna = world.add(Person::new("yuna").locale("ko-KR"));
     yuna.command("/til 검색 번역").await;
@@ -190,14 +287,22 @@ async fn the_command_shows_excerpts_opens_the_note_and_offers_to_save_what_was_t
 async fn a_query_without_words_or_past_its_limits_is_refused_and_not_lost() {
     let world = World::new().await;
     let mina = world.member("mina");
-    for (words, reason) in
-        [("?!".to_owned(), "Give a word"), ("word ".repeat(17), "16 words"), ("가".repeat(201), "200")]
-    {
+    for (words, reason) in [
+        ("?!".to_owned(), "Give a word"),
+        ("word ".repeat(17), "16 words"),
+        ("가".repeat(201), "200"),
+    ] {
         mina.command(&format!("/til search {words}")).await;
         let reply = mina.ephemerals().pop().unwrap().text();
         assert_contains!(reply, reason);
         assert_contains!(reply, "Save as a note");
-        assert_contains!(world.cli(&["search", &words, "--user", &mina.id().to_string()]).await.error(), reason);
+        assert_contains!(
+            world
+                .cli(&["search", &words, "--user", &mina.id().to_string()])
+                .await
+                .error(),
+            reason
+        );
     }
     mina.open_home().await;
     mina.fill("Search", &"x".repeat(2500)).await;
@@ -213,7 +318,10 @@ async fn the_box_on_either_tab_searches_and_a_lone_tag_filters_the_archive() {
 
     mina.open_home().await;
     mina.fill("Search", "rust").await;
-    assert_eq!(mina.sees_home("2 matches").await.selected_tab(), "My archive");
+    assert_eq!(
+        mina.sees_home("2 matches").await.selected_tab(),
+        "My archive"
+    );
     assert_contains!(mina.via("pangyo").open_home().await.text(), "2 matches");
     mina.fill("Search", "common").await;
     mina.sees_home("The best 25").await;
@@ -241,7 +349,10 @@ async fn finishing_editing_and_deleting_a_note_reach_search_at_once() {
     mina.fill("Note", "Semaphores count").await;
     mina.submit().await;
     assert_eq!(titles(&world, &mina, "mutex").await, [""; 0]);
-    assert_eq!(titles(&world, &mina, "semaphore").await, ["Semaphores count"]);
+    assert_eq!(
+        titles(&world, &mina, "semaphore").await,
+        ["Semaphores count"]
+    );
 
     mina.on_home().click("Delete").await;
     mina.sees_modal("Semaphores").await;
@@ -252,11 +363,21 @@ async fn finishing_editing_and_deleting_a_note_reach_search_at_once() {
 #[tokio::test]
 async fn a_posts_edit_and_deletion_reach_search_at_once_or_within_a_day_without_their_events() {
     let world = World::new().await;
-    let (mina, joon, dev) = (world.member("mina"), world.member("joon"), world.channel("dev"));
-    let (heard, missed) = (joon.say(&dev, "alpha one").await, joon.say(&dev, "alpha two").await);
+    let (mina, joon, dev) = (
+        world.member("mina"),
+        world.member("joon"),
+        world.channel("dev"),
+    );
+    let (heard, missed) = (
+        joon.say(&dev, "alpha one").await,
+        joon.say(&dev, "alpha two").await,
+    );
     let lost = joon.say(&dev, "alpha three").await;
     joon.edit(&heard, "beta one").await;
-    assert_eq!(titles(&world, &mina, "alpha").await, ["alpha three", "alpha two"]);
+    assert_eq!(
+        titles(&world, &mina, "alpha").await,
+        ["alpha three", "alpha two"]
+    );
     assert_eq!(titles(&world, &mina, "beta").await, ["beta one"]);
     joon.delete(&heard).await;
     assert_eq!(titles(&world, &mina, "beta").await, [""; 0]);
@@ -273,7 +394,10 @@ async fn a_posts_edit_and_deletion_reach_search_at_once_or_within_a_day_without_
 async fn a_result_is_bookmarked_and_then_found_by_its_remark_and_still_only_once() {
     let world = World::new().await;
     let mina = world.member("mina");
-    let post = world.member("joon").say(&world.channel("dev"), "Vacuum <!channel> reclaims space").await;
+    let post = world
+        .member("joon")
+        .say(&world.channel("dev"), "Vacuum <!channel> reclaims space")
+        .await;
 
     mina.command("/til search vacuum").await;
     let reply = mina.sees_ephemeral("1 match").await;
@@ -288,5 +412,8 @@ async fn a_result_is_bookmarked_and_then_found_by_its_remark_and_still_only_once
 
     assert_eq!(titles(&world, &mina, "vacuum").await.len(), 1);
     assert_contains!(titles(&world, &mina, "friday").await[0], "Vacuum");
-    assert_eq!(titles(&world, &world.member("joon"), "friday").await, [""; 0]);
+    assert_eq!(
+        titles(&world, &world.member("joon"), "friday").await,
+        [""; 0]
+    );
 }

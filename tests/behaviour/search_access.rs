@@ -35,13 +35,19 @@ async fn a_note_is_found_and_opened_by_others_only_while_it_is_shared_and_appear
     mina.on_home().click("Share").await;
     world.settle().await;
     for reader in [&mina, &joon] {
-        assert_eq!(titles(&world, reader, "bloom").await, ["Bloom filters may lie"]);
+        assert_eq!(
+            titles(&world, reader, "bloom").await,
+            ["Bloom filters may lie"]
+        );
     }
     try_to_open("Bloom filters").await;
     mina.on_home().click("Edit").await;
     mina.fill("Note", "Bloom filters never forget").await;
     mina.submit().await;
-    assert_eq!(titles(&world, &joon, "forget").await, ["Bloom filters never forget"]);
+    assert_eq!(
+        titles(&world, &joon, "forget").await,
+        ["Bloom filters never forget"]
+    );
 
     mina.on_home().click("Unshare").await;
     assert_eq!(titles(&world, &joon, "bloom").await, NOTHING);
@@ -53,30 +59,48 @@ async fn a_note_is_found_and_opened_by_others_only_while_it_is_shared_and_appear
 async fn a_guest_finds_only_their_own_things_and_their_channels() {
     let world = World::new().await;
     let (joon, guest) = (world.member("joon"), world.add(Person::new("gil").guest()));
-    let (dev, design) = (world.channel("dev"), world.channel("design").invite_bot().add(&guest));
+    let (dev, design) = (
+        world.channel("dev"),
+        world.channel("design").invite_bot().add(&guest),
+    );
     share(&world, &joon, "kafka shared").await;
-    world.set("tech-channels", format!("{},{}", dev.id(), design.id())).await;
+    world
+        .set("tech-channels", format!("{},{}", dev.id(), design.id()))
+        .await;
     world.settle().await;
     joon.say(&dev, "kafka dev").await;
     joon.say(&design, "kafka design").await;
     guest.command("/til kafka mine").await;
 
-    assert_eq!(titles(&world, &guest, "kafka").await, ["kafka mine", "kafka design"]);
-    let id = world.count(sql!("SELECT id FROM notes WHERE share IS NOT NULL")).await;
+    assert_eq!(
+        titles(&world, &guest, "kafka").await,
+        ["kafka mine", "kafka design"]
+    );
+    let id = world
+        .count(sql!("SELECT id FROM notes WHERE share IS NOT NULL"))
+        .await;
     guest.open_home().await;
     guest.forge_click("search:open", &id.to_string()).await;
     guest.sees_modal("not open to you").await;
 
     dev.add(&guest);
     assert_eq!(titles(&world, &guest, "kafka").await.len(), 4);
-    world.slack.on("users.conversations").always().inject(Fault::Fail(Failure::Error("internal_error")));
+    world
+        .slack
+        .on("users.conversations")
+        .always()
+        .inject(Fault::Fail(Failure::Error("internal_error")));
     assert_eq!(titles(&world, &guest, "kafka").await, ["kafka mine"]);
 }
 
 #[tokio::test]
 async fn a_channel_made_private_leaves_search_within_five_minutes_without_an_event() {
     let world = World::new().await;
-    let (mina, joon, dev) = (world.member("mina"), world.member("joon"), world.channel("dev"));
+    let (mina, joon, dev) = (
+        world.member("mina"),
+        world.member("joon"),
+        world.channel("dev"),
+    );
     share(&world, &joon, "raft note").await;
     joon.say(&dev, "raft post").await;
     assert_eq!(titles(&world, &mina, "raft").await.len(), 2);
@@ -92,7 +116,12 @@ async fn a_channel_made_private_leaves_search_within_five_minutes_without_an_eve
 async fn a_bookmark_from_a_private_conversation_is_found_by_its_owner_alone() {
     let world = World::new().await;
     let (mina, admin) = (world.member("mina"), world.admin("ada"));
-    let message = admin.say(&world.channel("leads").make_private().add(&mina), "The launch slips").await;
+    let message = admin
+        .say(
+            &world.channel("leads").make_private().add(&mina),
+            "The launch slips",
+        )
+        .await;
     mina.shortcut("archive:bookmark", &message).await;
 
     assert_eq!(titles(&world, &mina, "launch").await, ["The launch slips"]);
@@ -105,10 +134,17 @@ async fn a_bookmark_from_a_private_conversation_is_found_by_its_owner_alone() {
 #[tokio::test]
 async fn an_admin_removes_a_result_and_erasure_leaves_no_terms() {
     let world = World::new().await;
-    let (joon, admin, dev) = (world.member("joon"), world.admin("ada"), world.channel("dev"));
+    let (joon, admin, dev) = (
+        world.member("joon"),
+        world.admin("ada"),
+        world.channel("dev"),
+    );
     share(&world, &joon, "a leaked password").await;
     admin.command("/til search leaked").await;
-    admin.on(&admin.sees_ephemeral("1 match").await).click("Remove").await;
+    admin
+        .on(&admin.sees_ephemeral("1 match").await)
+        .click("Remove")
+        .await;
     assert_eq!(titles(&world, &admin, "leaked").await, NOTHING);
 
     let aside = joon.say(&world.channel("random"), "an aside").await;
@@ -117,8 +153,16 @@ async fn an_admin_removes_a_result_and_erasure_leaves_no_terms() {
         reader.shortcut("archive:bookmark", &aside).await;
     }
     assert_eq!(indexed(&world).await, 4);
-    world.cli(&["erase", "--user", &joon.id().to_string(), "--yes"]).await.ok();
-    assert_eq!(world.count(sql!("SELECT count(*) FROM search_entries")).await, 0);
+    world
+        .cli(&["erase", "--user", &joon.id().to_string(), "--yes"])
+        .await
+        .ok();
+    assert_eq!(
+        world
+            .count(sql!("SELECT count(*) FROM search_entries"))
+            .await,
+        0
+    );
     assert_eq!(indexed(&world).await, 0);
 }
 
@@ -127,19 +171,44 @@ async fn the_command_line_finds_what_that_person_may_see_and_trusts_nobody_unkno
     let world = World::new().await;
     let (mina, unmet) = (world.member("mina"), world.member("unmet"));
     mina.command("/til Quorum reads").await;
-    mina.say(&world.channel("dev"), "A quorum is a majority of the nodes").await;
+    mina.say(&world.channel("dev"), "A quorum is a majority of the nodes")
+        .await;
     let mut without_token = world.env("cli");
     without_token.remove("SLACK_BOT_TOKEN");
     let search = async |env: &Env, person: &Member, limit| {
-        let args = ["search", "quorum", "--user", &person.id().to_string(), "--limit", limit, "--json"];
+        let args = [
+            "search",
+            "quorum",
+            "--user",
+            &person.id().to_string(),
+            "--limit",
+            limit,
+            "--json",
+        ];
         let hits = run(world.folder.path(), env, &args).await.json();
-        hits.as_array().unwrap().iter().map(|hit| hit["kind"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+        hits.as_array()
+            .unwrap()
+            .iter()
+            .map(|hit| hit["kind"].as_str().unwrap().to_owned())
+            .collect::<Vec<_>>()
     };
 
     assert_eq!(search(&without_token, &mina, "10").await, ["note", "post"]);
     assert_eq!(search(&without_token, &mina, "1").await, ["note"]);
     assert_eq!(search(&without_token, &unmet, "10").await, NOTHING);
     assert_eq!(search(&world.env("cli"), &unmet, "10").await, ["post"]);
-    assert_contains!(world.cli(&["search", "quorum", "reads", "--user", &mina.id().to_string()]).await.ok(), "Quorum");
+    assert_contains!(
+        world
+            .cli(&[
+                "search",
+                "quorum",
+                "reads",
+                "--user",
+                &mina.id().to_string()
+            ])
+            .await
+            .ok(),
+        "Quorum"
+    );
     assert_contains!(world.cli(&["audit"]).await.ok(), "notes search");
 }

@@ -14,7 +14,12 @@ use crate::{assert_contains, assert_lacks, support::*};
 const BETWEEN_ATTEMPTS: TimeDelta = TimeDelta::seconds(6);
 
 async fn set_aside_now(world: &World) -> Vec<String> {
-    set_aside::list(&world.ctx.db).await.unwrap().into_iter().map(|aside| aside.item).collect()
+    set_aside::list(&world.ctx.db)
+        .await
+        .unwrap()
+        .into_iter()
+        .map(|aside| aside.item)
+        .collect()
 }
 
 /// Begins work and never ends it, as a pod does that the work kills.
@@ -34,12 +39,20 @@ async fn die_on(world: &World, item: &Item) {
 async fn deaths_and_panics_count_as_attempts_and_simultaneous_ones_as_one() {
     let world = World::without_pods().await;
     let item = Item::new("testing", "note 1");
-    let succeed = async || set_aside::attempt(&world.ctx.db, &item, async { Ok(()) }).await.unwrap();
+    let succeed = async || {
+        set_aside::attempt(&world.ctx.db, &item, async { Ok(()) })
+            .await
+            .unwrap()
+    };
     for _ in 0..2 {
         futures::future::join_all((0..4).map(|_| die_on(&world, &item))).await;
         world.jump(BETWEEN_ATTEMPTS).await;
     }
-    assert!(set_aside::attempt::<()>(&world.ctx.db, &item, async { panic!("on purpose") }).await.is_err());
+    assert!(
+        set_aside::attempt::<()>(&world.ctx.db, &item, async { panic!("on purpose") })
+            .await
+            .is_err()
+    );
     world.jump(BETWEEN_ATTEMPTS).await;
 
     assert_eq!([succeed().await, succeed().await], [None, None]);
@@ -60,11 +73,20 @@ async fn a_note_that_cannot_be_indexed_is_set_aside_until_it_changes() {
         std::fs::write(folder.join(format!("{word}.md")), format!("# {word}")).unwrap();
     }
     let user = mina.id().to_string();
-    world.cli(&["import", "--user", &user, folder.to_str().unwrap()]).await.ok();
+    world
+        .cli(&["import", "--user", &user, folder.to_str().unwrap()])
+        .await
+        .ok();
     let db = &world.ctx.db;
-    let poison: i64 =
-        db.value(sql!("UPDATE notes SET files = 'not JSON' WHERE title = 'poison' RETURNING id")).await.unwrap();
-    db.run(sql!("UPDATE notes SET body = body || ' edited'")).await.unwrap();
+    let poison: i64 = db
+        .value(sql!(
+            "UPDATE notes SET files = 'not JSON' WHERE title = 'poison' RETURNING id"
+        ))
+        .await
+        .unwrap();
+    db.run(sql!("UPDATE notes SET body = body || ' edited'"))
+        .await
+        .unwrap();
 
     for _ in 0..3 {
         assert!(index::catch_up(&world.ctx).await.is_err());
@@ -73,16 +95,29 @@ async fn a_note_that_cannot_be_indexed_is_set_aside_until_it_changes() {
     index::catch_up(&world.ctx).await.unwrap();
 
     assert_eq!(set_aside_now(&world).await, [format!("note {poison}")]);
-    assert_eq!(world.count(sql!("SELECT count(*) FROM search_backlog")).await, 0);
-    assert_contains!(world.cli(&["doctor"]).await.stdout, &format!("search indexing kept failing on note {poison}"));
+    assert_eq!(
+        world
+            .count(sql!("SELECT count(*) FROM search_backlog"))
+            .await,
+        0
+    );
+    assert_contains!(
+        world.cli(&["doctor"]).await.stdout,
+        &format!("search indexing kept failing on note {poison}")
+    );
     let found = world.cli(&["search", "--user", &user, "edited"]).await.ok();
     assert_contains!(found, "aardvark");
     assert_contains!(found, "zebra");
     assert_lacks!(found, "poison");
 
     world.jump(BETWEEN_ATTEMPTS).await;
-    db.run(sql!("UPDATE notes SET files = '[]' WHERE id = $1", poison)).await.unwrap();
+    db.run(sql!("UPDATE notes SET files = '[]' WHERE id = $1", poison))
+        .await
+        .unwrap();
     index::catch_up(&world.ctx).await.unwrap();
     assert_eq!(world.count(sql!("SELECT count(*) FROM set_aside")).await, 0);
-    assert_contains!(world.cli(&["search", "--user", &user, "edited"]).await.ok(), "poison");
+    assert_contains!(
+        world.cli(&["search", "--user", &user, "edited"]).await.ok(),
+        "poison"
+    );
 }

@@ -12,19 +12,32 @@ pub struct Api {
 
 impl Api {
     pub fn at(url: &str) -> Self {
-        Self { client: http(), base: format!("{url}/api/v1") }
+        Self {
+            client: http(),
+            base: format!("{url}/api/v1"),
+        }
     }
 
     /// The world's first and last pod.
     pub fn of(world: &World) -> [Self; 2] {
-        [world.pods.first(), world.pods.last()].map(|pod| Self::at(&format!("http://{}", pod.unwrap().address)))
+        [world.pods.first(), world.pods.last()]
+            .map(|pod| Self::at(&format!("http://{}", pod.unwrap().address)))
     }
 
     /// A POST if there is a body, else a GET.
-    pub async fn send(&self, path: &str, token: &str, body: Option<String>) -> reqwest::Result<(u16, Value)> {
+    pub async fn send(
+        &self,
+        path: &str,
+        token: &str,
+        body: Option<String>,
+    ) -> reqwest::Result<(u16, Value)> {
         let url = format!("{}{path}", self.base);
         let request = match body {
-            Some(body) => self.client.post(url).header("content-type", "application/json").body(body),
+            Some(body) => self
+                .client
+                .post(url)
+                .header("content-type", "application/json")
+                .body(body),
             None => self.client.get(url),
         };
         let response = request.bearer_auth(token).send().await?;
@@ -36,7 +49,9 @@ impl Api {
     }
 
     pub async fn post(&self, path: &str, body: Value) -> (u16, Value) {
-        self.send(path, API_TOKEN, Some(body.to_string())).await.unwrap()
+        self.send(path, API_TOKEN, Some(body.to_string()))
+            .await
+            .unwrap()
     }
 
     /// Returns the new drop's id.
@@ -47,7 +62,12 @@ impl Api {
     }
 
     pub async fn try_claim(&self, drop: &str, user: &str) -> reqwest::Result<(u16, Value)> {
-        self.send(&format!("/drops/{drop}/claims"), API_TOKEN, Some(json!({ "user_id": user }).to_string())).await
+        self.send(
+            &format!("/drops/{drop}/claims"),
+            API_TOKEN,
+            Some(json!({ "user_id": user }).to_string()),
+        )
+        .await
     }
 
     pub async fn claim(&self, drop: &str, user: &str) -> (u16, Value) {
@@ -56,6 +76,9 @@ impl Api {
 
     /// The `status` of the answer to a claim.
     pub async fn outcome(&self, drop: &str, user: &str) -> String {
-        self.claim(drop, user).await.1["status"].as_str().unwrap().to_owned()
+        self.claim(drop, user).await.1["status"]
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 }

@@ -17,7 +17,10 @@ pub use serde_json::{Value, json};
 pub use servers::{Postgres, Redis};
 pub use store::Store;
 pub use tilbot::{
-    sim::{Channel, Draft, Events, Failure, Fault, LocalSlack, Member, Message, Person, Signature, Upload},
+    sim::{
+        Channel, Draft, Events, Failure, Fault, LocalSlack, Member, Message, Person, Signature,
+        Upload,
+    },
     sql,
 };
 pub use world::{API_TOKEN, Env, World, seoul};
@@ -29,7 +32,10 @@ pub async fn eventually<T>(what: &str, mut look: impl AsyncFnMut() -> Option<T>)
         if let Some(found) = look().await {
             return found;
         }
-        assert!(std::time::Instant::now() < deadline, "gave up waiting until {what}");
+        assert!(
+            std::time::Instant::now() < deadline,
+            "gave up waiting until {what}"
+        );
         tokio::time::sleep(std::time::Duration::from_millis(15)).await;
     }
 }

@@ -17,7 +17,8 @@ use super::{Env, eventually, http};
 
 /// `TILBOT_BIN` names another build, such as an installed one.
 pub fn binary() -> PathBuf {
-    std::env::var_os("TILBOT_BIN").map_or_else(|| env!("CARGO_BIN_EXE_tilbot").into(), PathBuf::from)
+    std::env::var_os("TILBOT_BIN")
+        .map_or_else(|| env!("CARGO_BIN_EXE_tilbot").into(), PathBuf::from)
 }
 
 /// With nothing of the caller's environment or `.env`.
@@ -44,7 +45,11 @@ pub struct Output {
 pub async fn run(folder: &Path, env: &Env, args: &[&str]) -> Output {
     let output = command(folder, env, args).output().await.unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Output { succeeded: output.status.success(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Output {
+        succeeded: output.status.success(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }
 
 impl Output {
@@ -79,14 +84,36 @@ pub struct Process {
 impl Process {
     pub async fn serve(folder: &Path, env: &Env) -> Self {
         let log = folder.join(format!("pod-{:x}.log", rand::random::<u32>()));
-        let child = command(folder, env, &["serve"]).stderr(File::create(&log).unwrap()).spawn().unwrap();
-        let mut pod = Self { child, log, url: String::new(), ops_url: String::new() };
+        let child = command(folder, env, &["serve"])
+            .stderr(File::create(&log).unwrap())
+            .spawn()
+            .unwrap();
+        let mut pod = Self {
+            child,
+            log,
+            url: String::new(),
+            ops_url: String::new(),
+        };
         let serving = eventually("the pod serves", async || {
-            assert!(pod.child.try_wait().unwrap().is_none(), "the pod ended:\n{}", pod.log());
-            pod.log_lines().into_iter().find(|line| line["message"] == "serving")
+            assert!(
+                pod.child.try_wait().unwrap().is_none(),
+                "the pod ended:\n{}",
+                pod.log()
+            );
+            pod.log_lines()
+                .into_iter()
+                .find(|line| line["message"] == "serving")
         });
         let serving = serving.await;
-        let url = |field: &str| format!("http://{}", serving[field].as_str().unwrap().replace("0.0.0.0", "127.0.0.1"));
+        let url = |field: &str| {
+            format!(
+                "http://{}",
+                serving[field]
+                    .as_str()
+                    .unwrap()
+                    .replace("0.0.0.0", "127.0.0.1")
+            )
+        };
         (pod.url, pod.ops_url) = (url("address"), url("ops_address"));
         pod
     }
@@ -100,12 +127,19 @@ impl Process {
     }
 
     pub fn log_lines(&self) -> Vec<Value> {
-        self.log().lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+        self.log()
+            .lines()
+            .filter_map(|line| serde_json::from_str(line).ok())
+            .collect()
     }
 
     /// The status and body of a path on the ops port.
     pub async fn ops(&self, path: &str) -> (u16, String) {
-        let response = http().get(format!("{}{path}", self.ops_url)).send().await.unwrap();
+        let response = http()
+            .get(format!("{}{path}", self.ops_url))
+            .send()
+            .await
+            .unwrap();
         (response.status().as_u16(), response.text().await.unwrap())
     }
 

@@ -34,11 +34,21 @@ impl Proxy {
     pub async fn before(url: &str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let mut through = Url::parse(url).unwrap();
-        through.set_port(Some(listener.local_addr().unwrap().port())).unwrap();
+        through
+            .set_port(Some(listener.local_addr().unwrap().port()))
+            .unwrap();
         let connections = CancellationToken::new();
-        let state =
-            State { upstream: loopback(url), one_way: Duration::ZERO, refusing: false, swallowing: false, connections };
-        let proxy = Self { url: through.into(), state: Arc::new(Mutex::new(state)) };
+        let state = State {
+            upstream: loopback(url),
+            one_way: Duration::ZERO,
+            refusing: false,
+            swallowing: false,
+            connections,
+        };
+        let proxy = Self {
+            url: through.into(),
+            state: Arc::new(Mutex::new(state)),
+        };
         let accepting = proxy.clone();
         tokio::spawn(async move {
             while let Ok((client, _)) = listener.accept().await {
@@ -63,7 +73,8 @@ impl Proxy {
         self.cut();
     }
 
-    /// Connections stay open and nothing arrives. Those that lost bytes stay silent after [`Proxy::heal`].
+    /// Connections stay open and nothing arrives. Those that lost bytes stay silent after
+    /// [`Proxy::heal`].
     pub fn swallow(&self) {
         self.state.lock().swallowing = true;
     }
@@ -84,10 +95,17 @@ impl Proxy {
             (!state.refusing).then(|| (state.upstream, state.connections.clone()))?
         };
         let server = TcpStream::connect(upstream).await.ok()?;
-        client.set_nodelay(true).and(server.set_nodelay(true)).ok()?;
-        let ((from_client, to_client), (from_server, to_server)) = (client.into_split(), server.into_split());
+        client
+            .set_nodelay(true)
+            .and(server.set_nodelay(true))
+            .ok()?;
+        let ((from_client, to_client), (from_server, to_server)) =
+            (client.into_split(), server.into_split());
         cut.run_until_cancelled(async {
-            tokio::join!(self.pump(from_client, to_server), self.pump(from_server, to_client))
+            tokio::join!(
+                self.pump(from_client, to_server),
+                self.pump(from_server, to_client)
+            )
         })
         .await;
         Some(())
@@ -100,7 +118,11 @@ impl Proxy {
             while let Ok(length @ 1..) = from.read(&mut buffer).await {
                 let state = self.state.lock();
                 silenced |= state.swallowing;
-                if !silenced && queue.send((Instant::now() + state.one_way, buffer[..length].to_vec())).is_err() {
+                if !silenced
+                    && queue
+                        .send((Instant::now() + state.one_way, buffer[..length].to_vec()))
+                        .is_err()
+                {
                     break;
                 }
             }
@@ -120,5 +142,8 @@ impl Proxy {
 }
 
 fn loopback(url: &str) -> SocketAddr {
-    SocketAddr::from(([127, 0, 0, 1], Url::parse(url).unwrap().port().expect("a URL with a port")))
+    SocketAddr::from((
+        [127, 0, 0, 1],
+        Url::parse(url).unwrap().port().expect("a URL with a port"),
+    ))
 }

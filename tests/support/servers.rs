@@ -32,20 +32,34 @@ struct Server {
 impl Server {
     fn new(fatal: Signal) -> Self {
         // Root's own temporary folder may be closed to other users.
-        let folder = tempfile::Builder::new().prefix("tilbot-server.").tempdir_in("/tmp").unwrap();
+        let folder = tempfile::Builder::new()
+            .prefix("tilbot-server.")
+            .tempdir_in("/tmp")
+            .unwrap();
         let as_nobody = folder.path().metadata().unwrap().uid() == 0;
         if as_nobody {
             std::os::unix::fs::chown(folder.path(), Some(NOBODY), Some(NOBODY)).unwrap();
         }
         // Below the ephemeral range, so that no connection takes the port while the server is down.
         let mut ports = std::iter::repeat_with(|| rand::random_range(15_000..32_000));
-        let port = ports.find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap();
-        Self { folder, port, as_nobody, child: None, fatal }
+        let port = ports
+            .find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok())
+            .unwrap();
+        Self {
+            folder,
+            port,
+            as_nobody,
+            child: None,
+            fatal,
+        }
     }
 
     fn command(&self, program: impl Into<PathBuf>) -> Command {
         let mut command = Command::new(program.into());
-        command.current_dir(self.folder.path()).env("LC_ALL", "C").stdin(Stdio::null());
+        command
+            .current_dir(self.folder.path())
+            .env("LC_ALL", "C")
+            .stdin(Stdio::null());
         if self.as_nobody {
             command.uid(NOBODY).gid(NOBODY);
         }
@@ -59,29 +73,50 @@ impl Server {
     async fn start(&mut self, mut command: Command, is_ready: impl Fn() -> Command) {
         assert!(self.child.is_none(), "the server is already running");
         let log = File::create(self.log_file()).unwrap();
-        self.child = Some(command.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap());
+        self.child = Some(
+            command
+                .stdout(log.try_clone().unwrap())
+                .stderr(log)
+                .spawn()
+                .unwrap(),
+        );
         eventually("the server answers", async || {
             let ended = self.child.as_mut().unwrap().try_wait().unwrap().is_some();
-            assert!(!ended, "the server ended:\n{}", std::fs::read_to_string(self.log_file()).unwrap());
+            assert!(
+                !ended,
+                "the server ended:\n{}",
+                std::fs::read_to_string(self.log_file()).unwrap()
+            );
             output(is_ready()).await.ok()
         })
         .await;
     }
 
     fn signal(&self, signal: Signal) {
-        kill(Pid::from_raw(self.child.as_ref().expect("a running server").id() as i32), signal).unwrap();
+        kill(
+            Pid::from_raw(self.child.as_ref().expect("a running server").id() as i32),
+            signal,
+        )
+        .unwrap();
     }
 
     async fn end(&mut self, signal: Signal) {
         self.signal(signal);
-        eventually("the server ends", async || self.child.as_mut().unwrap().try_wait().unwrap()).await;
+        eventually("the server ends", async || {
+            self.child.as_mut().unwrap().try_wait().unwrap()
+        })
+        .await;
         self.child = None;
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        if self.child.as_mut().is_some_and(|child| matches!(child.try_wait(), Ok(None))) {
+        if self
+            .child
+            .as_mut()
+            .is_some_and(|child| matches!(child.try_wait(), Ok(None)))
+        {
             self.signal(self.fatal);
             self.signal(Signal::SIGCONT);
             self.child.take().map(|mut child| child.wait());
@@ -91,9 +126,17 @@ impl Drop for Server {
 
 /// Standard output, or standard error if it fails.
 async fn output(command: Command) -> Result<String, String> {
-    let output = tokio::process::Command::from(command).kill_on_drop(true).output().await.unwrap();
+    let output = tokio::process::Command::from(command)
+        .kill_on_drop(true)
+        .output()
+        .await
+        .unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
-    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+    if output.status.success() {
+        Ok(text(&output.stdout))
+    } else {
+        Err(text(&output.stderr))
+    }
 }
 
 fn owned(arguments: &[&str]) -> Vec<String> {
@@ -110,12 +153,18 @@ impl Postgres {
         Self::start_with(&[]).await
     }
 
-    /// With further arguments for `postgres`, such as `["-c", "fsync=on"]`. Files that they name must be readable
-    /// by the owner of [`Postgres::folder`].
+    /// With further arguments for `postgres`, such as `["-c", "fsync=on"]`. Files that they name
+    /// must be readable by the owner of [`Postgres::folder`].
     pub async fn start_with(arguments: &[&str]) -> Self {
-        let mut postgres = Self { server: Server::new(Signal::SIGQUIT), arguments: owned(arguments) };
+        let mut postgres = Self {
+            server: Server::new(Signal::SIGQUIT),
+            arguments: owned(arguments),
+        };
         let mut initdb = postgres.tool("initdb");
-        initdb.args("--pgdata data --username postgres --auth trust --encoding UTF8 --no-locale --no-sync".split(' '));
+        initdb.args(
+            "--pgdata data --username postgres --auth trust --encoding UTF8 --no-locale --no-sync"
+                .split(' '),
+        );
         output(initdb).await.unwrap();
         postgres.start_again().await;
         postgres
@@ -138,7 +187,13 @@ impl Postgres {
     /// Runs one statement in the database `postgres`, and returns its rows as text.
     pub async fn query(&self, statement: &str) -> String {
         let mut psql = self.tool("psql");
-        psql.args(["--no-psqlrc", "--tuples-only", "--no-align", "--command", statement]);
+        psql.args([
+            "--no-psqlrc",
+            "--tuples-only",
+            "--no-align",
+            "--command",
+            statement,
+        ]);
         output(psql).await.unwrap()
     }
 
@@ -155,12 +210,22 @@ impl Postgres {
     /// On the same port, with the same data.
     pub async fn start_again(&mut self) {
         let mut postgres = self.tool("postgres");
-        postgres.args("-D data -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off".split(' '));
+        postgres.args(
+            "-D data -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
+                .split(' '),
+        );
         postgres.args(&self.arguments);
         let port = self.port().to_string();
         let is_ready = || {
             let mut command = Command::new(postgres_program("pg_isready"));
-            command.args(["--host", "127.0.0.1", "--port", &port, "--username", "postgres"]);
+            command.args([
+                "--host",
+                "127.0.0.1",
+                "--port",
+                &port,
+                "--username",
+                "postgres",
+            ]);
             command
         };
         self.server.start(postgres, is_ready).await;
@@ -171,11 +236,17 @@ impl Postgres {
         self.start_again().await;
     }
 
-    /// No commit waits for it. It has all that was committed before this call, and stopping it makes it fall behind.
+    /// No commit waits for it. It has all that was committed before this call, and stopping it
+    /// makes it fall behind.
     pub async fn standby(&self) -> Self {
-        let mut standby = Self { server: Server::new(Signal::SIGQUIT), arguments: self.arguments.clone() };
+        let mut standby = Self {
+            server: Server::new(Signal::SIGQUIT),
+            arguments: self.arguments.clone(),
+        };
         let mut backup = standby.tool("pg_basebackup");
-        backup.args("--pgdata data --write-recovery-conf --checkpoint fast --no-sync --port".split(' '));
+        backup.args(
+            "--pgdata data --write-recovery-conf --checkpoint fast --no-sync --port".split(' '),
+        );
         backup.arg(self.port().to_string());
         output(backup).await.unwrap();
         standby.start_again().await;
@@ -185,10 +256,15 @@ impl Postgres {
     /// Once this returns, every commit here waits for the standby.
     pub async fn synchronous_standby(&self) -> Self {
         let standby = self.standby().await;
-        self.query("ALTER SYSTEM SET synchronous_standby_names = '*'").await;
+        self.query("ALTER SYSTEM SET synchronous_standby_names = '*'")
+            .await;
         self.query("SELECT pg_reload_conf()").await;
         eventually("the standby is synchronous", async || {
-            (self.query("SELECT sync_state FROM pg_stat_replication").await == "sync").then_some(())
+            (self
+                .query("SELECT sync_state FROM pg_stat_replication")
+                .await
+                == "sync")
+                .then_some(())
         })
         .await;
         standby
@@ -209,14 +285,22 @@ impl Postgres {
 
     fn tool(&self, name: &str) -> Command {
         let mut command = self.server.command(postgres_program(name));
-        command.env("PGHOST", "127.0.0.1").env("PGPORT", self.port().to_string());
-        command.env("PGUSER", "postgres").env("PGDATABASE", "postgres").env("HOME", self.server.folder.path());
+        command
+            .env("PGHOST", "127.0.0.1")
+            .env("PGPORT", self.port().to_string());
+        command
+            .env("PGUSER", "postgres")
+            .env("PGDATABASE", "postgres")
+            .env("HOME", self.server.folder.path());
         command
     }
 }
 
 fn postgres_program(name: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("TEST_PG_BIN").expect("TEST_PG_BIN is not set; run scripts/test")).join(name)
+    PathBuf::from(
+        std::env::var_os("TEST_PG_BIN").expect("TEST_PG_BIN is not set; run scripts/test"),
+    )
+    .join(name)
 }
 
 /// Without persistence unless its arguments ask for it, so a restart loses everything.
@@ -232,7 +316,10 @@ impl Redis {
 
     /// With further arguments for `redis-server`, such as `["--appendonly", "yes"]`.
     pub async fn start_with(arguments: &[&str]) -> Self {
-        let mut redis = Self { server: Server::new(Signal::SIGKILL), arguments: owned(arguments) };
+        let mut redis = Self {
+            server: Server::new(Signal::SIGKILL),
+            arguments: owned(arguments),
+        };
         redis.start_again().await;
         redis
     }
@@ -271,9 +358,20 @@ impl Redis {
     /// On the same port.
     pub async fn start_again(&mut self) {
         let (mut redis, port) = (self.server.command("redis-server"), self.port());
-        redis.args(["--bind", "127.0.0.1", "--port", &port.to_string(), "--save", ""]);
-        redis.args(["--repl-diskless-sync-delay", "0"]).args(&self.arguments);
-        self.server.start(redis, || redis_cli(port, &["PING"])).await;
+        redis.args([
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            &port.to_string(),
+            "--save",
+            "",
+        ]);
+        redis
+            .args(["--repl-diskless-sync-delay", "0"])
+            .args(&self.arguments);
+        self.server
+            .start(redis, || redis_cli(port, &["PING"]))
+            .await;
     }
 
     pub async fn restart(&mut self) {
@@ -283,9 +381,14 @@ impl Redis {
 
     /// Returns once the replica has caught up.
     pub async fn replica(&self) -> Self {
-        let replica = Self::start_with(&["--replicaof", "127.0.0.1", &self.port().to_string()]).await;
+        let replica =
+            Self::start_with(&["--replicaof", "127.0.0.1", &self.port().to_string()]).await;
         eventually("the replica has caught up", async || {
-            replica.command(&["INFO", "replication"]).await.contains("master_link_status:up").then_some(())
+            replica
+                .command(&["INFO", "replication"])
+                .await
+                .contains("master_link_status:up")
+                .then_some(())
         })
         .await;
         replica
@@ -299,6 +402,8 @@ impl Redis {
 
 fn redis_cli(port: u16, words: &[&str]) -> Command {
     let mut command = Command::new("redis-cli");
-    command.args(["-h", "127.0.0.1", "-p", &port.to_string()]).args(words);
+    command
+        .args(["-h", "127.0.0.1", "-p", &port.to_string()])
+        .args(words);
     command
 }

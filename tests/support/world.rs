@@ -25,7 +25,11 @@ const START: &str = "2027-01-06 10:00";
 pub type Env = BTreeMap<String, String>;
 
 pub fn seoul(local: &str) -> Time {
-    "Asia/Seoul".parse::<Zone>().unwrap().parse_time(local).unwrap()
+    "Asia/Seoul"
+        .parse::<Zone>()
+        .unwrap()
+        .parse_time(local)
+        .unwrap()
 }
 
 /// When it is dropped, it fails the test if the local Slack refused any of the bot's payloads.
@@ -40,8 +44,9 @@ pub struct World {
 }
 
 impl World {
-    /// Set up in English, with the tech channel #dev, the digest channel #digest and hardly any pacing. The pods
-    /// `gasan` and `pangyo` run in this process; on the embedded database they are one pod under both names.
+    /// Set up in English, with the tech channel #dev, the digest channel #digest and hardly any
+    /// pacing. The pods `gasan` and `pangyo` run in this process; on the embedded database they
+    /// are one pod under both names.
     pub async fn new() -> Self {
         let mut world = Self::without_pods().await;
         world.start_pods().await;
@@ -79,16 +84,34 @@ impl World {
 
     async fn untouched_in(folder: TempDir, store: Store) -> Self {
         if let Ok(filter) = std::env::var("TILBOT_LOG") {
-            tracing_subscriber::fmt().with_env_filter(filter).with_test_writer().try_init().ok();
+            tracing_subscriber::fmt()
+                .with_env_filter(filter)
+                .with_test_writer()
+                .try_init()
+                .ok();
         }
         let slack = LocalSlack::start().await;
         slack.set(seoul(START));
-        let db = Db::connect(&store.database_url.clone().into()).await.unwrap();
+        let db = Db::connect(&store.database_url.clone().into())
+            .await
+            .unwrap();
         db.migrate().await.unwrap();
         db.set_clock_ahead(slack.offset()).await.unwrap();
         db.close().await.unwrap();
-        let ctx = Ctx::open(config(&environment(&slack, &store, "test"), Purpose::Command)).await.unwrap();
-        Self { slack, store, folder, ctx, pods: Vec::new(), has_processes: false.into() }
+        let ctx = Ctx::open(config(
+            &environment(&slack, &store, "test"),
+            Purpose::Command,
+        ))
+        .await
+        .unwrap();
+        Self {
+            slack,
+            store,
+            folder,
+            ctx,
+            pods: Vec::new(),
+            has_processes: false.into(),
+        }
     }
 
     async fn set_up(&self) {
@@ -99,14 +122,18 @@ impl World {
             (Key::TechChannels, id("dev")),
             (Key::DigestChannel, id("digest")),
         ];
-        admin::settings::change(&self.ctx, &Actor::CommandLine("test".into()), &settings).await.unwrap();
+        admin::settings::change(&self.ctx, &Actor::CommandLine("test".into()), &settings)
+            .await
+            .unwrap();
         self.slack.take_calls();
     }
 
     /// Changes a setting, and returns once the pods in this process have it.
     pub async fn set(&self, key: &str, value: impl ToString) {
         let change = [(key.parse().unwrap(), value.to_string())];
-        admin::settings::change(&self.ctx, &Actor::CommandLine("test".into()), &change).await.unwrap();
+        admin::settings::change(&self.ctx, &Actor::CommandLine("test".into()), &change)
+            .await
+            .unwrap();
         self.tick().await;
     }
 
@@ -142,7 +169,8 @@ impl World {
     }
 
     pub async fn spawn_with(&self, name: &str, env: &Env) -> Process {
-        self.has_processes.store(true, std::sync::atomic::Ordering::Relaxed);
+        self.has_processes
+            .store(true, std::sync::atomic::Ordering::Relaxed);
         let process = Process::serve(self.folder.path(), env).await;
         self.connect(name, env, &process.url).await;
         process
@@ -150,10 +178,17 @@ impl World {
 
     async fn connect(&self, name: &str, env: &Env, url: &str) {
         self.slack.add_pod(name, url);
-        if env.get("SLACK_APP_TOKEN").is_some_and(|token| !token.is_empty()) {
-            let connected = eventually("a socket", async || self.slack.sockets().into_iter().find(|pod| pod == name));
+        if env
+            .get("SLACK_APP_TOKEN")
+            .is_some_and(|token| !token.is_empty())
+        {
+            let connected = eventually("a socket", async || {
+                self.slack.sockets().into_iter().find(|pod| pod == name)
+            });
             // A test may start a pod while Slack is down.
-            tokio::time::timeout(Duration::from_secs(3), connected).await.ok();
+            tokio::time::timeout(Duration::from_secs(3), connected)
+                .await
+                .ok();
         }
     }
 
@@ -184,9 +219,14 @@ impl World {
         self.slack.add_member(person)
     }
 
+    /// The time by Slack's clock and the database's.
+    pub fn now(&self) -> Time {
+        self.slack.now().into()
+    }
+
     /// Moves the clock to a time in Seoul, and waits for what comes due.
     pub async fn at(&self, local: &str) {
-        self.jump(seoul(local) - self.slack.now()).await;
+        self.jump(seoul(local) - self.now()).await;
         self.settle().await;
     }
 
@@ -198,10 +238,18 @@ impl World {
     /// Moves the clock of Slack and of the database, without waiting for what comes due.
     pub async fn jump(&self, by: TimeDelta) {
         self.slack.advance(by);
-        self.ctx.db.set_clock_ahead(self.slack.offset()).await.unwrap();
+        self.ctx
+            .db
+            .set_clock_ahead(self.slack.offset())
+            .await
+            .unwrap();
         self.tick().await;
-        if self.has_processes.load(std::sync::atomic::Ordering::Relaxed) {
-            // They learn the time at their next heartbeat, and refuse Slack's signatures until then.
+        if self
+            .has_processes
+            .load(std::sync::atomic::Ordering::Relaxed)
+        {
+            // They learn the time at their next heartbeat, and refuse Slack's signatures until
+            // then.
             tokio::time::sleep(Duration::from_millis(1700)).await;
         }
     }
@@ -209,12 +257,15 @@ impl World {
     async fn tick(&self) {
         self.ctx.catch_up().await.unwrap();
         for pod in &self.pods {
-            eventually("a pod reaches the database", async || pods::beat(&pod.ctx).await.ok()).await;
+            eventually("a pod reaches the database", async || {
+                pods::beat(&pod.ctx).await.ok()
+            })
+            .await;
         }
     }
 
-    /// Waits until nothing is left to do at this time. Work that waits for a backoff or a rate limit is not waited
-    /// for, and of real processes only the database's work is.
+    /// Waits until nothing is left to do at this time. Work that waits for a backoff or a rate
+    /// limit is not waited for, and of real processes only the database's work is.
     pub async fn settle(&self) {
         let due = || {
             sql!(
@@ -258,7 +309,14 @@ impl Drop for World {
 fn environment(slack: &LocalSlack, store: &Store, name: &str) -> Env {
     let over_socket = std::env::var("TEST_TRANSPORT").as_deref() == Ok("socket");
     let variables = [
-        ("SLACK_APP_TOKEN", if over_socket { slack.app_token(name) } else { String::new() }),
+        (
+            "SLACK_APP_TOKEN",
+            if over_socket {
+                slack.app_token(name)
+            } else {
+                String::new()
+            },
+        ),
         ("SLACK_API_URL", slack.api_url()),
         ("SLACK_BOT_TOKEN", slack.bot_token()),
         ("SLACK_SIGNING_SECRET", SIGNING_SECRET.into()),
@@ -269,7 +327,10 @@ fn environment(slack: &LocalSlack, store: &Store, name: &str) -> Env {
         ("TILBOT_REGION", name.into()),
         ("TILBOT_API_TOKEN", API_TOKEN.into()),
     ];
-    variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+    variables
+        .into_iter()
+        .map(|(name, value)| (name.to_owned(), value))
+        .collect()
 }
 
 fn config(env: &Env, purpose: Purpose) -> Config {

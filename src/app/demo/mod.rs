@@ -39,15 +39,24 @@ pub struct Demo {
 
 impl Demo {
     pub async fn start(port: u16) -> Result<Self> {
-        let slack =
-            LocalSlack::listen(port, sim::Config { team_name: "Sample Co.".into(), ..sim::Config::default() }).await?;
+        let slack = LocalSlack::listen(
+            port,
+            sim::Config {
+                team_name: "Sample Co.".into(),
+                ..sim::Config::default()
+            },
+        )
+        .await?;
         let data = tempfile::tempdir()?;
         // These and nothing else: the environment may name a real database or token.
         let variables = HashMap::from([
             ("SLACK_API_URL", slack.api_url()),
             ("SLACK_BOT_TOKEN", slack.bot_token()),
             ("SLACK_SIGNING_SECRET", SIGNING_SECRET.into()),
-            ("DATABASE_URL", format!("sqlite://{}", data.path().join("demo.db").display())),
+            (
+                "DATABASE_URL",
+                format!("sqlite://{}", data.path().join("demo.db").display()),
+            ),
             ("TILBOT_LISTEN", "127.0.0.1:0".into()),
             ("TILBOT_OPS_LISTEN", "127.0.0.1:0".into()),
             ("TILBOT_REGION", "demo".into()),
@@ -56,7 +65,7 @@ impl Demo {
 
         // Midweek, so that Friday and Monday lie ahead.
         let zone = Settings::default().zone;
-        let wednesday = zone.date(slack.now()).week(Weekday::Mon).first_day() + Days::new(2);
+        let wednesday = zone.date(slack.now().into()).week(Weekday::Mon).first_day() + Days::new(2);
         slack.set(zone.at(wednesday.and_time(NaiveTime::MIN)) + chrono::TimeDelta::hours(15));
         let db = Db::connect(&config.database_url).await?;
         db.migrate().await?;
@@ -67,24 +76,36 @@ impl Demo {
         slack.add_pod("demo", &format!("http://{}", pod.address));
         sample::populate(&pod.ctx, &slack).await?;
 
-        let mut page = Page::new(zone.local(slack.now()).offset().local_minus_utc())
+        let mut page = Page::new(zone.local(slack.now().into()).offset().local_minus_utc())
             .command("/til", &t!(Locale::En, "manifest-command"))
             .shortcut(&t!(Locale::En, "manifest-shortcut"), "archive:bookmark");
         for (label, cron) in STOPS {
-            let calendar =
-                Calendar { timing: Timing::Cron(cron.parse()?), zone: zone.clone(), on_days_off: OnDaysOff::Run };
+            let calendar = Calendar {
+                timing: Timing::Cron(cron.parse()?),
+                zone: zone.clone(),
+                on_days_off: OnDaysOff::Run,
+            };
             let (ctx, slack) = (pod.ctx.clone(), slack.clone());
             page = page.clock_button(label, move || {
-                let (ctx, slack, next) =
-                    (ctx.clone(), slack.clone(), calendar.next_after(slack.now(), &DaysOff::default()));
+                let (ctx, slack, next) = (
+                    ctx.clone(),
+                    slack.clone(),
+                    calendar.next_after(slack.now().into(), &DaysOff::default()),
+                );
                 async move {
-                    if let Err(error) = travel(&ctx, &slack, next.unwrap_or_else(|| slack.now())).await {
+                    if let Err(error) =
+                        travel(&ctx, &slack, next.unwrap_or_else(|| slack.now().into())).await
+                    {
                         tracing::error!(%error, "could not move the clock");
                     }
                 }
             });
         }
-        Ok(Self { page: slack.serve_page(page), pod, _data: data })
+        Ok(Self {
+            page: slack.serve_page(page),
+            pod,
+            _data: data,
+        })
     }
 
     pub async fn stop(self) {

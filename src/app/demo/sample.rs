@@ -1,4 +1,5 @@
-//! The demo's workspace. Its members and their words are made up, and all of it goes in the way people would put it.
+//! The demo's workspace. Its members and their words are made up, and all of it goes in the way
+//! people would put it.
 
 use chrono::TimeDelta;
 
@@ -50,7 +51,13 @@ const POSTS: [(i64, &str, &str, &str, usize); 7] = [
         "한글 입력 중에는 `keydown` 이 두 번 올 수 있어요. `event.isComposing` 을 확인하면 됩니다. #javascript",
         3,
     ),
-    (2, "jun", "backend", "`git rebase --update-refs` moves a whole stack of branches along in one go. #git", 1),
+    (
+        2,
+        "jun",
+        "backend",
+        "`git rebase --update-refs` moves a whole stack of branches along in one go. #git",
+        1,
+    ),
 ];
 
 /// Days ago, title and body. Each member gets these in their own language.
@@ -84,8 +91,14 @@ const NOTES: [(i64, [(&str, &str); 2]); 6] = [
     (
         5,
         [
-            ("Monotonic clocks for timeouts", "The wall clock can jump, so measure durations with `Instant`. #rust"),
-            ("타임아웃에는 단조 시계", "벽시계는 건너뛸 수 있으니 경과 시간은 `Instant` 로 잰다. #rust"),
+            (
+                "Monotonic clocks for timeouts",
+                "The wall clock can jump, so measure durations with `Instant`. #rust",
+            ),
+            (
+                "타임아웃에는 단조 시계",
+                "벽시계는 건너뛸 수 있으니 경과 시간은 `Instant` 로 잰다. #rust",
+            ),
         ],
     ),
     (
@@ -95,21 +108,36 @@ const NOTES: [(i64, [(&str, &str); 2]); 6] = [
                 "jq can edit deep paths",
                 "`jq '.spec.replicas = 3'` prints the whole document with one value changed. #shell",
             ),
-            ("jq로 깊은 값 바꾸기", "`jq '.spec.replicas = 3'` 은 값 하나만 바꾼 문서 전체를 출력한다. #shell"),
+            (
+                "jq로 깊은 값 바꾸기",
+                "`jq '.spec.replicas = 3'` 은 값 하나만 바꾼 문서 전체를 출력한다. #shell",
+            ),
         ],
     ),
     (
         12,
         [
-            ("EXPLAIN with BUFFERS", "`EXPLAIN (ANALYZE, BUFFERS)` tells a cold cache from a bad plan. #postgres"),
-            ("EXPLAIN에는 BUFFERS", "`EXPLAIN (ANALYZE, BUFFERS)` 로 캐시 문제와 실행 계획 문제를 구분한다. #postgres"),
+            (
+                "EXPLAIN with BUFFERS",
+                "`EXPLAIN (ANALYZE, BUFFERS)` tells a cold cache from a bad plan. #postgres",
+            ),
+            (
+                "EXPLAIN에는 BUFFERS",
+                "`EXPLAIN (ANALYZE, BUFFERS)` 로 캐시 문제와 실행 계획 문제를 구분한다. #postgres",
+            ),
         ],
     ),
     (
         20,
         [
-            ("Hangul has two spellings", "macOS stores file names decomposed, so normalise before comparing. #unicode"),
-            ("한글은 표기가 두 가지", "macOS는 파일 이름을 자모로 풀어 저장하므로 비교 전에 정규화한다. #unicode"),
+            (
+                "Hangul has two spellings",
+                "macOS stores file names decomposed, so normalise before comparing. #unicode",
+            ),
+            (
+                "한글은 표기가 두 가지",
+                "macOS는 파일 이름을 자모로 풀어 저장하므로 비교 전에 정규화한다. #unicode",
+            ),
         ],
     ),
 ];
@@ -135,11 +163,17 @@ pub async fn populate(ctx: &Ctx, slack: &LocalSlack) -> Result<()> {
     ]
     .map(|person| slack.add_member(person));
     let channels = ["backend", "frontend", "digest", "general"].map(|name| slack.channel(name));
-    for (channel, member) in channels.iter().flat_map(|channel| members.iter().map(move |member| (channel, member))) {
+    for (channel, member) in channels
+        .iter()
+        .flat_map(|channel| members.iter().map(move |member| (channel, member)))
+    {
         channel.add(member);
     }
     let settings = [
-        (Key::TechChannels, format!("{},{}", channels[0].id(), channels[1].id())),
+        (
+            Key::TechChannels,
+            format!("{},{}", channels[0].id(), channels[1].id()),
+        ),
         (Key::DigestChannel, channels[2].id().to_string()),
         (Key::Locale, "en".into()),
         // The local Slack has no rate limits to wait for.
@@ -148,9 +182,16 @@ pub async fn populate(ctx: &Ctx, slack: &LocalSlack) -> Result<()> {
     admin::settings::change(ctx, &Actor::CommandLine("demo".into()), &settings).await?;
 
     for (hours_ago, author, channel, text, reactions) in POSTS {
-        let (author, draft) = (slack.member(author), Draft::new(text).at(slack.now() - TimeDelta::hours(hours_ago)));
+        let (author, draft) = (
+            slack.member(author),
+            Draft::new(text).at(slack.now() - TimeDelta::hours(hours_ago)),
+        );
         let post = author.say(&slack.channel(channel), draft).await;
-        for colleague in members.iter().filter(|member| member.id() != author.id()).take(reactions) {
+        for colleague in members
+            .iter()
+            .filter(|member| member.id() != author.id())
+            .take(reactions)
+        {
             colleague.react(&post, "+1").await;
         }
     }
@@ -169,10 +210,17 @@ async fn write_notes(ctx: &Ctx, member: &Member) -> Result<()> {
         let created = Some(now - TimeDelta::days(days_ago));
         Entry {
             path: String::new(),
-            note: Ok(NoteFile { title: title.into(), body: body.into(), created, ..NoteFile::default() }),
+            note: Ok(NoteFile {
+                title: title.into(),
+                body: body.into(),
+                created,
+                ..NoteFile::default()
+            }),
         }
     });
-    Import::new(ctx, &person, earlier.into_iter()).step().await?;
+    Import::new(ctx, &person, earlier.into_iter())
+        .step()
+        .await?;
     let (note, draft) = TODAY[language];
     member.command(&format!("/til {note}")).await;
     member.dm(draft).await;

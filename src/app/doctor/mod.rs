@@ -41,15 +41,30 @@ struct Report(Vec<Finding>);
 
 impl Report {
     fn ok(&mut self, check: &'static str, finding: impl Into<String>) {
-        self.0.push(Finding { check, status: Verdict::Ok, finding: finding.into(), fix: None });
+        self.0.push(Finding {
+            check,
+            status: Verdict::Ok,
+            finding: finding.into(),
+            fix: None,
+        });
     }
 
     fn warn(&mut self, check: &'static str, finding: impl Into<String>, fix: impl Into<String>) {
-        self.0.push(Finding { check, status: Verdict::Warning, finding: finding.into(), fix: Some(fix.into()) });
+        self.0.push(Finding {
+            check,
+            status: Verdict::Warning,
+            finding: finding.into(),
+            fix: Some(fix.into()),
+        });
     }
 
     fn fail(&mut self, check: &'static str, finding: impl Into<String>, fix: impl Into<String>) {
-        self.0.push(Finding { check, status: Verdict::Failed, finding: finding.into(), fix: Some(fix.into()) });
+        self.0.push(Finding {
+            check,
+            status: Verdict::Failed,
+            finding: finding.into(),
+            fix: Some(fix.into()),
+        });
     }
 }
 
@@ -59,7 +74,7 @@ struct Lead(TimeDelta);
 
 impl Lead {
     fn of(just_read: Time) -> Self {
-        Self(just_read - Utc::now())
+        Self(just_read - Time(Utc::now()))
     }
 }
 
@@ -70,11 +85,19 @@ pub async fn examine() -> Vec<Finding> {
     if problems.is_empty() {
         report.ok("environment", "It has all that a pod needs.");
     }
-    problems.iter().for_each(|problem| report.fail("environment", "A pod would not start.", problem));
+    problems
+        .iter()
+        .for_each(|problem| report.fail("environment", "A pod would not start.", problem));
     let stored = stores::examine(&config, &mut report).await;
     // No token goes to an address that is unsafe, or that only stands in for a mistyped one.
-    let knows_slack = !problems.iter().any(|problem| problem.contains("SLACK_API_URL"));
-    let slack_lead = if knows_slack { slack::examine(&config, &stored, &mut report).await } else { None };
+    let knows_slack = !problems
+        .iter()
+        .any(|problem| problem.contains("SLACK_API_URL"));
+    let slack_lead = if knows_slack {
+        slack::examine(&config, &stored, &mut report).await
+    } else {
+        None
+    };
     if let Some(database_lead) = stored.lead {
         compare_clocks(database_lead, slack_lead, &mut report);
     }
@@ -83,17 +106,40 @@ pub async fn examine() -> Vec<Finding> {
 
 /// Pods go by the database's clock, so it is the one that has to agree with Slack's.
 fn compare_clocks(database: Lead, slack: Option<Lead>, report: &mut Report) {
-    let others = [("Slack's", slack, true), ("this machine's", Some(Lead(TimeDelta::zero())), false)];
+    let others = [
+        ("Slack's", slack, true),
+        ("this machine's", Some(Lead(TimeDelta::zero())), false),
+    ];
     for (whose, other, matters) in others {
-        let Some(skew) = other.map(|other| database.0 - other.0) else { continue };
-        let (seconds, side) = (skew.num_seconds().abs(), if skew > TimeDelta::zero() { "ahead of" } else { "behind" });
+        let Some(skew) = other.map(|other| database.0 - other.0) else {
+            continue;
+        };
+        let (seconds, side) = (
+            skew.num_seconds().abs(),
+            if skew > TimeDelta::zero() {
+                "ahead of"
+            } else {
+                "behind"
+            },
+        );
         let finding = format!("The database's clock is {seconds} s {side} {whose}.");
         match skew.abs() {
-            off if off <= HARMLESS_SKEW => report.ok("clock", format!("The database's clock agrees with {whose}.")),
+            off if off <= HARMLESS_SKEW => report.ok(
+                "clock",
+                format!("The database's clock agrees with {whose}."),
+            ),
             off if matters && off > HARMFUL_SKEW => {
-                report.fail("clock", finding, "Turn on NTP on the database's host. Every schedule goes by its clock.");
+                report.fail(
+                    "clock",
+                    finding,
+                    "Turn on NTP on the database's host. Every schedule goes by its clock.",
+                );
             }
-            _ => report.warn("clock", finding, "Turn on NTP here and on the database's host."),
+            _ => report.warn(
+                "clock",
+                finding,
+                "Turn on NTP here and on the database's host.",
+            ),
         }
     }
 }

@@ -12,17 +12,33 @@ const FIX: &str = "Other work goes on. Search the pods' logs at that time for th
 pub(super) async fn examine(db: &Conn, report: &mut Report) {
     let items = match set_aside::list(db).await {
         Ok(items) => items,
-        Err(error) => return report.warn(CHECK, format!("The list cannot be read: {error}"), "Run this again."),
+        Err(error) => {
+            return report.warn(
+                CHECK,
+                format!("The list cannot be read: {error}"),
+                "Run this again.",
+            );
+        }
     };
     if items.is_empty() {
         report.ok(CHECK, "Background work has set nothing aside.");
     }
     for aside in items.iter().take(MOST_NAMED) {
         let when = aside.set_aside_at.format("%F %R UTC");
-        report.warn(CHECK, format!("{} kept failing on {}, and set it aside at {when}.", aside.work, aside.item), FIX);
+        report.warn(
+            CHECK,
+            format!(
+                "{} kept failing on {}, and set it aside at {when}.",
+                aside.work, aside.item
+            ),
+            FIX,
+        );
     }
     if items.len() > MOST_NAMED {
-        let finding = format!("{} older items are set aside too.", items.len() - MOST_NAMED);
+        let finding = format!(
+            "{} older items are set aside too.",
+            items.len() - MOST_NAMED
+        );
         report.warn(CHECK, finding, "The table set_aside lists them all.");
     }
 }

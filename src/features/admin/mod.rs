@@ -6,54 +6,71 @@ mod views;
 
 use std::sync::Arc;
 
-use slack_morphism::prelude::{SlackBlock, SlackBlockButtonElement};
+use slack_morphism::prelude::SlackBlock;
 
 use super::Registry;
+// SHIM
+pub use crate::home::admin::{Page, TAB, link, place};
 use crate::{
     error::Result,
-    home::{self, Draw, Place, Tab},
+    home::{self, Tab},
     slack::blocks,
     t,
     workspace::{Ctx, Person, Role},
 };
 
-const TAB: &str = "home:tab:admin";
-
-#[derive(Clone)]
-pub struct Page {
-    pub name: &'static str,
-    /// The key of its label in the locale files.
-    pub label: &'static str,
-    pub draw: Draw,
-}
-
 /// Registered after the features that have pages.
 pub fn register(registry: &mut Registry) {
-    let setup = Page { name: "setup", label: "admin-page-setup", draw: home::draw_with(handlers::setup_page) };
-    let audit = Page { name: "audit", label: "admin-page-audit", draw: home::draw_with(handlers::audit_page) };
-    let pages: Arc<[Page]> = [setup].into_iter().chain(registry.admin_pages.drain(..)).chain([audit]).collect();
+    let setup = Page {
+        name: "setup",
+        label: "admin-page-setup",
+        draw: home::draw_with(handlers::setup_page),
+    };
+    let audit = Page {
+        name: "audit",
+        label: "admin-page-audit",
+        draw: home::draw_with(handlers::audit_page),
+    };
+    let pages: Arc<[Page]> = [setup]
+        .into_iter()
+        .chain(registry.admin_pages.drain(..))
+        .chain([audit])
+        .collect();
     let draw = home::draw_with(move |ctx, person, state| draw(ctx, person, state, pages.clone()));
-    registry.tabs.push(Tab { action: TAB, label: "tab-admin", least: Role::Admin, draw });
-    registry.router.action(views::OPEN_SETUP, Role::Admin, handlers::open_setup);
-    registry.router.submission(views::SETUP_FORM, Role::Admin, handlers::save_setup);
+    registry.tabs.push(Tab {
+        action: TAB,
+        label: "tab-admin",
+        least: Role::Admin,
+        draw,
+    });
+    registry
+        .router
+        .action(views::OPEN_SETUP, Role::Admin, handlers::open_setup);
+    registry
+        .router
+        .submission(views::SETUP_FORM, Role::Admin, handlers::save_setup);
     registry.router.listen(handlers::follow_channel);
 }
 
-/// A button that leads to `state` within a page. `name` only keeps the buttons of one block apart.
-pub fn link(label: &str, page: &str, name: &str, state: impl std::fmt::Display) -> SlackBlockButtonElement {
-    home::link(label, TAB, name, format!("{page}:{state}"))
-}
-
-pub fn place(page: &str, state: impl std::fmt::Display) -> Place {
-    Place { tab: TAB.into(), state: format!("{page}:{state}") }
-}
-
-async fn draw(ctx: Ctx, person: Person, state: String, pages: Arc<[Page]>) -> Result<Vec<SlackBlock>> {
+async fn draw(
+    ctx: Ctx,
+    person: Person,
+    state: String,
+    pages: Arc<[Page]>,
+) -> Result<Vec<SlackBlock>> {
     let (name, state) = state.split_once(':').unwrap_or_default();
-    let chosen = pages.iter().find(|page| page.name == name).unwrap_or(&pages[0]);
+    let chosen = pages
+        .iter()
+        .find(|page| page.name == name)
+        .unwrap_or(&pages[0]);
     let bar = pages.iter().map(|page| {
         let mark = if page.name == chosen.name { "● " } else { "" };
-        link(&format!("{mark}{}", t!(person.locale, page.label)), page.name, page.name, "")
+        link(
+            &format!("{mark}{}", t!(person.locale, page.label)),
+            page.name,
+            page.name,
+            "",
+        )
     });
     let mut view = vec![blocks::actions(bar)];
     view.extend((chosen.draw)(ctx, person, state.to_owned()).await?);

@@ -2,6 +2,7 @@ use slack_morphism::prelude::*;
 
 use crate::{
     i18n::Locale,
+    ids::ChannelId,
     slack::{
         blocks::{self, Span},
         markup::shorten,
@@ -19,33 +20,58 @@ pub const SETUP_FORM: &str = "admin:setup";
 
 pub fn setup_page(locale: Locale, settings: &Settings) -> Vec<SlackBlock> {
     if settings.revision == 0 {
-        let start = blocks::primary(blocks::button(&t!(locale, "admin-setup-start"), OPEN_SETUP, ""));
-        return vec![blocks::section_with(&t!(locale, "admin-setup-welcome"), start)];
+        let start = blocks::primary(blocks::button(
+            &t!(locale, "admin-setup-start"),
+            OPEN_SETUP,
+            "",
+        ));
+        return vec![blocks::section_with(
+            &t!(locale, "admin-setup-welcome"),
+            start,
+        )];
     }
-    let channels = |ids: &[SlackChannelId]| match ids {
+    let channels = |ids: &[ChannelId]| match ids {
         [] => t!(locale, "admin-none"),
-        ids => ids.iter().map(|id| format!("<#{id}>")).collect::<Vec<_>>().join(" "),
+        ids => ids
+            .iter()
+            .map(|id| format!("<#{id}>"))
+            .collect::<Vec<_>>()
+            .join(" "),
     };
     let retention = match settings.post_retention {
         Retention::Forever => t!(locale, "admin-retention-forever"),
         period => format!("`{period}`"),
     };
     let lines = [
-        (t!(locale, "admin-tech-channels"), channels(&settings.tech_channels)),
-        (t!(locale, "admin-digest-channel"), channels(settings.digest_channel.as_slice())),
+        (
+            t!(locale, "admin-tech-channels"),
+            channels(&settings.tech_channels),
+        ),
+        (
+            t!(locale, "admin-digest-channel"),
+            channels(settings.digest_channel.as_slice()),
+        ),
         (t!(locale, "admin-zone"), format!("`{}`", settings.zone)),
         (t!(locale, "admin-language"), language(settings.locale)),
         (t!(locale, "admin-retention"), retention),
     ];
-    let summary = lines.map(|(label, value)| format!("*{label}*\n{value}")).join("\n\n");
-    vec![blocks::section_with(&summary, blocks::button(&t!(locale, "admin-setup-change"), OPEN_SETUP, ""))]
+    let summary = lines
+        .map(|(label, value)| format!("*{label}*\n{value}"))
+        .join("\n\n");
+    vec![blocks::section_with(
+        &summary,
+        blocks::button(&t!(locale, "admin-setup-change"), OPEN_SETUP, ""),
+    )]
 }
 
 pub fn setup_form(locale: Locale, settings: &Settings) -> SlackModalView {
     use SlackConversationFilterInclude::{Private, Public};
-    let only =
-        |kinds| SlackBlockConversationFilter::new().with_include(kinds).with_exclude_external_shared_channels(true);
-    let conversation = |id: &SlackChannelId| SlackConversationId(id.0.clone());
+    let only = |kinds| {
+        SlackBlockConversationFilter::new()
+            .with_include(kinds)
+            .with_exclude_external_shared_channels(true)
+    };
+    let conversation = |id: &ChannelId| SlackConversationId(id.0.clone());
     let chosen: Vec<_> = settings.tech_channels.iter().map(conversation).collect();
     let tech = SlackBlockMultiConversationsSelectElement::new()
         .with_action_id("value".into())
@@ -56,19 +82,29 @@ pub fn setup_form(locale: Locale, settings: &Settings) -> SlackModalView {
         .with_action_id("value".into())
         .with_filter(only(vec![Public, Private]))
         .opt_initial_conversation(settings.digest_channel.as_ref().map(conversation));
-    let languages = Locale::ALL.map(|choice| blocks::choice(&language(choice), choice)).to_vec();
+    let languages = Locale::ALL
+        .map(|choice| blocks::choice(&language(choice), choice))
+        .to_vec();
     let retention = match settings.post_retention {
         Retention::Forever => String::new(),
         period => period.to_string(),
     };
     let hint = |key| blocks::plain(&t!(locale, key), 2000);
     let inputs = [
-        blocks::input(Key::TechChannels.into(), &t!(locale, "admin-tech-channels"), tech)
-            .with_hint(hint("admin-tech-channels-hint"))
-            .with_optional(true),
-        blocks::input(Key::DigestChannel.into(), &t!(locale, "admin-digest-channel"), digest)
-            .with_hint(hint("admin-digest-channel-hint"))
-            .with_optional(true),
+        blocks::input(
+            Key::TechChannels.into(),
+            &t!(locale, "admin-tech-channels"),
+            tech,
+        )
+        .with_hint(hint("admin-tech-channels-hint"))
+        .with_optional(true),
+        blocks::input(
+            Key::DigestChannel.into(),
+            &t!(locale, "admin-digest-channel"),
+            digest,
+        )
+        .with_hint(hint("admin-digest-channel-hint"))
+        .with_optional(true),
         blocks::input(
             Key::Timezone.into(),
             &t!(locale, "admin-zone"),
@@ -90,7 +126,13 @@ pub fn setup_form(locale: Locale, settings: &Settings) -> SlackModalView {
         .with_optional(true),
     ];
     let inputs = inputs.into_iter().map(SlackBlock::from).collect();
-    blocks::form(locale, SETUP_FORM, &t!(locale, "admin-page-setup"), &t!(locale, "button-save"), inputs)
+    blocks::form(
+        locale,
+        SETUP_FORM,
+        &t!(locale, "admin-page-setup"),
+        &t!(locale, "button-save"),
+        inputs,
+    )
 }
 
 fn language(locale: Locale) -> String {
@@ -99,8 +141,19 @@ fn language(locale: Locale) -> String {
 
 pub fn audit_page(person: &Person, entries: &[Entry]) -> Vec<SlackBlock> {
     let line = |entry: &Entry| {
-        let (detail, by) = (shorten(&entry.detail, 300), format!("\n{} · {}", person.moment(entry.at), entry.actor));
-        blocks::rich([Span::Bold(&entry.action), Span::Plain(" "), Span::Plain(&detail), Span::Italic(&by)])
+        let (detail, by) = (
+            shorten(&entry.detail, 300),
+            format!("\n{} · {}", person.moment(entry.at), entry.actor),
+        );
+        blocks::rich([
+            Span::Bold(&entry.action),
+            Span::Plain(" "),
+            Span::Plain(&detail),
+            Span::Italic(&by),
+        ])
     };
-    [blocks::context(&t!(person.locale, "admin-audit-about"))].into_iter().chain(entries.iter().map(line)).collect()
+    [blocks::context(&t!(person.locale, "admin-audit-about"))]
+        .into_iter()
+        .chain(entries.iter().map(line))
+        .collect()
 }

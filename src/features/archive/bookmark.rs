@@ -1,12 +1,11 @@
 //! What a bookmark is.
 
-use slack_morphism::{SlackTs, SlackUserId};
-
 use crate::{
     clock::Time,
     db,
     error::Result,
     features::{digest, posts::Place, til::Writing},
+    ids::{Ts, UserId},
     outbox::Key,
     record,
     slack::{self, markup::Markdown},
@@ -15,30 +14,47 @@ use crate::{
 
 pub const MAX_REMARK_CHARS: usize = 500;
 
-crate::id! {
-    pub struct BookmarkId(pub(super) i64);
-}
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+    derive_more::Display,
+    derive_more::FromStr,
+    sea_orm::DeriveValueType,
+)]
+pub struct BookmarkId(pub(super) i64);
+crate::column!(BookmarkId wraps i64);
 
 impl BookmarkId {
-    pub(super) fn of(owner: &SlackUserId, place: &Place) -> Self {
-        Self(db::id_from(format_args!("{owner} {} {}", place.channel, place.ts)))
+    pub(super) fn of(owner: &UserId, place: &Place) -> Self {
+        Self(db::id_from(format_args!(
+            "{owner} {} {}",
+            place.channel, place.ts
+        )))
     }
 }
 
 record! {
     pub(super) struct Bookmark {
         pub id: BookmarkId,
-        pub owner: SlackUserId,
+        pub owner: UserId,
         pub remark: String,
     }
 }
 
 /// What a bookmark keeps of a message that is no post.
 pub(super) struct MessageCopy {
-    pub author: Option<SlackUserId>,
+    pub author: Option<UserId>,
     pub posted_at: Time,
-    pub thread_ts: Option<SlackTs>,
-    pub version: SlackTs,
+    pub thread_ts: Option<Ts>,
+    pub version: Ts,
     pub writing: Writing,
 }
 
@@ -46,7 +62,11 @@ impl MessageCopy {
     pub async fn of(ctx: &Ctx, message: &slack::Message) -> Result<Self> {
         // A digest quotes posts that may be taken back later, so only its heading is copied.
         let is_digest = Key::on(ctx, message).is_some_and(|key| digest::is_its_message(&key));
-        let body = if is_digest { Markdown::from_mrkdwn(&message.text) } else { message.markdown() };
+        let body = if is_digest {
+            Markdown::from_mrkdwn(&message.text)
+        } else {
+            message.markdown()
+        };
         let names = people::names(ctx, &body.mentions()).await?;
         Ok(Self {
             author: message.user.clone(),

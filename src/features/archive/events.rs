@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
-
 use super::{
     bookmark::MessageCopy,
     store::{self, Decided},
@@ -13,6 +11,7 @@ use crate::{
     error::Result,
     features::posts::Place,
     home,
+    ids::{ChannelId, Ts, UserId},
     ingress::{Event, MessageChange},
     outbox,
     scheduler::{self, Done, Run, edit::defer},
@@ -25,22 +24,36 @@ const REACTION: &str = "bookmark";
 
 pub async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
     match &*event {
-        Event::Reaction { added, user, name, channel, ts, at } if name == REACTION => {
+        Event::Reaction {
+            added,
+            user,
+            name,
+            channel,
+            ts,
+            at,
+        } if name == REACTION => {
             let at = slack::time_of(at).unwrap_or_else(|| ctx.now());
             react(&ctx, user, &Place::new(channel, ts), *added, at).await
         }
-        Event::Message { channel, change: MessageChange::Edited(message), .. } => {
-            follow_original(&ctx, &Place::new(channel, &message.ts), Some(message)).await
-        }
-        Event::Message { channel, change: MessageChange::Deleted(ts), .. } => {
-            follow_original(&ctx, &Place::new(channel, ts), None).await
-        }
+        Event::Message {
+            channel,
+            change: MessageChange::Edited(message),
+            ..
+        } => follow_original(&ctx, &Place::new(channel, &message.ts), Some(message)).await,
+        Event::Message {
+            channel,
+            change: MessageChange::Deleted(ts),
+            ..
+        } => follow_original(&ctx, &Place::new(channel, ts), None).await,
         _ => Ok(()),
     }
 }
 
-async fn react(ctx: &Ctx, user: &SlackUserId, place: &Place, added: bool, at: Time) -> Result<()> {
-    let (person, target) = tokio::try_join!(people::find_as_of(ctx, user, at), store::target(&ctx.db, user, place))?;
+async fn react(ctx: &Ctx, user: &UserId, place: &Place, added: bool, at: Time) -> Result<()> {
+    let (person, target) = tokio::try_join!(
+        people::find_as_of(ctx, user, at),
+        store::target(&ctx.db, user, place)
+    )?;
     let changed = if person.role == Role::Outsider {
         false
     } else if !added {
@@ -50,8 +63,15 @@ async fn react(ctx: &Ctx, user: &SlackUserId, place: &Place, added: bool, at: Ti
     } else {
         // A reaction's event does not carry the message.
         let name = format!("{READ_MESSAGE}-{}", target.id);
-        let read = defer(&name.as_str().into(), READ_MESSAGE, &(&place.channel, &place.ts), ctx.now())?;
-        store::add(ctx, user, (place, &target), Decided::At(at), Some(read)).await.inspect(|_| scheduler::wake(ctx))?
+        let read = defer(
+            &name.as_str().into(),
+            READ_MESSAGE,
+            &(&place.channel, &place.ts),
+            ctx.now(),
+        )?;
+        store::add(ctx, user, (place, &target), Decided::At(at), Some(read))
+            .await
+            .inspect(|_| scheduler::wake(ctx))?
     };
     if changed {
         home::refresh(ctx, user);
@@ -59,15 +79,21 @@ async fn react(ctx: &Ctx, user: &SlackUserId, place: &Place, added: bool, at: Ti
     Ok(())
 }
 
-/// `conversations.replies` finds a message whether or not it is a reply. If Slack will not show it, the bookmark
-/// stays a bare link.
+/// `conversations.replies` finds a message whether or not it is a reply. If Slack will not show it,
+/// the bookmark stays a bare link.
 pub async fn read_message(ctx: Ctx, run: Run) -> Result<Done> {
-    let (channel, ts): (SlackChannelId, SlackTs) = run.payload()?;
-    let stretch = Stretch { oldest: Some(ts.clone()), latest: Some(ts.clone()), ..Stretch::of_thread(&channel, &ts) };
+    let (channel, ts): (ChannelId, Ts) = run.payload()?;
+    let stretch = Stretch {
+        oldest: Some(ts.clone()),
+        latest: Some(ts.clone()),
+        ..Stretch::of_thread(&channel, &ts)
+    };
     let messages = match outbox::read_paced(&ctx, &stretch).await {
         Err(error) if matches!(error.cause(), Some(SlackError::Rejected(_))) => Vec::new(),
         // A group DM, which the app does not ask to read.
-        Err(error) if error.cause() == Some(&SlackError::AppRefused("missing_scope".into())) => Vec::new(),
+        Err(error) if error.cause() == Some(&SlackError::AppRefused("missing_scope".into())) => {
+            Vec::new()
+        }
         messages => messages?,
     };
     if let Some(message) = messages.iter().find(|message| message.ts == ts) {

@@ -3,19 +3,20 @@
 use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
-use slack_morphism::{SlackChannelId, SlackTs};
 
 use crate::{
     clock::Time,
     db::{Json, Sql},
     error::Result,
     features::{posts, til::NoteId},
+    ids::{ChannelId, Ts},
     record, sql,
     workspace::{Ctx, Person},
 };
 
 const PAGE: usize = 10;
-/// One more than a page, which tells whether there is another. A literal keeps PostgreSQL from planning each time.
+/// One more than a page, which tells whether there is another. A literal keeps PostgreSQL from
+/// planning each time.
 const LIMIT: &str = "LIMIT 11";
 
 /// A row's place in the list: its time in milliseconds, and its id.
@@ -64,9 +65,9 @@ record! {
         pub title: String,
         pub excerpt: String,
         pub tags: Json<Vec<String>>,
-        pub channel: Option<SlackChannelId>,
-        pub ts: Option<SlackTs>,
-        pub thread_ts: Option<SlackTs>,
+        pub channel: Option<ChannelId>,
+        pub ts: Option<Ts>,
+        pub thread_ts: Option<Ts>,
         pub remark: Option<String>,
         pub gone: bool,
         /// The shared note that a bookmark points to.
@@ -103,9 +104,19 @@ pub(super) async fn page(ctx: &Ctx, person: &Person, choice: &Choice) -> Result<
         lines.truncate(PAGE);
         (cursor.is_some(), beyond > 0)
     };
-    let newer = lines.first().filter(|_| has_newer).map(|line| Cursor::Newer(line.key()));
-    let older = lines.last().filter(|_| has_older).map(|line| Cursor::Older(line.key()));
-    Ok(Page { lines, newer, older })
+    let newer = lines
+        .first()
+        .filter(|_| has_newer)
+        .map(|line| Cursor::Newer(line.key()));
+    let older = lines
+        .last()
+        .filter(|_| has_older)
+        .map(|line| Cursor::Older(line.key()));
+    Ok(Page {
+        lines,
+        newer,
+        older,
+    })
 }
 
 fn query(ctx: &Ctx, person: &Person, choice: &Choice, cursor: Option<Cursor>) -> Sql {
@@ -119,12 +130,27 @@ fn query(ctx: &Ctx, person: &Person, choice: &Choice, cursor: Option<Cursor>) ->
         match cursor {
             None => sql!("ORDER BY $1 DESC, $2 DESC $3", at, id, limit),
             Some(Cursor::Older(key)) => {
-                sql!("AND ($1, $2) < ($4, $5) ORDER BY $1 DESC, $2 DESC $3", at, id, limit, key.0, key.1)
+                sql!(
+                    "AND ($1, $2) < ($4, $5) ORDER BY $1 DESC, $2 DESC $3",
+                    at,
+                    id,
+                    limit,
+                    key.0,
+                    key.1
+                )
             }
-            Some(Cursor::Newer(key)) => sql!("AND ($1, $2) > ($4, $5) ORDER BY $1, $2 $3", at, id, limit, key.0, key.1),
+            Some(Cursor::Newer(key)) => sql!(
+                "AND ($1, $2) > ($4, $5) ORDER BY $1, $2 $3",
+                at,
+                id,
+                limit,
+                key.0,
+                key.1
+            ),
         }
     };
-    // With two upper bounds an index scan may start from the wrong one, so today's is left out where it adds nothing.
+    // With two upper bounds an index scan may start from the wrong one, so today's is left out
+    // where it adds nothing.
     let today = person.zone.start_of(person.zone.date(ctx.now()));
     let before_today = match cursor {
         Some(Cursor::Older((at, _))) if at < today.timestamp_millis() => sql!(""),

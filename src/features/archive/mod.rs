@@ -1,7 +1,7 @@
 //! My archive: a person's bookmarks and their notes from earlier days.
 //!
-//! A bookmark of a tech channel's post points to it, and so shows what everyone may see of it. A bookmark of any
-//! other message holds a copy that only its owner sees.
+//! A bookmark of a tech channel's post points to it, and so shows what everyone may see of it. A
+//! bookmark of any other message holds a copy that only its owner sees.
 
 mod bookmark;
 mod events;
@@ -40,8 +40,15 @@ pub fn register(registry: &mut Registry) {
     router.action(action::REMOVE, Guest, handlers::remove);
     router.listen(events::follow);
 
-    registry.tabs.push(Tab { action: TAB, label: "tab-archive", least: Guest, draw: home::draw_with(tab::draw) });
-    registry.jobs.add(events::READ_MESSAGE, events::read_message);
+    registry.tabs.push(Tab {
+        action: TAB,
+        label: "tab-archive",
+        least: Guest,
+        draw: home::draw_with(tab::draw),
+    });
+    registry
+        .jobs
+        .add(events::READ_MESSAGE, events::read_message);
     registry.erasers.push(store::erase);
     registry.pruning.extend(store::prune());
 }

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::HashMap};
 
 use serde::Serialize;
-use slack_morphism::prelude::{SlackBlock, SlackUserId};
+use slack_morphism::prelude::SlackBlock;
 
 use super::{action, edition::Entry};
 use crate::{
@@ -12,6 +12,7 @@ use crate::{
     features::posts,
     home,
     i18n::Locale,
+    ids::UserId,
     ingress::{Ack, Click},
     slack::blocks,
     sql, t,
@@ -22,22 +23,32 @@ const MEDALS: [&str; 3] = ["🥇", "🥈", "🥉"];
 
 #[derive(Serialize)]
 pub struct Sharer {
-    pub id: SlackUserId,
+    pub id: UserId,
     pub name: String,
     pub posts: i64,
     pub reactions: i64,
 }
 
-pub(super) async fn opted_out(db: &Conn) -> Result<Vec<SlackUserId>> {
-    db.values(sql!("SELECT person FROM preferences WHERE NOT hall_of_fame")).await
+pub(super) async fn opted_out(db: &Conn) -> Result<Vec<UserId>> {
+    db.values(sql!(
+        "SELECT person FROM preferences WHERE NOT hall_of_fame"
+    ))
+    .await
 }
 
 /// By posts, then by reactions, then by who comes first in the digest.
-pub(super) fn hall(entries: &[Entry], opted_out: &[SlackUserId]) -> Vec<Sharer> {
-    let mut sharers: HashMap<&SlackUserId, (usize, Sharer)> = HashMap::new();
+pub(super) fn hall(entries: &[Entry], opted_out: &[UserId]) -> Vec<Sharer> {
+    let mut sharers: HashMap<&UserId, (usize, Sharer)> = HashMap::new();
     for (position, Entry { post, .. }) in entries.iter().enumerate() {
-        let newcomer = || Sharer { id: post.author.clone(), name: post.author.to_string(), posts: 0, reactions: 0 };
-        let (_, sharer) = sharers.entry(&post.author).or_insert_with(|| (position, newcomer()));
+        let newcomer = || Sharer {
+            id: post.author.clone(),
+            name: post.author.to_string(),
+            posts: 0,
+            reactions: 0,
+        };
+        let (_, sharer) = sharers
+            .entry(&post.author)
+            .or_insert_with(|| (position, newcomer()));
         sharer.posts += 1;
         sharer.reactions += post.reactions;
     }
@@ -46,13 +57,25 @@ pub(super) fn hall(entries: &[Entry], opted_out: &[SlackUserId]) -> Vec<Sharer> 
     }
     let mut ranked: Vec<_> = sharers.into_values().collect();
     ranked.sort_by_key(|(position, sharer)| (Reverse((sharer.posts, sharer.reactions)), *position));
-    ranked.into_iter().take(MEDALS.len()).map(|(_, sharer)| sharer).collect()
+    ranked
+        .into_iter()
+        .take(MEDALS.len())
+        .map(|(_, sharer)| sharer)
+        .collect()
 }
 
 /// Plain text.
 pub(super) fn lines(locale: Locale, hall: &[Sharer]) -> Vec<String> {
     let line = |(medal, sharer): (&&str, &Sharer)| {
-        format!("{medal} {}", t!(locale, "digest-sharer", name = &sharer.name, posts = sharer.posts))
+        format!(
+            "{medal} {}",
+            t!(
+                locale,
+                "digest-sharer",
+                name = &sharer.name,
+                posts = sharer.posts
+            )
+        )
     };
     MEDALS.iter().zip(hall).map(line).collect()
 }
@@ -72,7 +95,9 @@ pub(super) async fn switch(ctx: Ctx, person: Person, click: Click) -> Result<Ack
         click.parse::<bool>()?,
         person.not_erased()
     );
-    ctx.db.atomically(choose, [posts::after_withdrawal(&ctx)?]).await?;
+    ctx.db
+        .atomically(choose, [posts::after_withdrawal(&ctx)?])
+        .await?;
     home::refresh(&ctx, &person.id);
     Ok(Ack::Done)
 }

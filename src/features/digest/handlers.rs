@@ -14,7 +14,12 @@ use crate::{
 };
 
 pub async fn admin_page(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBlock>> {
-    let digests = store::list(&ctx.db, state.parse().ok(), views::LISTED_IN_ADMIN as i64 + 1).await?;
+    let digests = store::list(
+        &ctx.db,
+        state.parse().ok(),
+        views::LISTED_IN_ADMIN as i64 + 1,
+    )
+    .await?;
     Ok(views::admin_page(&ctx, person.locale, &digests))
 }
 
@@ -28,23 +33,37 @@ pub async fn preview(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     shown.extend(edition.hall_of_fame.iter().map(|sharer| sharer.id.clone()));
     edition.name(&people::names(&ctx, &shown).await?);
     let modal = views::preview(&ctx, person.locale, &edition, number);
-    Ok(if click.modal.is_some() { Ack::Redraw(modal) } else { Ack::Open(modal) })
+    Ok(if click.modal.is_some() {
+        Ack::Redraw(modal)
+    } else {
+        Ack::Open(modal)
+    })
 }
 
 pub async fn send_file(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     let digest = store::find(&ctx.db, Some(click.parse()?)).await?;
     let markdown = digest.edition(&ctx).await?.to_markdown(&ctx) + "\n";
     let name = format!("digest-{}.md", ctx.settings().zone.date(digest.ends_at));
-    let file = Message::file(Key::new("digest-file", &click.trigger), &person.id, &name, markdown.into_bytes(), None);
+    let file = Message::file(
+        Key::new("digest-file", &click.trigger),
+        &person.id,
+        &name,
+        markdown.into_bytes(),
+        None,
+    );
     let audited = Actor::Slack(person.id.clone()).did("digest export", digest.id.to_string());
-    outbox::commit(&ctx, audited, outbox::enqueue([file])).await?;
+    outbox::commit_legacy(&ctx, audited, outbox::enqueue_legacy([file])).await?;
     Ok(Ack::words(t!(person.locale, "digest-file-coming")))
 }
 
 pub async fn follow_channel(ctx: Ctx, event: Arc<Event>) -> Result<()> {
     match &*event {
-        Event::ChannelIdChanged { old, new } => ctx.db.run(store::move_cursor(old, new)).await.map(drop),
-        Event::ChannelChanged(channel) if ctx.settings().digest_channel.as_ref() == Some(channel) => {
+        Event::ChannelIdChanged { old, new } => {
+            ctx.db.run(store::move_cursor(old, new)).await.map(drop)
+        }
+        Event::ChannelChanged(channel)
+            if ctx.settings().digest_channel.as_ref() == Some(channel) =>
+        {
             mend::hold_back_from_outsiders(&ctx).await
         }
         _ => Ok(()),

@@ -2,8 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use slack_morphism::SlackChannelId;
-
 use super::{
     edition::Entry,
     store::{self, DigestId, Listing},
@@ -13,6 +11,7 @@ use crate::{
     db::Sql,
     error::Result,
     features::posts::{self, PostId},
+    ids::ChannelId,
     outbox::{self, Budget, Key, Message, Priority, Recipient, paced},
     scheduler::{Done, Run},
     sql,
@@ -39,19 +38,31 @@ pub async fn job(ctx: Ctx, run: Run) -> Result<Done> {
     run.finish(&ctx, []).await
 }
 
-/// Redraws the messages whose posts have come, gone or changed. Returns false if something changed meanwhile.
+/// Redraws the messages whose posts have come, gone or changed. Returns false if something changed
+/// meanwhile.
 async fn redraw(ctx: &Ctx, id: DigestId) -> Result<bool> {
     let digest = store::find(&ctx.db, Some(id)).await?;
     let (edition, listings) = tokio::try_join!(digest.edition(ctx), digest.listings(&ctx.db))?;
-    let visible: HashMap<PostId, &Entry> = edition.posts.iter().map(|entry| (entry.post.id, entry)).collect();
-    let lines: Vec<_> = listings.iter().map(|listing| (listing, visible.get(&listing.post).copied())).collect();
+    let visible: HashMap<PostId, &Entry> = edition
+        .posts
+        .iter()
+        .map(|entry| (entry.post.id, entry))
+        .collect();
+    let lines: Vec<_> = listings
+        .iter()
+        .map(|listing| (listing, visible.get(&listing.post).copied()))
+        .collect();
     let reads_differently = |(listing, entry): &&(&Listing, Option<&Entry>)| {
         listing.shown.then_some(&listing.revision) != entry.map(|entry| &entry.post.revision)
     };
     let has_left_the_hall = |(listing, entry): &(&Listing, Option<&Entry>)| {
         listing.honoured && entry.is_some_and(|entry| !edition.honours(&entry.post.author))
     };
-    let mut keys: HashSet<&Key> = lines.iter().filter(reads_differently).map(|(listing, _)| &listing.message).collect();
+    let mut keys: HashSet<&Key> = lines
+        .iter()
+        .filter(reads_differently)
+        .map(|(listing, _)| &listing.message)
+        .collect();
     if keys.is_empty() && !lines.iter().any(has_left_the_hall) {
         return Ok(true);
     }
@@ -63,10 +74,17 @@ async fn redraw(ctx: &Ctx, id: DigestId) -> Result<bool> {
         Sql::list(keys)
     );
     let places: Vec<(Key, Recipient)> = ctx.db.all(places).await?;
-    let key_of: HashMap<PostId, &Key> = listings.iter().map(|listing| (listing.post, &listing.message)).collect();
+    let key_of: HashMap<PostId, &Key> = listings
+        .iter()
+        .map(|listing| (listing.post, &listing.message))
+        .collect();
 
     let (locale, tx) = (ctx.settings().locale, ctx.db.begin().await?);
-    let fence = sql!("UPDATE digests SET revision = revision + 1 WHERE id = $1 AND revision = $2", id, digest.revision);
+    let fence = sql!(
+        "UPDATE digests SET revision = revision + 1 WHERE id = $1 AND revision = $2",
+        id,
+        digest.revision
+    );
     if tx.run(fence).await? == 0 || !edition.is_current(&tx).await? {
         return Ok(false);
     }
@@ -76,8 +94,11 @@ async fn redraw(ctx: &Ctx, id: DigestId) -> Result<bool> {
         let on_it = |entry: &&Entry| key_of.get(&entry.post.id) == Some(&&key);
         let entries: Vec<Entry> = edition.posts.iter().filter(on_it).cloned().collect();
         let is_first = key == digest.message;
-        let content =
-            if is_first { views::top(ctx, locale, &edition, &entries) } else { views::page(locale, &entries) };
+        let content = if is_first {
+            views::top(ctx, locale, &edition, &entries)
+        } else {
+            views::page(locale, &entries)
+        };
         tx.run(outbox::reword(&key, content.clone())).await?;
         updates.push(Message::update(&key, to, content).priority(Priority::Scheduled));
     }
@@ -94,9 +115,14 @@ pub(super) async fn hold_back_from_outsiders(ctx: &Ctx) -> Result<()> {
          UNION SELECT conversation FROM outbox WHERE state = 'parked' AND $1",
         store::is_digest_message()
     );
-    for id in ctx.db.values::<SlackChannelId>(waiting).await? {
-        if paced(ctx, Budget::Channels, || ctx.slack.channel(&id)).await.is_ok_and(|channel| channel.is_external()) {
-            ctx.db.run(store::give_up(sql!("conversation = $1", id))).await?;
+    for id in ctx.db.values::<ChannelId>(waiting).await? {
+        if paced(ctx, Budget::Channels, || ctx.slack.channel(&id))
+            .await
+            .is_ok_and(|channel| channel.is_external())
+        {
+            ctx.db
+                .run(store::give_up(sql!("conversation = $1", id)))
+                .await?;
         }
     }
     Ok(())

@@ -1,6 +1,8 @@
-//! The weekly digest: what was shared in the tech channels, the best on top and the rest in its thread.
+//! The weekly digest: what was shared in the tech channels, the best on top and the rest in its
+//! thread.
 
 mod edition;
+mod entities;
 mod fame;
 mod gather;
 mod handlers;
@@ -32,16 +34,24 @@ const ADMIN_PAGE: &str = "digest";
 
 /// Whether this is the key of a digest's first message, or of one in its thread.
 pub fn is_its_message(key: &Key) -> bool {
-    key.to_string().trim_start_matches("part:").starts_with("run:weekly-digest:")
+    key.to_string()
+        .trim_start_matches("part:")
+        .starts_with("run:weekly-digest:")
 }
 
 pub fn register(registry: &mut Registry) {
-    registry.built_in("weekly-digest", "0 9 * * 1", TimeDelta::days(3), job::post);
+    registry.built_in_legacy("weekly-digest", "0 9 * * 1", TimeDelta::days(3), job::post);
     registry.jobs.add(posts::AFTER_WITHDRAWAL, mend::job);
-    registry.chore("mend-digests", "*/2 * * * *", mend::job);
-    registry.router.action(action::PREVIEW, Role::Admin, handlers::preview);
-    registry.router.action(action::FILE, Role::Admin, handlers::send_file);
-    registry.router.action(action::HALL_OF_FAME, Role::Guest, fame::switch);
+    registry.chore_legacy("mend-digests", "*/2 * * * *", mend::job);
+    registry
+        .router
+        .action(action::PREVIEW, Role::Admin, handlers::preview);
+    registry
+        .router
+        .action(action::FILE, Role::Admin, handlers::send_file);
+    registry
+        .router
+        .action(action::HALL_OF_FAME, Role::Guest, fame::switch);
     registry.router.listen(handlers::follow_channel);
     registry.admin_pages.push(Page {
         name: ADMIN_PAGE,

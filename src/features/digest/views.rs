@@ -1,4 +1,5 @@
-//! The digest in Block Kit. People's text goes only where Slack reads no markup, so it can notify nobody.
+//! The digest in Block Kit. People's text goes only where Slack reads no markup, so it can notify
+//! nobody.
 
 use slack_morphism::prelude::{SlackBlock, SlackModalView, SlackSectionBlock};
 
@@ -30,12 +31,21 @@ pub fn top(ctx: &Ctx, locale: Locale, edition: &Edition, entries: &[Entry]) -> C
     let mut view = vec![blocks::header(&title), blocks::context(&summary)];
     view.extend(listing(locale, entries));
     if !edition.hall_of_fame.is_empty() {
-        let (heading, lines) =
-            (t!(locale, "digest-hall-of-fame"), fame::lines(locale, &edition.hall_of_fame).join("\n"));
-        view.extend([blocks::divider(), blocks::rich([Span::Bold(&heading), Span::Plain("\n"), Span::Plain(&lines)])]);
+        let (heading, lines) = (
+            t!(locale, "digest-hall-of-fame"),
+            fame::lines(locale, &edition.hall_of_fame).join("\n"),
+        );
+        view.extend([
+            blocks::divider(),
+            blocks::rich([Span::Bold(&heading), Span::Plain("\n"), Span::Plain(&lines)]),
+        ]);
     }
     if edition.posts.len() > entries.len() {
-        view.push(blocks::context(&t!(locale, "digest-more", count = edition.posts.len() - entries.len())));
+        view.push(blocks::context(&t!(
+            locale,
+            "digest-more",
+            count = edition.posts.len() - entries.len()
+        )));
     }
     Content::new(&format!("{title}: {summary}"), view)
 }
@@ -47,7 +57,10 @@ pub fn page(locale: Locale, entries: &[Entry]) -> Content {
 
 fn listing(locale: Locale, entries: &[Entry]) -> Vec<SlackBlock> {
     if entries.is_empty() {
-        return vec![blocks::rich([Span::Italic(&t!(locale, "digest-withdrawn"))])];
+        return vec![blocks::rich([Span::Italic(&t!(
+            locale,
+            "digest-withdrawn"
+        ))])];
     }
     let mut view = Vec::new();
     for group in entries.chunk_by(|a, b| a.post.channel == b.post.channel) {
@@ -59,11 +72,25 @@ fn listing(locale: Locale, entries: &[Entry]) -> Vec<SlackBlock> {
 
 fn row(locale: Locale, entry: &Entry) -> [SlackBlock; 2] {
     let (title, rest) = entry.headline(locale);
-    let rest = if rest.is_empty() { rest } else { format!("\n{rest}") };
-    let bookmark = blocks::button(&t!(locale, "digest-bookmark"), action::BOOKMARK, entry.post.id);
+    let rest = if rest.is_empty() {
+        rest
+    } else {
+        format!("\n{rest}")
+    };
+    let bookmark = blocks::button(
+        &t!(locale, "digest-bookmark"),
+        action::BOOKMARK,
+        entry.post.id,
+    );
     let byline = SlackSectionBlock::new().with_text(blocks::plain(&entry.byline(), 150).into());
     [
-        blocks::rich([Span::Link { url: &entry.link, label: &title }, Span::Plain(&rest)]),
+        blocks::rich([
+            Span::Link {
+                url: &entry.link,
+                label: &title,
+            },
+            Span::Plain(&rest),
+        ]),
         byline.with_accessory(bookmark.into()).into(),
     ]
 }
@@ -73,23 +100,36 @@ pub fn unread_notice(locale: Locale, unread: &[Unread]) -> Content {
         Error::Refused { .. } => error.explain(locale),
         Error::Fault(_) => error.to_string(),
     };
-    let reasons: Vec<String> =
-        unread.iter().map(|unread| format!(": {}\n", shorten(&reason(&unread.error), 150))).collect();
-    let lines =
-        unread.iter().zip(&reasons).flat_map(|(unread, why)| [Span::Channel(&unread.source.channel), Span::Plain(why)]);
+    let reasons: Vec<String> = unread
+        .iter()
+        .map(|unread| format!(": {}\n", shorten(&reason(&unread.error), 150)))
+        .collect();
+    let lines = unread
+        .iter()
+        .zip(&reasons)
+        .flat_map(|(unread, why)| [Span::Channel(&unread.source.channel), Span::Plain(why)]);
     let summary = t!(locale, "digest-unread", count = unread.len());
     Content::new(&summary, vec![blocks::words(&summary), blocks::rich(lines)])
 }
 
 pub fn refused_notice(locale: Locale, refusal: &Error) -> Content {
-    Content::words(&t!(locale, "digest-refused", reason = refusal.explain(locale)))
+    Content::words(&t!(
+        locale,
+        "digest-refused",
+        reason = refusal.explain(locale)
+    ))
 }
 
 /// One of the digest's messages at a time, in the language of channel posts.
 pub fn preview(ctx: &Ctx, locale: Locale, edition: &Edition, number: usize) -> SlackModalView {
     let (pages, posted_in): (Vec<_>, _) = (edition.pages().collect(), ctx.settings().locale);
     let number = number.min(pages.len() - 1);
-    let mut view = vec![blocks::context(&t!(locale, "digest-preview-about", page = number + 1, pages = pages.len()))];
+    let mut view = vec![blocks::context(&t!(
+        locale,
+        "digest-preview-about",
+        page = number + 1,
+        pages = pages.len()
+    ))];
     if ctx.settings().digest_channel.is_none() {
         view.push(blocks::words(&t!(locale, "digest-admin-no-channel")));
     }
@@ -100,10 +140,17 @@ pub fn preview(ctx: &Ctx, locale: Locale, edition: &Edition, number: usize) -> S
     });
     let turns = [
         ("button-previous", number.checked_sub(1)),
-        ("button-next", Some(number + 1).filter(|next| *next < pages.len())),
+        (
+            "button-next",
+            Some(number + 1).filter(|next| *next < pages.len()),
+        ),
     ];
     let turn = |(label, to): (&'static str, Option<usize>)| {
-        Some(blocks::button(&t!(locale, label), &format!("{}#{label}", action::PREVIEW), to?))
+        Some(blocks::button(
+            &t!(locale, label),
+            &format!("{}#{label}", action::PREVIEW),
+            to?,
+        ))
     };
     if pages.len() > 1 {
         view.push(blocks::actions(turns.into_iter().filter_map(turn)));
@@ -114,25 +161,49 @@ pub fn preview(ctx: &Ctx, locale: Locale, edition: &Edition, number: usize) -> S
 /// `digests` has one more than is shown, if there are more.
 pub fn admin_page(ctx: &Ctx, locale: Locale, digests: &[Digest]) -> Vec<SlackBlock> {
     let about = match &ctx.settings().digest_channel {
-        Some(channel) => t!(locale, "digest-admin-about", channel = format!("<#{channel}>")),
+        Some(channel) => t!(
+            locale,
+            "digest-admin-about",
+            channel = format!("<#{channel}>")
+        ),
         None => t!(locale, "digest-admin-no-channel"),
     };
     let tools = [
         blocks::button(&t!(locale, "digest-preview"), action::PREVIEW, 0),
         blocks::button(&t!(locale, "post-remove-title"), removal::BY_LINK, ""),
     ];
-    let mut view = vec![blocks::section(&about), blocks::actions(tools), blocks::header(&t!(locale, "digest-past"))];
+    let mut view = vec![
+        blocks::section(&about),
+        blocks::actions(tools),
+        blocks::header(&t!(locale, "digest-past")),
+    ];
     if digests.is_empty() {
         view.push(blocks::context(&t!(locale, "digest-none-yet")));
     }
     view.extend(digests.iter().take(LISTED_IN_ADMIN).map(|digest| {
-        let key = if digest.delivered { "digest-listed" } else { "digest-listed-undelivered" };
-        let line =
-            t!(locale, key, period = period(ctx, locale, digest.starts_at, digest.ends_at), posts = digest.posts);
-        blocks::section_with(&line, blocks::button(&t!(locale, "digest-get-file"), action::FILE, digest.id))
+        let key = if digest.delivered {
+            "digest-listed"
+        } else {
+            "digest-listed-undelivered"
+        };
+        let line = t!(
+            locale,
+            key,
+            period = period(ctx, locale, digest.starts_at, digest.ends_at),
+            posts = digest.posts
+        );
+        blocks::section_with(
+            &line,
+            blocks::button(&t!(locale, "digest-get-file"), action::FILE, digest.id),
+        )
     }));
     if digests.len() > LISTED_IN_ADMIN {
-        let older = admin::link(&t!(locale, "button-next"), ADMIN_PAGE, "older", digests[LISTED_IN_ADMIN - 1].id);
+        let older = admin::link(
+            &t!(locale, "button-next"),
+            ADMIN_PAGE,
+            "older",
+            digests[LISTED_IN_ADMIN - 1].id,
+        );
         view.push(blocks::actions([older]));
     }
     view

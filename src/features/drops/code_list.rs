@@ -1,4 +1,5 @@
-//! Reads coupon codes from a list as a vendor sends it. Where the list leaves a doubt, the error names it.
+//! Reads coupon codes from a list as a vendor sends it. Where the list leaves a doubt, the error
+//! names it.
 
 mod column;
 mod labels;
@@ -9,10 +10,11 @@ mod tests;
 
 use std::collections::HashMap;
 
-use self::look::Usual;
-use self::table::{Row, Table};
-use crate::clock::spelling::excerpt;
-use crate::text_file::NotText;
+use self::{
+    look::Usual,
+    table::{Row, Table},
+};
+use crate::{clock::spelling::excerpt, text_file::NotText};
 
 pub const MAX_CODES: usize = 100_000;
 pub const MAX_CODE_CHARS: usize = 256;
@@ -33,7 +35,9 @@ pub enum CodeListError {
     TooLarge { limit: usize },
     #[error("a code list holds at most {limit} codes")]
     TooManyCodes { limit: usize },
-    #[error("a code list has at most {columns} columns and {cells} cells; put each code on its own row")]
+    #[error(
+        "a code list has at most {columns} columns and {cells} cells; put each code on its own row"
+    )]
     TooManyCells { columns: usize, cells: usize },
     #[error("this is a workbook or an archive; save the sheet as CSV UTF-8")]
     Workbook,
@@ -46,8 +50,13 @@ pub enum CodeListError {
     #[error("it is not clear which column holds the codes; choose one of: {}", columns.join(", "))]
     AmbiguousColumn { columns: Vec<String> },
     #[error("there is no column \"{column}\"; choose one of: {}", columns.join(", "))]
-    NoSuchColumn { column: String, columns: Vec<String> },
-    #[error("row {row}: \"{text}\" could be a heading or a code; start the codes with a row that says \"code\"")]
+    NoSuchColumn {
+        column: String,
+        columns: Vec<String>,
+    },
+    #[error(
+        "row {row}: \"{text}\" could be a heading or a code; start the codes with a row that says \"code\""
+    )]
     HeadingOrCode { row: usize, text: String },
     #[error("row {row} has no code in the column of codes")]
     MissingCode { row: usize },
@@ -57,33 +66,57 @@ pub enum CodeListError {
     NotACode { row: usize, text: String },
     #[error("row {row}: a code is at most {limit} characters long")]
     CodeTooLong { row: usize, limit: usize },
-    #[error("row {row}: a spreadsheet turned the code into the number {text}; export it again with the column as text")]
+    #[error(
+        "row {row}: a spreadsheet turned the code into the number {text}; export it again with the column as text"
+    )]
     Ruined { row: usize, text: String },
     #[error("row {row} repeats the code of row {first_row}")]
     Duplicate { row: usize, first_row: usize },
 }
 
-/// Reads the codes in order. `column`, a heading or a number from 1, is needed only if several could hold them.
+/// Reads the codes in order. `column`, a heading or a number from 1, is needed only if several
+/// could hold them.
 pub fn read(bytes: &[u8], column: Option<&str>) -> Result<Vec<Code>, CodeListError> {
     let table = Table::read(bytes)?;
     let column = column.map(str::trim).filter(|column| !column.is_empty());
     let header = labels::find_header(&table, column);
     let (above, rows) = table.rows.split_at(header.map_or(0, |index| index + 1));
     let header = above.last();
-    let rows: Vec<_> = rows.iter().filter(|row| header.is_none_or(|header| !header.repeats(row))).collect();
+    let rows: Vec<_> = rows
+        .iter()
+        .filter(|row| header.is_none_or(|header| !header.repeats(row)))
+        .collect();
     if rows.is_empty() {
         return Err(CodeListError::Empty);
     }
     let column = column::choose(&table, header, &rows, column)?;
-    let reader = Reader { column, is_wide: table.is_wide, usual: Usual::of(rows.iter().map(|row| row.cell(column))) };
+    let reader = Reader {
+        column,
+        is_wide: table.is_wide,
+        usual: Usual::of(rows.iter().map(|row| row.cell(column))),
+    };
 
-    let stray = above.iter().rev().skip(1).find(|row| reader.usual.is_lookalike(row.cell(column)));
+    let stray = above
+        .iter()
+        .rev()
+        .skip(1)
+        .find(|row| reader.usual.is_lookalike(row.cell(column)));
     if let Some(row) = stray {
         return Err(reader.doubt(row));
     }
-    let end = rows.iter().rposition(|row| !reader.is_footer(row)).map_or(0, |last| last + 1);
-    let rows = if header.is_some() { &rows[..end] } else { reader.without_title(&rows[..end])? };
-    let codes = rows.iter().filter_map(|row| reader.code(row).transpose()).collect::<Result<Vec<_>, _>>()?;
+    let end = rows
+        .iter()
+        .rposition(|row| !reader.is_footer(row))
+        .map_or(0, |last| last + 1);
+    let rows = if header.is_some() {
+        &rows[..end]
+    } else {
+        reader.without_title(&rows[..end])?
+    };
+    let codes = rows
+        .iter()
+        .filter_map(|row| reader.code(row).transpose())
+        .collect::<Result<Vec<_>, _>>()?;
     check_together(&codes)?;
     Ok(codes)
 }
@@ -96,7 +129,10 @@ struct Reader {
 
 impl Reader {
     fn doubt(&self, row: &Row) -> CodeListError {
-        CodeListError::HeadingOrCode { row: row.number, text: excerpt(row.cell(self.column)) }
+        CodeListError::HeadingOrCode {
+            row: row.number,
+            text: excerpt(row.cell(self.column)),
+        }
     }
 
     /// Drops the titles, and a header in words that we do not know, from the top.
@@ -104,15 +140,21 @@ impl Reader {
         let is_title = |row: &Row| {
             let cell = row.cell(self.column);
             let is_other_width = self.is_wide != (row.filled().count() > 1);
-            self.is_remark(row) || is_other_width && !look::has_digit(cell) && !self.usual.is_lookalike(cell)
+            self.is_remark(row)
+                || is_other_width && !look::has_digit(cell) && !self.usual.is_lookalike(cell)
         };
         let rows = &rows[rows.iter().take_while(|row| is_title(row)).count()..];
-        let [first, rest @ ..] = rows else { return Ok(rows) };
+        let [first, rest @ ..] = rows else {
+            return Ok(rows);
+        };
         // Among codes that read like words, only a header tells them from a title.
         if self.usual.is_sentence {
             return Err(self.doubt(first));
         }
-        if !look::stands_out(first.cell(self.column), rest.iter().map(|row| row.cell(self.column))) {
+        if !look::stands_out(
+            first.cell(self.column),
+            rest.iter().map(|row| row.cell(self.column)),
+        ) {
             return Ok(rows);
         }
         // A word above a column of numbers or dates is a heading, and so is the rest of its row.
@@ -120,15 +162,24 @@ impl Reader {
             column != self.column
                 && first.cell(column).contains(char::is_alphabetic)
                 && !look::has_digit(first.cell(column))
-                && rest.first().is_some_and(|row| row.cell(column).starts_with(char::is_numeric))
+                && rest
+                    .first()
+                    .is_some_and(|row| row.cell(column).starts_with(char::is_numeric))
         };
-        if (0..first.width()).any(heads_figures) { Ok(rest) } else { Err(self.doubt(first)) }
+        if (0..first.width()).any(heads_figures) {
+            Ok(rest)
+        } else {
+            Err(self.doubt(first))
+        }
     }
 
     /// A row with words or nothing where the code would be, and no code elsewhere.
     fn is_remark(&self, row: &Row) -> bool {
         let cell = row.cell(self.column);
-        let starts_with_code = cell.split_whitespace().next().is_some_and(|word| self.usual.is_lookalike(word));
+        let starts_with_code = cell
+            .split_whitespace()
+            .next()
+            .is_some_and(|word| self.usual.is_lookalike(word));
         cell.is_empty() && !row.filled().any(|cell| self.usual.is_lookalike(cell))
             || self.usual.is_prose(cell) && look::is_wordy(cell) && !starts_with_code
     }
@@ -140,42 +191,80 @@ impl Reader {
     fn code(&self, source: &Row) -> Result<Option<Code>, CodeListError> {
         let (row, code) = (source.number, source.cell(self.column));
         if code.is_empty() {
-            let is_gap = self.is_remark(source) && (!source.filled().any(look::is_figure) || self.is_total(source));
-            return if is_gap { Ok(None) } else { Err(CodeListError::MissingCode { row }) };
+            let is_gap = self.is_remark(source)
+                && (!source.filled().any(look::is_figure) || self.is_total(source));
+            return if is_gap {
+                Ok(None)
+            } else {
+                Err(CodeListError::MissingCode { row })
+            };
         }
         if code.chars().count() > MAX_CODE_CHARS {
-            return Err(CodeListError::CodeTooLong { row, limit: MAX_CODE_CHARS });
+            return Err(CodeListError::CodeTooLong {
+                row,
+                limit: MAX_CODE_CHARS,
+            });
         }
         if look::is_ruined(code) {
-            return Err(CodeListError::Ruined { row, text: excerpt(code) });
+            return Err(CodeListError::Ruined {
+                row,
+                text: excerpt(code),
+            });
         }
-        let words = code.split_whitespace().filter(|word| self.usual.is_lookalike(word)).count();
-        if words > 1 || !self.is_wide && source.filled().filter(|cell| self.usual.is_lookalike(cell)).count() > 1 {
+        let words = code
+            .split_whitespace()
+            .filter(|word| self.usual.is_lookalike(word))
+            .count();
+        if words > 1
+            || !self.is_wide
+                && source
+                    .filled()
+                    .filter(|cell| self.usual.is_lookalike(cell))
+                    .count()
+                    > 1
+        {
             return Err(CodeListError::SeveralCodes { row });
         }
         if look::is_debris(code) || self.usual.is_prose(code) || self.is_total(source) {
-            return Err(CodeListError::NotACode { row, text: excerpt(code) });
+            return Err(CodeListError::NotACode {
+                row,
+                text: excerpt(code),
+            });
         }
-        Ok(Some(Code { row, code: code.into() }))
+        Ok(Some(Code {
+            row,
+            code: code.into(),
+        }))
     }
 
     fn is_total(&self, row: &Row) -> bool {
-        row.filled().next().is_some_and(labels::is_total) && !self.usual.is_lookalike(row.cell(self.column))
+        row.filled().next().is_some_and(labels::is_total)
+            && !self.usual.is_lookalike(row.cell(self.column))
     }
 }
 
 pub(super) fn check_together(codes: &[Code]) -> Result<(), CodeListError> {
-    let Some(first) = codes.first() else { return Err(CodeListError::Empty) };
+    let Some(first) = codes.first() else {
+        return Err(CodeListError::Empty);
+    };
     if codes.len() > MAX_CODES {
         return Err(CodeListError::TooManyCodes { limit: MAX_CODES });
     }
     // One code in ten ends in a zero by chance; five of five do so once in 100,000 lists.
     if codes.len() >= 5 && codes.iter().all(|code| look::is_rounded(&code.code)) {
-        return Err(CodeListError::Ruined { row: first.row, text: excerpt(&first.code) });
+        return Err(CodeListError::Ruined {
+            row: first.row,
+            text: excerpt(&first.code),
+        });
     }
     let mut seen = HashMap::with_capacity(codes.len());
-    codes.iter().try_for_each(|Code { row, code }| match seen.insert(code, *row) {
-        Some(first_row) => Err(CodeListError::Duplicate { row: *row, first_row }),
-        None => Ok(()),
-    })
+    codes
+        .iter()
+        .try_for_each(|Code { row, code }| match seen.insert(code, *row) {
+            Some(first_row) => Err(CodeListError::Duplicate {
+                row: *row,
+                first_row,
+            }),
+            None => Ok(()),
+        })
 }

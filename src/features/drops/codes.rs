@@ -18,13 +18,25 @@ const FIELD: &str = "codes";
 fn generate() -> String {
     const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
     let mut random = rand::rng();
-    let mut letter = || char::from(*ALPHABET.choose(&mut random).expect("the alphabet is not empty"));
-    (1..20).map(|at| if at % 5 == 0 { '-' } else { letter() }).collect()
+    let mut letter = || {
+        char::from(
+            *ALPHABET
+                .choose(&mut random)
+                .expect("the alphabet is not empty"),
+        )
+    };
+    (1..20)
+        .map(|at| if at % 5 == 0 { '-' } else { letter() })
+        .collect()
 }
 
-/// The statement that gives `drop` the admin's `own` codes, or as many generated ones as its quantity needs.
-/// With own codes, `db` is a transaction.
-pub(super) async fn restock(db: &Conn, drop: &mut CouponDrop, own: Option<&[Code]>) -> Result<Option<Sql>> {
+/// The statement that gives `drop` the admin's `own` codes, or as many generated ones as its
+/// quantity needs. With own codes, `db` is a transaction.
+pub(super) async fn restock(
+    db: &Conn,
+    drop: &mut CouponDrop,
+    own: Option<&[Code]>,
+) -> Result<Option<Sql>> {
     let codes: Vec<String> = match own {
         Some(own) => own.iter().map(|code| code.code.clone()).collect(),
         None if drop.own_codes => Vec::new(),
@@ -43,8 +55,11 @@ pub(super) async fn restock(db: &Conn, drop: &mut CouponDrop, own: Option<&[Code
     if let Some(own) = own {
         require_unused(db, &list, own).await?;
     }
-    let insert =
-        sql!("INSERT INTO codes (code, slot) SELECT value, $1 + key FROM $2 AS list WHERE :changed", first, list);
+    let insert = sql!(
+        "INSERT INTO codes (code, slot) SELECT value, $1 + key FROM $2 AS list WHERE :changed",
+        first,
+        list
+    );
     Ok((!codes.is_empty()).then_some(insert))
 }
 
@@ -77,7 +92,11 @@ pub fn from_file(bytes: &[u8], column: Option<&str>) -> Result<Vec<Code>> {
 
 /// Codes that come one by one, and so are taken as they are.
 pub fn from_strings(codes: Vec<String>) -> Result<Vec<Code>> {
-    let codes: Vec<Code> = codes.into_iter().zip(1..).map(|(code, row)| Code { row, code }).collect();
+    let codes: Vec<Code> = codes
+        .into_iter()
+        .zip(1..)
+        .map(|(code, row)| Code { row, code })
+        .collect();
     code_list::check_together(&codes).map_err(explain)?;
     checked(codes)
 }
@@ -91,7 +110,9 @@ fn checked(codes: Vec<Code>) -> Result<Vec<Code>> {
             || code.chars().count() > MAX_CODE_CHARS
     };
     match codes.iter().find(|code| is_bad(&code.code)) {
-        Some(bad) => Err(refusal!("drop-code-malformed", row = bad.row, limit = MAX_CODE_CHARS).in_field(FIELD)),
+        Some(bad) => Err(
+            refusal!("drop-code-malformed", row = bad.row, limit = MAX_CODE_CHARS).in_field(FIELD),
+        ),
         None => Ok(codes),
     }
 }
@@ -101,14 +122,22 @@ pub(super) fn explain(error: CodeListError) -> Error {
     let refusal = match error {
         TooLarge { limit } => refusal!("codes-too-large", megabytes = limit >> 20),
         TooManyCodes { limit } => refusal!("codes-too-many", limit = limit),
-        TooManyCells { columns, cells } => refusal!("codes-too-many-cells", columns = columns, cells = cells),
+        TooManyCells { columns, cells } => {
+            refusal!("codes-too-many-cells", columns = columns, cells = cells)
+        }
         Workbook => refusal!("codes-workbook"),
         NotText(error) => refusal!("codes-not-text", row = error.line),
         UnclosedQuote { row } => refusal!("codes-unclosed-quote", row = row),
         Empty => refusal!("codes-empty"),
-        AmbiguousColumn { columns } => refusal!("codes-ambiguous-column", columns = columns.join(", ")),
+        AmbiguousColumn { columns } => {
+            refusal!("codes-ambiguous-column", columns = columns.join(", "))
+        }
         NoSuchColumn { column, columns } => {
-            refusal!("codes-no-such-column", column = column, columns = columns.join(", "))
+            refusal!(
+                "codes-no-such-column",
+                column = column,
+                columns = columns.join(", ")
+            )
         }
         HeadingOrCode { row, text } => refusal!("codes-heading-or-code", row = row, text = text),
         MissingCode { row } => refusal!("codes-missing", row = row),

@@ -1,7 +1,5 @@
 //! Creating and changing drops, the same through every door.
 
-use slack_morphism::SlackChannelId;
-
 use super::{
     announcement,
     code_list::{Code, MAX_CODES},
@@ -14,6 +12,7 @@ use crate::{
     clock::Time,
     db::{Conn, Sql},
     error::{Error, Result},
+    ids::ChannelId,
     outbox, refusal, scheduler, sql,
     workspace::{Ctx, audit::Actor, channels, pods::continuity},
 };
@@ -29,7 +28,7 @@ pub struct Plan {
     /// `None`, or a time that has passed, is at once.
     pub opens_at: Option<Time>,
     pub closes_at: Option<Time>,
-    pub channel: Option<SlackChannelId>,
+    pub channel: Option<ChannelId>,
     pub period: Option<Period>,
     /// `None` generates them, or in an edit keeps those that it has.
     pub codes: Option<Vec<Code>>,
@@ -76,25 +75,38 @@ impl Plan {
 
     fn apply_to(&self, drop: &mut CouponDrop) -> Result<()> {
         let title = self.title.trim();
-        if title.is_empty() || title.chars().count() > MAX_TITLE_CHARS || title.contains(char::is_control) {
+        if title.is_empty()
+            || title.chars().count() > MAX_TITLE_CHARS
+            || title.contains(char::is_control)
+        {
             return Err(refusal!("drop-bad-title", most = MAX_TITLE_CHARS).in_field("title"));
         }
         match self.period {
-            Some(_) if self.channel.is_none() => return Err(refusal!("drop-audience-needs-channel")),
-            Some(Period { from, to }) if to < from => return Err(refusal!("drop-bad-period").in_field("shared_to")),
+            Some(_) if self.channel.is_none() => {
+                return Err(refusal!("drop-audience-needs-channel"));
+            }
+            Some(Period { from, to }) if to < from => {
+                return Err(refusal!("drop-bad-period").in_field("shared_to"));
+            }
             _ => {}
         }
         (drop.title, drop.channel) = (title.to_owned(), self.channel.clone());
         drop.opens_at = self.opens_at.map_or(drop.now, |time| time.max(drop.now));
-        (drop.shared_from, drop.shared_to) = self.period.map(|period| (period.from, period.to)).unzip();
+        (drop.shared_from, drop.shared_to) =
+            self.period.map(|period| (period.from, period.to)).unzip();
         drop.own_codes |= self.codes.is_some();
         set_quantity(drop, self.quantity)?;
         set_closing(drop, self.closes_at)
     }
 
     async fn check_channel(&self, ctx: &Ctx) -> Result<()> {
-        let Some(channel) = &self.channel else { return Ok(()) };
-        channels::require_postable(ctx, channel).await.map(drop).map_err(|error| error.in_field("channel"))
+        let Some(channel) = &self.channel else {
+            return Ok(());
+        };
+        channels::require_postable(ctx, channel)
+            .await
+            .map(drop)
+            .map_err(|error| error.in_field("channel"))
     }
 }
 
@@ -143,7 +155,8 @@ pub async fn create(ctx: &Ctx, actor: &Actor, id: DropId, plan: &Plan) -> Result
         return Ok(existing);
     }
     let turn = Turn::begin(ctx, id, plan.codes.is_some()).await?;
-    let mut steps = Vec::from_iter(codes::restock(turn.db(), &mut drop, plan.codes.as_deref()).await?);
+    let mut steps =
+        Vec::from_iter(codes::restock(turn.db(), &mut drop, plan.codes.as_deref()).await?);
     steps.extend(announcement::schedule(&drop)?);
     steps.push(actor.did("drop create", describe(&drop)));
     let insert = sql!(
@@ -168,7 +181,10 @@ pub async fn change(ctx: &Ctx, actor: &Actor, id: DropId, change: &Change) -> Re
         let action = change.apply_to(&mut drop)?;
         let mut steps = Vec::from_iter(change.restock(turn.db(), &mut drop).await?);
         steps.extend(announcement::schedule(&drop)?);
-        steps.extend(outbox::enqueue(announcement::update(&ctx.settings(), &drop)));
+        steps.extend(outbox::enqueue_legacy(announcement::update(
+            &ctx.settings(),
+            &drop,
+        )));
         steps.push(actor.did(action, describe(&drop)));
         let update = sql!(
             "UPDATE drops SET ($1) = ($2), $3 WHERE $4 AND (opens_at > :now) = $5 AND $6",
@@ -186,14 +202,21 @@ pub async fn change(ctx: &Ctx, actor: &Actor, id: DropId, change: &Change) -> Re
             return Ok(drop);
         }
     }
-    require(ctx.db.value(sql!("SELECT $1", continuity::holds(ctx))).await?, refusal!("drop-awaits-recovery"))?;
+    require(
+        ctx.db
+            .value(sql!("SELECT $1", continuity::holds(ctx)))
+            .await?,
+        refusal!("drop-awaits-recovery"),
+    )?;
     Err(Error::fault("the drop kept changing"))
 }
 
 impl Change {
     fn codes(&self) -> Option<&[Code]> {
         match self {
-            Self::Edit(Plan { codes, .. }) | Self::TopUp { codes, .. } | Self::Reopen { codes, .. } => codes.as_deref(),
+            Self::Edit(Plan { codes, .. })
+            | Self::TopUp { codes, .. }
+            | Self::Reopen { codes, .. } => codes.as_deref(),
             _ => None,
         }
     }
@@ -222,7 +245,8 @@ impl Change {
             }
             Self::Extend(until) => {
                 live?;
-                let is_later = until.is_none_or(|until| drop.closes_at.is_some_and(|old| until >= old));
+                let is_later =
+                    until.is_none_or(|until| drop.closes_at.is_some_and(|old| until >= old));
                 require(is_later, refusal!("drop-not-later").in_field("closes_at"))?;
                 set_closing(drop, *until)?;
                 "drop extend"
@@ -261,9 +285,14 @@ impl Change {
                 drop.kept = 0;
                 "drop withhold"
             }
-            Self::Reopen { left, closes_at, .. } => {
+            Self::Reopen {
+                left, closes_at, ..
+            } => {
                 require(drop.state == State::Review, refusal!("drop-not-in-review"))?;
-                require(*left > 0, refusal!("drop-bad-quantity", most = MAX_QUANTITY).in_field("quantity"))?;
+                require(
+                    *left > 0,
+                    refusal!("drop-bad-quantity", most = MAX_QUANTITY).in_field("quantity"),
+                )?;
                 drop.state = State::Live;
                 drop.kept = 0;
                 set_quantity(drop, drop.issued.saturating_add(*left))?;
@@ -277,10 +306,17 @@ impl Change {
         match (self, self.codes()) {
             (Self::Resume, _) => return Ok(Some(recovery::put_back_codes(drop.id))),
             (Self::Edit(_), Some(_)) => {
-                db.run(sql!("DELETE FROM codes WHERE $1", store::in_slots(drop.id, 0..SLOTS_PER_DROP))).await?;
+                db.run(sql!(
+                    "DELETE FROM codes WHERE $1",
+                    store::in_slots(drop.id, 0..SLOTS_PER_DROP)
+                ))
+                .await?;
                 drop.stock = 0;
             }
-            (_, Some(_)) => require(drop.own_codes, refusal!("drop-codes-are-generated").in_field("codes"))?,
+            (_, Some(_)) => require(
+                drop.own_codes,
+                refusal!("drop-codes-are-generated").in_field("codes"),
+            )?,
             _ if drop.state != State::Live => return Ok(None),
             _ => {}
         }
@@ -288,8 +324,7 @@ impl Change {
     }
 }
 
-const COLUMNS: &str =
-    "title, channel, state, quantity, stock, kept, own_codes, opens_at, closes_at, shared_from, shared_to";
+const COLUMNS: &str = "title, channel, state, quantity, stock, kept, own_codes, opens_at, closes_at, shared_from, shared_to";
 
 fn columns(drop: &CouponDrop) -> Sql {
     sql!(
@@ -310,5 +345,8 @@ fn columns(drop: &CouponDrop) -> Sql {
 
 /// For the audit trail.
 pub(super) fn describe(drop: &CouponDrop) -> String {
-    format!("{} \"{}\", {} of {} issued", drop.id, drop.title, drop.issued, drop.quantity)
+    format!(
+        "{} \"{}\", {} of {} issued",
+        drop.id, drop.title, drop.issued, drop.quantity
+    )
 }

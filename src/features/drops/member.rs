@@ -22,23 +22,35 @@ use crate::{
 pub const TAB: &str = "home:tab:coupons";
 const PAGE: usize = 20;
 
-/// Home is not redrawn for a winner: a crowd would use up Slack's limit on that, and opening it draws it anyway.
+/// Home is not redrawn for a winner: a crowd would use up Slack's limit on that, and opening it
+/// draws it anyway.
 pub async fn claim(ctx: Ctx, mut person: Person, click: Click) -> Result<Ack> {
     if person.role == Role::Outsider {
         return Ok(Ack::words(t!(person.locale, "claim-outsider")));
     }
-    let Some(message) = &click.message else { return Ok(Ack::words(t!(person.locale, "claim-in-channel"))) };
+    let Some(message) = &click.message else {
+        return Ok(Ack::words(t!(person.locale, "claim-in-channel")));
+    };
     let (engine, door) = (ctx.part::<Engine>(), Door::Slack(message.channel.clone()));
     let Answer { outcome, locale } = engine.claim(&ctx, click.parse()?, door, &person.id.0).await;
     person.locale = locale.unwrap_or(person.locale);
     let locale = person.locale;
     Ok(Ack::words(match outcome {
         Outcome::Won(code) => return Ok(Ack::Tell(coupon(&t!(locale, "claim-won"), &code))),
-        Outcome::WonBefore(code) => return Ok(Ack::Tell(coupon(&t!(locale, "claim-won-before"), &code))),
+        Outcome::WonBefore(code) => {
+            return Ok(Ack::Tell(coupon(&t!(locale, "claim-won-before"), &code)));
+        }
         Outcome::SoldOut => t!(locale, "claim-sold-out"),
-        Outcome::NotOpen(time) => t!(locale, "claim-not-open", time = person.moment(time), zone = person.zone.name()),
+        Outcome::NotOpen(time) => t!(
+            locale,
+            "claim-not-open",
+            time = person.moment(time),
+            zone = person.zone.name()
+        ),
         Outcome::Closed | Outcome::NoSuchDrop => t!(locale, "claim-closed"),
-        Outcome::Barred(Bar::NotInAudience(period)) => t!(locale, "claim-not-listed", period = days(locale, period)),
+        Outcome::Barred(Bar::NotInAudience(period)) => {
+            t!(locale, "claim-not-listed", period = days(locale, period))
+        }
         Outcome::Barred(Bar::Erased) => t!(locale, "claim-erased"),
         Outcome::Paused => t!(locale, "claim-paused"),
         Outcome::Pending => t!(locale, "claim-pending"),
@@ -58,14 +70,25 @@ pub async fn coupons(ctx: Ctx, person: Person, state: String) -> Result<Vec<Slac
         PAGE as i64 + 1
     );
     let coupons: Vec<(i64, String, String, Time)> = ctx.db.all(theirs).await?;
-    let mut view =
-        vec![blocks::context(&t!(locale, if coupons.is_empty() { "coupons-none" } else { "coupons-about" }))];
+    let mut view = vec![blocks::context(&t!(
+        locale,
+        if coupons.is_empty() {
+            "coupons-none"
+        } else {
+            "coupons-about"
+        }
+    ))];
     view.extend(coupons.iter().take(PAGE).map(|(_, title, code, won_at)| {
         let heading = format!("{title} · {}\n", locale.date(person.zone.date(*won_at)));
         blocks::rich([Span::Plain(&heading), Span::Bold(code)])
     }));
     let newest = before.map(|_| home::link(&t!(locale, "drops-newest"), TAB, "newest", ""));
-    let older = coupons.get(PAGE).map(|(number, ..)| home::link(&t!(locale, "drops-older"), TAB, "older", number + 1));
-    view.extend((newest.is_some() || older.is_some()).then(|| blocks::actions(newest.into_iter().chain(older))));
+    let older = coupons
+        .get(PAGE)
+        .map(|(number, ..)| home::link(&t!(locale, "drops-older"), TAB, "older", number + 1));
+    view.extend(
+        (newest.is_some() || older.is_some())
+            .then(|| blocks::actions(newest.into_iter().chain(older))),
+    );
     Ok(view)
 }

@@ -9,6 +9,7 @@ pub mod audience;
 pub mod code_list;
 pub mod codes;
 pub mod engine;
+mod entities;
 pub mod export;
 pub mod manage;
 mod member;
@@ -35,7 +36,12 @@ pub fn register(registry: &mut Registry) {
     admin::register(registry);
     registry.router.action(CLAIM, Role::Outsider, member::claim);
     let draw = home::draw_with(member::coupons);
-    registry.tabs.push(Tab { action: member::TAB, label: "tab-coupons", least: Role::Guest, draw });
+    registry.tabs.push(Tab {
+        action: member::TAB,
+        label: "tab-coupons",
+        least: Role::Guest,
+        draw,
+    });
     registry.router.listen(follow_channel);
     registry.http.push(api::routes);
     registry.task(engine::sweep);
@@ -45,6 +51,8 @@ pub fn register(registry: &mut Registry) {
 }
 
 async fn follow_channel(ctx: Ctx, event: Arc<Event>) -> Result<()> {
-    let Event::ChannelIdChanged { old, new } = &*event else { return Ok(()) };
+    let Event::ChannelIdChanged { old, new } = &*event else {
+        return Ok(());
+    };
     ctx.db.run(store::follow_channel(old, new)).await.map(drop)
 }

@@ -2,16 +2,29 @@
 
 use chrono::NaiveDate;
 use serde::Serialize;
-use slack_morphism::SlackChannelId;
 
-use crate::{clock::Time, column, record};
+use crate::{clock::Time, column, ids::ChannelId, record};
 
 /// More than a drop can have codes.
 pub(super) const SLOTS_PER_DROP: i64 = 1_000_000;
 
-crate::id! {
-    pub struct DropId(i64);
-}
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+    derive_more::Display,
+    derive_more::FromStr,
+    sea_orm::DeriveValueType,
+)]
+pub struct DropId(i64);
+crate::column!(DropId wraps i64);
 
 impl DropId {
     pub fn random() -> Self {
@@ -30,12 +43,15 @@ impl DropId {
 pub enum Door {
     /// A button in this channel.
     #[strum(default)]
-    Slack(SlackChannelId),
+    Slack(ChannelId),
     Api,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, sea_orm::DeriveValueType,
+)]
 #[strum(serialize_all = "lowercase")]
+#[sea_orm(value_type = "String")]
 pub enum State {
     /// The clock and the count decide.
     Live,
@@ -83,7 +99,7 @@ record! {
         pub number: i64,
         pub id: DropId,
         pub title: String,
-        pub channel: Option<SlackChannelId>,
+        pub channel: Option<ChannelId>,
         pub state: State,
         pub quantity: i64,
         pub issued: i64,
@@ -113,7 +129,10 @@ impl CouponDrop {
 
     /// When people must have shared to be in the audience. `None` for everyone.
     pub fn period(&self) -> Option<Period> {
-        Some(Period { from: self.shared_from?, to: self.shared_to? })
+        Some(Period {
+            from: self.shared_from?,
+            to: self.shared_to?,
+        })
     }
 
     pub fn is_before_opening(&self) -> bool {
@@ -159,5 +178,5 @@ pub struct Summary<'a> {
     issued: i64,
     opens_at: Time,
     closes_at: Option<Time>,
-    channel: Option<&'a SlackChannelId>,
+    channel: Option<&'a ChannelId>,
 }

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use chrono::TimeDelta;
 use serde::Serialize;
-use slack_morphism::{SlackChannelId, SlackUserId};
 
 use super::model::{CouponDrop, DropId, SLOTS_PER_DROP};
 use crate::{
     clock::Time,
     db::{Conn, Sql, Tx},
     error::Result,
+    ids::{ChannelId, UserId},
     record, refusal, sql,
     workspace::Ctx,
 };
@@ -33,12 +33,22 @@ pub async fn find(db: &Conn, id: DropId) -> Result<Option<CouponDrop>> {
 }
 
 pub async fn get(db: &Conn, id: DropId) -> Result<CouponDrop> {
-    find(db, id).await?.ok_or_else(|| refusal!("drop-unknown", id = id.to_string()))
+    find(db, id)
+        .await?
+        .ok_or_else(|| refusal!("drop-unknown", id = id.to_string()))
 }
 
 /// Newest first, from below the drop numbered `before`.
 pub async fn list(db: &Conn, before: Option<i64>, limit: i64) -> Result<Vec<CouponDrop>> {
-    select(db, sql!("number < $1 ORDER BY number DESC LIMIT $2", before.unwrap_or(i64::MAX), limit)).await
+    select(
+        db,
+        sql!(
+            "number < $1 ORDER BY number DESC LIMIT $2",
+            before.unwrap_or(i64::MAX),
+            limit
+        ),
+    )
+    .await
 }
 
 pub(super) fn next_revision() -> Sql {
@@ -47,12 +57,18 @@ pub(super) fn next_revision() -> Sql {
 
 /// The condition for a drop's codes or claims at these places.
 pub(super) fn in_slots(id: DropId, places: Range<i64>) -> Sql {
-    sql!("slot >= $1 AND slot < $2", id.slot(places.start), id.slot(places.end))
+    sql!(
+        "slot >= $1 AND slot < $2",
+        id.slot(places.start),
+        id.slot(places.end)
+    )
 }
 
-/// One try at changing a drop: read through [`Turn::db`], decide, and commit if the drop is still as it was read.
+/// One try at changing a drop: read through [`Turn::db`], decide, and commit if the drop is still
+/// as it was read.
 ///
-/// The first try takes no lock. A pod far from the database would lose every such race, so later tries do.
+/// The first try takes no lock. A pod far from the database would lose every such race, so later
+/// tries do.
 pub(super) struct Turn<'a> {
     ctx: &'a Ctx,
     tx: Option<Tx>,
@@ -67,7 +83,8 @@ impl<'a> Turn<'a> {
             return Ok(Self { ctx, tx: None });
         }
         let tx = ctx.db.begin().await?;
-        tx.values::<DropId>(sql!("SELECT id FROM drops WHERE id = $1 :lock", id)).await?;
+        tx.values::<DropId>(sql!("SELECT id FROM drops WHERE id = $1 :lock", id))
+            .await?;
         Ok(Self { ctx, tx: Some(tx) })
     }
 
@@ -77,7 +94,9 @@ impl<'a> Turn<'a> {
 
     /// Tells whether `change` touched a row. If not, nothing happens.
     pub async fn commit(self, change: Sql, consequences: Vec<Sql>) -> Result<bool> {
-        let Some(tx) = self.tx else { return self.ctx.db.atomically(change, consequences).await };
+        let Some(tx) = self.tx else {
+            return self.ctx.db.atomically(change, consequences).await;
+        };
         if tx.run(change).await? == 0 {
             return Ok(false);
         }
@@ -89,7 +108,12 @@ impl<'a> Turn<'a> {
 }
 
 pub(super) fn unchanged(drop: &CouponDrop) -> Sql {
-    sql!("id = $1 AND revision = $2 AND issued = $3", drop.id, drop.revision, drop.issued)
+    sql!(
+        "id = $1 AND revision = $2 AND issued = $3",
+        drop.id,
+        drop.revision,
+        drop.issued
+    )
 }
 
 /// For use within a query on `claims`.
@@ -119,26 +143,42 @@ pub(super) async fn winners(db: &Conn, id: DropId) -> Result<Vec<Winner>> {
 }
 
 pub(super) async fn code_of(db: &Conn, id: DropId, claimant: &str) -> Result<Option<String>> {
-    let held = sql!("SELECT $1 FROM claims WHERE claimant = $2 AND drop_id = $3", code_of_claim(), claimant, id);
+    let held = sql!(
+        "SELECT $1 FROM claims WHERE claimant = $2 AND drop_id = $3",
+        code_of_claim(),
+        claimant,
+        id
+    );
     Ok(db.values(held).await?.pop())
 }
 
 /// The coupon stays used. An API customer whose id happens to be the same is someone else.
-pub(super) fn erase(person: &SlackUserId) -> Vec<Sql> {
+pub(super) fn erase(person: &UserId) -> Vec<Sql> {
     let in_slack = sql!("EXISTS (SELECT 1 FROM drops WHERE id = drop_id AND channel IS NOT NULL)");
     vec![
-        sql!("UPDATE claims SET claimant = NULL WHERE claimant = $1 AND $2", person, in_slack),
+        sql!(
+            "UPDATE claims SET claimant = NULL WHERE claimant = $1 AND $2",
+            person,
+            in_slack
+        ),
         sql!("DELETE FROM audiences WHERE person = $1", person),
     ]
 }
 
-pub(super) fn follow_channel(old: &SlackChannelId, new: &SlackChannelId) -> Sql {
-    sql!("UPDATE drops SET channel = $2, $3 WHERE channel = $1", old, new, next_revision())
+pub(super) fn follow_channel(old: &ChannelId, new: &ChannelId) -> Sql {
+    sql!(
+        "UPDATE drops SET channel = $2, $3 WHERE channel = $1",
+        old,
+        new,
+        next_revision()
+    )
 }
 
 pub(super) fn prune() -> [Sql; 5] {
-    let old =
-        sql!("touched_at < :now - $1 AND (state <> 'live' OR issued = quantity OR closes_at < :now - $1)", KEPT_FOR);
+    let old = sql!(
+        "touched_at < :now - $1 AND (state <> 'live' OR issued = quantity OR closes_at < :now - $1)",
+        KEPT_FOR
+    );
     let in_old = |table| {
         sql!(
             "DELETE FROM $1 WHERE slot IN (SELECT slot FROM drops JOIN $1 ON slot >= id * $3 AND slot < (id + 1) * $3 WHERE $2)",
@@ -150,9 +190,20 @@ pub(super) fn prune() -> [Sql; 5] {
     [
         in_old("claims"),
         in_old("codes"),
-        sql!("DELETE FROM codes WHERE withheld_from IN (SELECT id FROM drops WHERE $1)", old),
-        sql!("DELETE FROM audiences WHERE drop_id IN (SELECT id FROM drops WHERE $1)", old),
-        // One that grew old since the first statement keeps its row until its codes and claims have gone too.
-        sql!("DELETE FROM drops WHERE $1 AND touched_at < :now - $2", old, KEPT_FOR + TimeDelta::days(1)),
+        sql!(
+            "DELETE FROM codes WHERE withheld_from IN (SELECT id FROM drops WHERE $1)",
+            old
+        ),
+        sql!(
+            "DELETE FROM audiences WHERE drop_id IN (SELECT id FROM drops WHERE $1)",
+            old
+        ),
+        // One that grew old since the first statement keeps its row until its codes and claims
+        // have gone too.
+        sql!(
+            "DELETE FROM drops WHERE $1 AND touched_at < :now - $2",
+            old,
+            KEPT_FOR + TimeDelta::days(1)
+        ),
     ]
 }

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use slack_morphism::SlackChannelId;
-
 use super::{
     Place, after_withdrawal, channels, moving,
     post::{Arrival, Origin, State},
@@ -11,6 +9,7 @@ use super::{
 };
 use crate::{
     error::Result,
+    ids::ChannelId,
     ingress::{Event, MessageChange},
     slack,
     workspace::Ctx,
@@ -19,27 +18,41 @@ use crate::{
 pub async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
     let is_tech = |channel| ctx.settings().tech_channels.contains(channel);
     match &*event {
-        Event::Message { channel, change, .. } if is_tech(channel) => match change {
-            MessageChange::Posted(message) | MessageChange::Edited(message) => take(&ctx, channel, message).await,
+        Event::Message {
+            channel, change, ..
+        } if is_tech(channel) => match change {
+            MessageChange::Posted(message) | MessageChange::Edited(message) => {
+                take(&ctx, channel, message).await
+            }
             MessageChange::Deleted(ts) => {
                 let burial = store::bury(&Place::new(channel, ts), State::Deleted);
-                store::commit(&ctx, burial.into_iter().chain([after_withdrawal(&ctx)?])).await.map(drop)
+                store::commit(&ctx, burial.into_iter().chain([after_withdrawal(&ctx)?]))
+                    .await
+                    .map(drop)
             }
         },
-        Event::Reaction { channel, ts, .. } if is_tech(channel) => {
-            ctx.db.run(store::mark_stale(&Place::new(channel, ts))).await.map(drop)
+        Event::Reaction { channel, ts, .. } if is_tech(channel) => ctx
+            .db
+            .run(store::mark_stale(&Place::new(channel, ts)))
+            .await
+            .map(drop),
+        Event::ChannelChanged(channel) if is_tech(channel) => {
+            channels::check_now(&ctx, channel).await
         }
-        Event::ChannelChanged(channel) if is_tech(channel) => channels::check_now(&ctx, channel).await,
         Event::ChannelIdChanged { old, new } => {
             moving::begin(&ctx, old, new).await?;
             // Sharing a channel is what changes its id.
-            if is_tech(old) || is_tech(new) { channels::check_now(&ctx, new).await } else { Ok(()) }
+            if is_tech(old) || is_tech(new) {
+                channels::check_now(&ctx, new).await
+            } else {
+                Ok(())
+            }
         }
         _ => Ok(()),
     }
 }
 
-async fn take(ctx: &Ctx, channel: &SlackChannelId, message: &slack::Message) -> Result<()> {
+async fn take(ctx: &Ctx, channel: &ChannelId, message: &slack::Message) -> Result<()> {
     match Origin::of(ctx, message) {
         Some(origin) => {
             store::write_one(ctx, Arrival::new(channel, message, origin)).await?;
@@ -51,9 +64,11 @@ async fn take(ctx: &Ctx, channel: &SlackChannelId, message: &slack::Message) -> 
         None if message.subtype.as_deref() == Some("channel_convert_to_private") => {
             channels::check_now(ctx, channel).await
         }
-        None if *message.root() != message.ts && !ctx.identity.wrote(message) => {
-            ctx.db.run(store::mark_stale(&Place::new(channel, message.root()))).await.map(drop)
-        }
+        None if *message.root() != message.ts && !ctx.identity.wrote(message) => ctx
+            .db
+            .run(store::mark_stale(&Place::new(channel, message.root())))
+            .await
+            .map(drop),
         None => Ok(()),
     }
 }

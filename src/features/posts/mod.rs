@@ -15,7 +15,7 @@ mod retention;
 pub mod store;
 
 pub use channels::channel_visible;
-pub use post::{Place, Post, PostId};
+pub use post::{Place, Post, PostId, State};
 pub use removal::remove_button;
 pub use store::{counted, sharers, visible};
 
@@ -34,18 +34,26 @@ pub const AFTER_WITHDRAWAL: &str = "after-withdrawal";
 
 pub fn register(registry: &mut Registry) {
     registry.router.listen(events::follow);
-    registry.router.action(removal::REMOVE, Role::Admin, removal::press);
-    registry.router.action(removal::BY_LINK, Role::Admin, removal::ask_for_link);
-    registry.router.submission(removal::BY_LINK, Role::Admin, removal::submit_link);
+    registry
+        .router
+        .action(removal::REMOVE, Role::Admin, removal::press);
+    registry
+        .router
+        .action(removal::BY_LINK, Role::Admin, removal::ask_for_link);
+    registry
+        .router
+        .submission(removal::BY_LINK, Role::Admin, removal::submit_link);
     registry.jobs.add(READ_IN, reread::read_in);
     registry.jobs.add(EXPIRE, retention::expire);
     registry.jobs.add(moving::JOB, moving::job);
-    registry.chore("expire-posts", "11 * * * *", retention::expire);
-    registry.chore("check-channels", "*/2 * * * *", channels::check_all);
-    registry.chore("refresh-posts", "* * * * *", reread::refresh);
-    registry.chore("reread-posts", "29 * * * *", reread::sweep);
+    registry.chore_legacy("expire-posts", "11 * * * *", retention::expire);
+    registry.chore_legacy("check-channels", "*/2 * * * *", channels::check_all);
+    registry.chore_legacy("refresh-posts", "* * * * *", reread::refresh);
+    registry.chore_legacy("reread-posts", "29 * * * *", reread::sweep);
     registry.erasers.push(store::erase_author);
-    registry.pruning.extend(store::prune().into_iter().chain([channels::prune()]));
+    registry
+        .pruning
+        .extend(store::prune().into_iter().chain([channels::prune()]));
 }
 
 /// The statement that has new tech channels joined and read in.

@@ -1,12 +1,12 @@
-//! Following a channel's change of id, in batches. A job does it, so that it goes on after an interruption.
-
-use slack_morphism::SlackChannelId;
+//! Following a channel's change of id, in batches. A job does it, so that it goes on after an
+//! interruption.
 
 use super::{after_withdrawal, read_in_soon};
 use crate::{
     db::Sql,
     error::Result,
     features::archive,
+    ids::ChannelId,
     outbox,
     scheduler::{self, Done, Run, edit::defer},
     sql,
@@ -16,7 +16,7 @@ use crate::{
 pub(super) const JOB: &str = "move-channel";
 
 /// Moves the channel's own row, and leaves the rest to the job.
-pub(super) async fn begin(ctx: &Ctx, old: &SlackChannelId, new: &SlackChannelId) -> Result<()> {
+pub(super) async fn begin(ctx: &Ctx, old: &ChannelId, new: &ChannelId) -> Result<()> {
     if old == new {
         return Ok(());
     }
@@ -26,7 +26,11 @@ pub(super) async fn begin(ctx: &Ctx, old: &SlackChannelId, new: &SlackChannelId)
             old,
             new
         ),
-        sql!("UPDATE tech_channels SET channel = $2 WHERE channel = $1", old, new),
+        sql!(
+            "UPDATE tech_channels SET channel = $2 WHERE channel = $1",
+            old,
+            new
+        ),
         defer(&format!("{JOB}:{old}").into(), JOB, &(old, new), ctx.now())?,
     ];
     let tx = ctx.db.begin().await?;
@@ -39,7 +43,7 @@ pub(super) async fn begin(ctx: &Ctx, old: &SlackChannelId, new: &SlackChannelId)
 }
 
 pub(super) async fn job(ctx: Ctx, run: Run) -> Result<Done> {
-    let (old, new): (SlackChannelId, SlackChannelId) = run.payload()?;
+    let (old, new): (ChannelId, ChannelId) = run.payload()?;
     loop {
         let mut moved = 0;
         for statement in batch(&old, &new) {
@@ -50,13 +54,22 @@ pub(super) async fn job(ctx: Ctx, run: Run) -> Result<Done> {
         }
     }
     // An edit or deletion that arrived meanwhile went to a twin, so the channel is read again.
-    let unread = sql!("UPDATE tech_channels SET read_at = NULL WHERE channel = $1 AND :changed", new);
-    run.finish(&ctx, [unread, read_in_soon(&ctx)?, after_withdrawal(&ctx)?]).await
+    let unread = sql!(
+        "UPDATE tech_channels SET read_at = NULL WHERE channel = $1 AND :changed",
+        new
+    );
+    run.finish(&ctx, [unread, read_in_soon(&ctx)?, after_withdrawal(&ctx)?])
+        .await
 }
 
-fn batch(old: &SlackChannelId, new: &SlackChannelId) -> [Sql; 5] {
-    // The posts keep their ids. What has already arrived under the new channel id would be there twice.
-    let twins = sql!("channel = $2 AND ts IN (SELECT ts FROM posts WHERE channel = $1)", old, new);
+fn batch(old: &ChannelId, new: &ChannelId) -> [Sql; 5] {
+    // The posts keep their ids. What has already arrived under the new channel id would be there
+    // twice.
+    let twins = sql!(
+        "channel = $2 AND ts IN (SELECT ts FROM posts WHERE channel = $1)",
+        old,
+        new
+    );
     // Newest first, since the next digest wants those.
     let posts = sql!(
         "UPDATE posts SET channel = $2 WHERE channel = $1 AND id IN (

@@ -1,7 +1,6 @@
 //! What a post is.
 
 use serde::Serialize;
-use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
 use super::chatter;
 use crate::{
@@ -9,6 +8,7 @@ use crate::{
     column,
     db::{self, Json, Sql},
     features::til::{NoteId, Writing, share},
+    ids::{ChannelId, Ts, UserId},
     outbox::Key,
     record,
     slack::{
@@ -19,15 +19,33 @@ use crate::{
     workspace::Ctx,
 };
 
-crate::id! {
-    pub struct PostId(i64);
-}
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+    derive_more::Display,
+    derive_more::FromStr,
+    sea_orm::DeriveValueType,
+)]
+pub struct PostId(i64);
+crate::column!(PostId wraps i64);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, sea_orm::DeriveValueType,
+)]
 #[strum(serialize_all = "lowercase")]
-pub(super) enum State {
+#[sea_orm(value_type = "String")]
+pub enum State {
     Live,
-    /// Found deleted by a reading, or kept no longer. History can lag, so a later reading may bring it back.
+    /// Found deleted by a reading, or kept no longer. History can lag, so a later reading may bring
+    /// it back.
     Missing,
     Deleted,
     /// By an admin. The row stays for good, since the message is still in Slack.
@@ -38,13 +56,16 @@ column!(State as words);
 /// Where a message is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
-    pub channel: SlackChannelId,
-    pub ts: SlackTs,
+    pub channel: ChannelId,
+    pub ts: Ts,
 }
 
 impl Place {
-    pub fn new(channel: &SlackChannelId, ts: &SlackTs) -> Self {
-        Self { channel: channel.clone(), ts: ts.clone() }
+    pub fn new(channel: &ChannelId, ts: &Ts) -> Self {
+        Self {
+            channel: channel.clone(),
+            ts: ts.clone(),
+        }
     }
 
     /// An expression for the [`PostId`] that the message has, or would get.
@@ -72,9 +93,9 @@ record! {
     #[derive(Clone, Debug, Serialize)]
     pub struct Post {
         pub id: PostId,
-        pub channel: SlackChannelId,
-        pub ts: SlackTs,
-        pub author: SlackUserId,
+        pub channel: ChannelId,
+        pub ts: Ts,
+        pub author: UserId,
         pub note: Option<NoteId>,
         pub posted_at: Time,
         pub title: String,
@@ -92,7 +113,7 @@ record! {
 /// A message on its way into the table.
 pub(super) struct Arrival {
     pub place: Place,
-    pub version: SlackTs,
+    pub version: Ts,
     pub origin: Origin,
     /// Empty for a shared TIL.
     pub writing: Writing,
@@ -102,22 +123,28 @@ pub(super) struct Arrival {
 
 #[derive(Clone)]
 pub(super) enum Origin {
-    Typed(SlackUserId),
+    Typed(UserId),
     /// The bot's copy of a note.
     Shared(NoteId),
 }
 
 impl Origin {
-    /// `None` for what is no post: a reply, a join, a bot's message or the digest. Its author has been identified.
+    /// `None` for what is no post: a reply, a join, a bot's message or the digest. Its author has
+    /// been identified.
     pub fn of(ctx: &Ctx, message: &slack::Message) -> Option<Self> {
-        let is_reply = *message.root() != message.ts && message.subtype.as_deref() != Some("thread_broadcast");
+        let is_reply =
+            *message.root() != message.ts && message.subtype.as_deref() != Some("thread_broadcast");
         if is_reply || message.unreadable {
             return None;
         }
         match Key::on(ctx, message) {
-            Some(key) if key.kind() == share::KEY_KIND => {
-                key.to_string().split(':').nth(1)?.parse().ok().map(Self::Shared)
-            }
+            Some(key) if key.kind() == share::KEY_KIND => key
+                .to_string()
+                .split(':')
+                .nth(1)?
+                .parse()
+                .ok()
+                .map(Self::Shared),
             _ => message.human_author().cloned().map(Self::Typed),
         }
     }
@@ -125,10 +152,13 @@ impl Origin {
 
 impl Arrival {
     /// Asks nobody anything, so mentions are left to be named later.
-    pub fn new(channel: &SlackChannelId, message: &slack::Message, origin: Origin) -> Self {
+    pub fn new(channel: &ChannelId, message: &slack::Message, origin: Origin) -> Self {
         let shared = matches!(origin, Origin::Shared(_));
-        let (body, files) =
-            if shared { Default::default() } else { (message.public_markdown(), message.files.clone()) };
+        let (body, files) = if shared {
+            Default::default()
+        } else {
+            (message.public_markdown(), message.files.clone())
+        };
         let mentioned = Markdown::mentions(&body);
         Self {
             place: Place::new(channel, &message.ts),

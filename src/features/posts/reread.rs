@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use chrono::TimeDelta;
-use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
 use super::{
     Place, absence, after_withdrawal, channel_visible, channels, intake,
@@ -15,6 +14,7 @@ use crate::{
     db::Sql,
     error::{Error, Result},
     features::til::Writing,
+    ids::{ChannelId, Ts, UserId},
     ingress::authors,
     outbox::{Budget, paced},
     record,
@@ -28,16 +28,17 @@ use crate::{
     workspace::{Ctx, Settings, people},
 };
 
-/// Half of the day within which a missed edit must arrive. The other half is for the reading itself.
+/// Half of the day within which a missed edit must arrive. The other half is for the reading
+/// itself.
 const REREAD_AFTER: TimeDelta = TimeDelta::hours(12);
 const PAGES_A_REFRESH: i64 = 10;
 const NAMED_AT_ONCE: i64 = 200;
 
 record! {
     struct Stored {
-        ts: SlackTs,
+        ts: Ts,
         state: State,
-        version: SlackTs,
+        version: Ts,
         reactions: i64,
         replies: i64,
         stale_at: Option<Time>,
@@ -49,29 +50,56 @@ struct Reading {
     stretch: Stretch,
     cursor: Option<String>,
     /// The oldest message seen so far.
-    reached: Option<SlackTs>,
+    reached: Option<Ts>,
 }
 
 impl Reading {
-    fn new(channel: &SlackChannelId, oldest: SlackTs, latest: Option<SlackTs>) -> Self {
-        let stretch = Stretch { oldest: Some(oldest), latest, ..Stretch::of_channel(channel) };
-        Self { stretch, cursor: None, reached: None }
+    fn new(channel: &ChannelId, oldest: Ts, latest: Option<Ts>) -> Self {
+        let stretch = Stretch {
+            oldest: Some(oldest),
+            latest,
+            ..Stretch::of_channel(channel)
+        };
+        Self {
+            stretch,
+            cursor: None,
+            reached: None,
+        }
     }
 
     /// Reads a page into the table, and tells whether there is another.
     async fn step(&mut self, ctx: &Ctx) -> Result<bool> {
         let began = ctx.db.now().await?;
-        let page = paced(ctx, Budget::History, || ctx.slack.messages(&self.stretch, self.cursor.clone())).await?;
+        let page = paced(ctx, Budget::History, || {
+            ctx.slack.messages(&self.stretch, self.cursor.clone())
+        })
+        .await?;
         self.cursor = page.next_cursor();
-        let oldest_seen = page.items.iter().map(|message| &message.ts).min_by_key(|ts| &ts.0).cloned();
-        let covered_from = if self.cursor.is_some() { &oldest_seen } else { &self.stretch.oldest };
+        let oldest_seen = page
+            .items
+            .iter()
+            .map(|message| &message.ts)
+            .min_by_key(|ts| &ts.0)
+            .cloned();
+        let covered_from = if self.cursor.is_some() {
+            &oldest_seen
+        } else {
+            &self.stretch.oldest
+        };
         if let Some(from) = covered_from {
             let up_to = match (&self.reached, &self.stretch.latest) {
                 (Some(reached), _) => sql!("ts < $1", reached),
                 (None, Some(latest)) => sql!("ts <= $1", latest),
                 (None, None) => sql!("TRUE"),
             };
-            reconcile(ctx, &self.stretch.channel, sql!("ts >= $1 AND $2", from, up_to), &page, began).await?;
+            reconcile(
+                ctx,
+                &self.stretch.channel,
+                sql!("ts >= $1 AND $2", from, up_to),
+                &page,
+                began,
+            )
+            .await?;
         }
         self.reached = oldest_seen.or(self.reached.take());
         Ok(self.cursor.is_some())
@@ -81,15 +109,18 @@ impl Reading {
 /// `page` has all that Slack showed in the span of `covered`, at some time after `began`.
 async fn reconcile(
     ctx: &Ctx,
-    channel: &SlackChannelId,
+    channel: &ChannelId,
     covered: Sql,
     page: &Page<slack::Message>,
     began: Time,
 ) -> Result<()> {
     let columns = "SELECT ts, state, version, reactions, replies, stale_at FROM posts WHERE channel = $1 AND $2";
     let stored: Vec<Stored> = ctx.db.all(sql!(columns, channel, covered)).await?;
-    let mut live: HashMap<&SlackTs, &Stored> =
-        stored.iter().filter(|row| row.state == State::Live).map(|row| (&row.ts, row)).collect();
+    let mut live: HashMap<&Ts, &Stored> = stored
+        .iter()
+        .filter(|row| row.state == State::Live)
+        .map(|row| (&row.ts, row))
+        .collect();
     let (mut found, mut recounted) = (Vec::new(), Vec::new());
     for message in page.items.iter().filter(|message| !message.is_tombstone()) {
         let row = live.remove(&message.ts);
@@ -100,7 +131,9 @@ async fn reconcile(
             found.push(post);
             is_post = true;
         }
-        let numbers = row.map_or((0, 0, None), |row| (row.reactions, row.replies, row.stale_at));
+        let numbers = row.map_or((0, 0, None), |row| {
+            (row.reactions, row.replies, row.stale_at)
+        });
         if is_post && numbers != (store::reactions(message), message.reply_count, None) {
             recounted.push(message);
         }
@@ -109,30 +142,48 @@ async fn reconcile(
     if !recounted.is_empty() {
         // The order in which writes lock their rows.
         recounted.sort_by_key(|message| &message.ts.0);
-        ctx.db.run(store::recount(channel, &recounted, began)).await?;
+        ctx.db
+            .run(store::recount(channel, &recounted, began))
+            .await?;
     }
     if live.values().any(|row| row.stale_at.is_some()) {
-        ctx.db.run(store::leave_counts(channel, covered, began)).await?;
+        ctx.db
+            .run(store::leave_counts(channel, covered, began))
+            .await?;
     }
-    for deleted in absence::deleted(ctx, channel, page, live.into_keys().collect()).await?.chunks(512) {
-        store::commit(ctx, store::missing(channel, deleted, began).into_iter().chain([after_withdrawal(ctx)?])).await?;
+    for deleted in absence::deleted(ctx, channel, page, live.into_keys().collect())
+        .await?
+        .chunks(512)
+    {
+        store::commit(
+            ctx,
+            store::missing(channel, deleted, began)
+                .into_iter()
+                .chain([after_withdrawal(ctx)?]),
+        )
+        .await?;
     }
     Ok(())
 }
 
 /// While Slack cannot say whether a bot wrote it, a message is left for the next reading.
-async fn as_post(ctx: &Ctx, mut message: slack::Message) -> Result<Option<(slack::Message, Origin)>> {
+async fn as_post(
+    ctx: &Ctx,
+    mut message: slack::Message,
+) -> Result<Option<(slack::Message, Origin)>> {
     match authors::identify(ctx, &mut message).await {
         Err(error) if error.cause::<SlackError>().is_some() => {
             tracing::warn!(ts = %message.ts, %error, "could not tell who wrote a message");
             Ok(None)
         }
-        identified => identified.map(|()| Origin::of(ctx, &message).map(|origin| (message, origin))),
+        identified => {
+            identified.map(|()| Origin::of(ctx, &message).map(|origin| (message, origin)))
+        }
     }
 }
 
 /// Checks the channel with Slack, and reads again everything in it from `since` on.
-pub async fn since(ctx: &Ctx, channel: &SlackChannelId, since: Time) -> Result<()> {
+pub async fn since(ctx: &Ctx, channel: &ChannelId, since: Time) -> Result<()> {
     channels::open(ctx, channel).await?;
     let mut reading = Reading::new(channel, ts_at(since), None);
     while reading.step(ctx).await? {}
@@ -154,10 +205,18 @@ pub(super) async fn sweep(ctx: Ctx, run: Run) -> Result<Done> {
 
 /// A channel that cannot be read keeps none of the others waiting.
 async fn read_unread_since(ctx: &Ctx, run: &Run, time: Time) -> Result<()> {
-    let read = sql!("SELECT channel FROM tech_channels WHERE closed_at IS NULL AND read_at >= $1", time);
-    let read: Vec<SlackChannelId> = ctx.db.values(read).await?;
+    let read = sql!(
+        "SELECT channel FROM tech_channels WHERE closed_at IS NULL AND read_at >= $1",
+        time
+    );
+    let read: Vec<ChannelId> = ctx.db.values(read).await?;
     let mut outcome = Ok(());
-    for channel in Settings::load(&ctx.db).await?.tech_channels.iter().filter(|channel| !read.contains(channel)) {
+    for channel in Settings::load(&ctx.db)
+        .await?
+        .tech_channels
+        .iter()
+        .filter(|channel| !read.contains(channel))
+    {
         match read_whole(ctx, run, channel).await {
             Err(refusal @ Error::Refused { .. }) => tracing::warn!(%channel, %refusal, "not read"),
             read => outcome = outcome.and(read),
@@ -167,19 +226,37 @@ async fn read_unread_since(ctx: &Ctx, run: &Run, time: Time) -> Result<()> {
 }
 
 /// Goes on from where an interrupted reading stopped.
-async fn read_whole(ctx: &Ctx, run: &Run, channel: &SlackChannelId) -> Result<()> {
+async fn read_whole(ctx: &Ctx, run: &Run, channel: &ChannelId) -> Result<()> {
     channels::open(ctx, channel).await?;
-    let span = sql!("SELECT since, read_back_to FROM tech_channels WHERE channel = $1", channel);
-    let (since, reached): (Time, Option<SlackTs>) = ctx.db.one(span).await?;
+    let span = sql!(
+        "SELECT since, read_back_to FROM tech_channels WHERE channel = $1",
+        channel
+    );
+    let (since, reached): (Time, Option<Ts>) = ctx.db.one(span).await?;
     let mut reading = Reading::new(channel, ts_at(since), reached);
-    let note = |columns| [sql!("UPDATE tech_channels SET $2 WHERE channel = $1 AND :changed", channel, columns)];
+    let note = |columns| {
+        [sql!(
+            "UPDATE tech_channels SET $2 WHERE channel = $1 AND :changed",
+            channel,
+            columns
+        )]
+    };
     while reading.step(ctx).await? {
-        run.commit(ctx, note(sql!("read_back_to = coalesce($1, read_back_to)", reading.reached))).await?;
+        run.commit(
+            ctx,
+            note(sql!(
+                "read_back_to = coalesce($1, read_back_to)",
+                reading.reached
+            )),
+        )
+        .await?;
     }
-    run.commit(ctx, note(sql!("read_back_to = NULL, read_at = :now"))).await
+    run.commit(ctx, note(sql!("read_back_to = NULL, read_at = :now")))
+        .await
 }
 
-/// Reads the numbers of posts that got reactions or replies, a page for each channel, and names new mentions.
+/// Reads the numbers of posts that got reactions or replies, a page for each channel, and names new
+/// mentions.
 pub(super) async fn refresh(ctx: Ctx, run: Run) -> Result<Done> {
     let stale = sql!(
         "SELECT channel, min(ts), max(ts) FROM posts WHERE stale_at IS NOT NULL AND $1
@@ -187,11 +264,17 @@ pub(super) async fn refresh(ctx: Ctx, run: Run) -> Result<Done> {
         channel_visible(sql!("posts.channel")),
         PAGES_A_REFRESH
     );
-    for (channel, oldest, latest) in ctx.db.all::<(SlackChannelId, SlackTs, SlackTs)>(stale).await? {
-        if let Err(error) = Reading::new(&channel, oldest, Some(latest)).step(&ctx).await {
+    for (channel, oldest, latest) in ctx.db.all::<(ChannelId, Ts, Ts)>(stale).await? {
+        if let Err(error) = Reading::new(&channel, oldest, Some(latest))
+            .step(&ctx)
+            .await
+        {
             tracing::warn!(%channel, %error, "could not count reactions; the next full reading will");
             ctx.db
-                .run(sql!("UPDATE posts SET stale_at = NULL WHERE channel = $1 AND stale_at IS NOT NULL", channel))
+                .run(sql!(
+                    "UPDATE posts SET stale_at = NULL WHERE channel = $1 AND stale_at IS NOT NULL",
+                    channel
+                ))
                 .await?;
         }
     }
@@ -201,10 +284,10 @@ pub(super) async fn refresh(ctx: Ctx, run: Run) -> Result<Done> {
 
 record! {
     struct Unnamed {
-        channel: SlackChannelId,
-        ts: SlackTs,
-        version: SlackTs,
-        author: SlackUserId,
+        channel: ChannelId,
+        ts: Ts,
+        version: Ts,
+        author: UserId,
         counts: bool,
         body: Markdown,
     }
@@ -212,7 +295,7 @@ record! {
 
 /// Puts names in place of ids in titles and excerpts.
 pub async fn name_mentions(ctx: &Ctx) -> Result<()> {
-    let mut before = (Time::MAX_UTC, SlackTs::from(""));
+    let mut before = (Time::MAX_UTC, Ts::from(""));
     loop {
         let unnamed = sql!(
             "SELECT channel, ts, version, author, counts, body FROM posts
@@ -223,24 +306,35 @@ pub async fn name_mentions(ctx: &Ctx) -> Result<()> {
             NAMED_AT_ONCE
         );
         let posts: Vec<Unnamed> = ctx.db.all(unnamed).await?;
-        let Some(last) = posts.last() else { return Ok(()) };
+        let Some(last) = posts.last() else {
+            return Ok(());
+        };
         before = (Place::new(&last.channel, &last.ts).time(), last.ts.clone());
-        let names = names(ctx, posts.iter().flat_map(|post| post.body.mentions()).collect()).await?;
+        let names = names(
+            ctx,
+            posts.iter().flat_map(|post| post.body.mentions()).collect(),
+        )
+        .await?;
         let named = posts.into_iter().map(|post| Arrival {
-            place: Place { channel: post.channel, ts: post.ts },
+            place: Place {
+                channel: post.channel,
+                ts: post.ts,
+            },
             version: post.version,
             origin: Origin::Typed(post.author),
             writing: Writing::new(post.body, Vec::new(), names.clone()),
             counts: post.counts,
             named: true,
         });
-        // No reading began before the epoch, so this brings back nothing that went missing meanwhile.
+        // No reading began before the epoch, so this brings back nothing that went missing
+        // meanwhile.
         store::write(ctx, named.collect(), Heard::Reading(Time::UNIX_EPOCH)).await?;
     }
 }
 
-/// Asks Slack, at a job's pace, about those whom SQL does not know. Whoever Slack will not name is left out.
-pub async fn names(ctx: &Ctx, mut ids: Vec<SlackUserId>) -> Result<Names> {
+/// Asks Slack, at a job's pace, about those whom SQL does not know. Whoever Slack will not name is
+/// left out.
+pub async fn names(ctx: &Ctx, mut ids: Vec<UserId>) -> Result<Names> {
     ids.sort_by(|a, b| a.0.cmp(&b.0));
     ids.dedup();
     let mut names = people::known_names(ctx, &ids).await?;

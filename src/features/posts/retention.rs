@@ -14,7 +14,10 @@ pub(super) async fn expire(ctx: Ctx, run: Run) -> Result<Done> {
         return run.finish(&ctx, []).await;
     }
     let cutoff = retention.cutoff(ctx.now());
-    for statement in store::expire(cutoff).into_iter().chain([archive::expire_copies(cutoff)]) {
+    for statement in store::expire(cutoff)
+        .into_iter()
+        .chain([archive::expire_copies(cutoff)])
+    {
         while ctx.db.run(statement.clone()).await? > 0 {}
     }
     run.finish(&ctx, [after_withdrawal(&ctx)?]).await

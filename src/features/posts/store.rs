@@ -1,7 +1,6 @@
 //! A post's text is written by [`write`] alone, and dropped by [`bury`] and [`withdraw`] alone.
 
 use chrono::TimeDelta;
-use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
 use super::{
     Place, Post, channel_visible,
@@ -14,23 +13,27 @@ use crate::{
     db::{Conn, Group, Json, Sql, erasure},
     error::Result,
     features::til::Writing,
+    ids::{ChannelId, Ts, UserId},
     slack, sql,
     workspace::Ctx,
 };
 
 /// Far longer than Slack sends an event again.
 const TOMBSTONES_KEPT_FOR: TimeDelta = TimeDelta::days(7);
-const EMPTIED: &str = "stored_at = :now, stale_at = NULL, author = NULL, note = NULL, counts = FALSE, reactions = 0,
+const EMPTIED: &str =
+    "stored_at = :now, stale_at = NULL, author = NULL, note = NULL, counts = FALSE, reactions = 0,
      replies = 0, named = TRUE, title = '', excerpt = '', tags = '[]', body = ''";
 
 /// For a query on `posts`: whether this is the copy of a note that is still shared.
-const IS_SHARED: &str =
-    "EXISTS (SELECT 1 FROM notes shared WHERE shared.id = posts.note AND shared.share_ts = posts.ts)";
-/// For a query on `posts` joined with `notes`: a [`Post::revision`], which is empty until the first edit.
-pub const REVISION: &str = "CASE WHEN notes.updated_at IS NOT NULL THEN CAST(notes.revision AS TEXT)
+const IS_SHARED: &str = "EXISTS (SELECT 1 FROM notes shared WHERE shared.id = posts.note AND shared.share_ts = posts.ts)";
+/// For a query on `posts` joined with `notes`: a [`Post::revision`], which is empty until the first
+/// edit.
+pub const REVISION: &str =
+    "CASE WHEN notes.updated_at IS NOT NULL THEN CAST(notes.revision AS TEXT)
      WHEN posts.note IS NULL AND posts.version <> posts.ts THEN posts.version ELSE '' END";
 
-/// For a query on `posts`: whether this post may be shown. A shared TIL goes the moment its note is unshared.
+/// For a query on `posts`: whether this post may be shown. A shared TIL goes the moment its note is
+/// unshared.
 pub fn visible() -> Sql {
     sql!(
         "(posts.state = 'live' AND $1 AND (posts.note IS NULL OR $2))",
@@ -45,7 +48,7 @@ pub fn counted() -> Sql {
 }
 
 /// Everyone with a counted post from `from` up to, but not at, `to`.
-pub async fn sharers(db: &Conn, from: Time, to: Time) -> Result<Vec<SlackUserId>> {
+pub async fn sharers(db: &Conn, from: Time, to: Time) -> Result<Vec<UserId>> {
     db.values(sql!(
         "SELECT DISTINCT author FROM posts WHERE posted_at >= $1 AND posted_at < $2 AND $3 ORDER BY author",
         from,
@@ -81,28 +84,49 @@ pub(super) enum Heard {
 
 /// Stores the message of an event, together with any others that are waiting.
 pub(super) async fn write_one(ctx: &Ctx, arrival: Arrival) -> Result<()> {
-    ctx.part::<Group<Arrival>>().join(arrival, |arrivals| write(ctx, arrivals, Heard::Event)).await
+    ctx.part::<Group<Arrival>>()
+        .join(arrival, |arrivals| write(ctx, arrivals, Heard::Event))
+        .await
 }
 
-/// Stores messages in one round trip: each unless something newer is there, it is past the retention period, its
-/// author was erased or its channel is closed.
+/// Stores messages in one round trip: each unless something newer is there, it is past the
+/// retention period, its author was erased or its channel is closed.
 pub(super) async fn write(ctx: &Ctx, mut arrivals: Vec<Arrival>, heard: Heard) -> Result<()> {
     let cutoff = ctx.settings().post_retention.cutoff(ctx.now());
-    arrivals.retain(|arrival| matches!(arrival.origin, Origin::Shared(_)) || arrival.place.time() >= cutoff);
+    arrivals.retain(|arrival| {
+        matches!(arrival.origin, Origin::Shared(_)) || arrival.place.time() >= cutoff
+    });
     if arrivals.is_empty() {
         return Ok(());
     }
     // A statement may write a row only once. And in one order, two of them cannot deadlock.
     arrivals.sort_by(|a, b| {
-        (&a.place.channel.0, &a.place.ts.0, &b.version.0).cmp(&(&b.place.channel.0, &b.place.ts.0, &a.version.0))
+        (&a.place.channel.0, &a.place.ts.0, &b.version.0).cmp(&(
+            &b.place.channel.0,
+            &b.place.ts.0,
+            &a.version.0,
+        ))
     });
     arrivals.dedup_by(|a, b| a.place == b.place);
-    let row = |Arrival { place, version, origin, writing, counts, named }: Arrival| {
+    let row = |Arrival {
+                   place,
+                   version,
+                   origin,
+                   writing,
+                   counts,
+                   named,
+               }: Arrival| {
         let (author, note) = match origin {
             Origin::Typed(author) => (Some(author), None),
             Origin::Shared(note) => (None, Some(note)),
         };
-        let Writing { title, excerpt, tags, body, .. } = writing;
+        let Writing {
+            title,
+            excerpt,
+            tags,
+            body,
+            ..
+        } = writing;
         let (id, time) = (place.first_id(), place.time());
         cells![
             id,
@@ -148,7 +172,8 @@ pub(super) async fn write(ctx: &Ctx, mut arrivals: Vec<Arrival>, heard: Heard) -
     ctx.db.run(upsert).await.map(drop)
 }
 
-/// Leaves an empty row in a message's place, even before the message itself has arrived. Guarded by `:changed`.
+/// Leaves an empty row in a message's place, even before the message itself has arrived. Guarded by
+/// `:changed`.
 pub(super) fn bury(place: &Place, state: State) -> Vec<Sql> {
     vec![sql!(
         "INSERT INTO posts (id, channel, ts, state, posted_at, stored_at) SELECT $1, $2, $3, $4, $5, :now WHERE :changed
@@ -175,23 +200,37 @@ pub(super) fn withdraw(condition: Sql, state: State) -> Vec<Sql> {
 /// Commits statements together, of which the first decides `:changed`.
 pub(super) async fn commit(ctx: &Ctx, statements: impl IntoIterator<Item = Sql>) -> Result<bool> {
     let mut statements = statements.into_iter();
-    let Some(first) = statements.next() else { return Ok(false) };
+    let Some(first) = statements.next() else {
+        return Ok(false);
+    };
     ctx.db.atomically(first, statements).await
 }
 
-/// Events about reactions and replies can repeat or cross, so they only ask for the numbers to be read again.
+/// Events about reactions and replies can repeat or cross, so they only ask for the numbers to be
+/// read again.
 pub(super) fn mark_stale(place: &Place) -> Sql {
-    sql!("UPDATE posts SET stale_at = :now WHERE channel = $1 AND ts = $2 AND state = 'live'", place.channel, place.ts)
+    sql!(
+        "UPDATE posts SET stale_at = :now WHERE channel = $1 AND ts = $2 AND state = 'live'",
+        place.channel,
+        place.ts
+    )
 }
 
 /// For posts whose numbers a reading could not get, so that they are not asked for every minute.
-pub(super) fn leave_counts(channel: &SlackChannelId, covered: Sql, began: Time) -> Sql {
-    sql!("UPDATE posts SET stale_at = NULL WHERE channel = $1 AND $2 AND stale_at <= $3", channel, covered, began)
+pub(super) fn leave_counts(channel: &ChannelId, covered: Sql, began: Time) -> Sql {
+    sql!(
+        "UPDATE posts SET stale_at = NULL WHERE channel = $1 AND $2 AND stale_at <= $3",
+        channel,
+        covered,
+        began
+    )
 }
 
-/// Takes the numbers from messages read since `began`. A long note's own pages and files are not replies to it.
-pub(super) fn recount(channel: &SlackChannelId, messages: &[&slack::Message], began: Time) -> Sql {
-    let row = |message: &&slack::Message| cells![message.ts, reactions(message), message.reply_count];
+/// Takes the numbers from messages read since `began`. A long note's own pages and files are not
+/// replies to it.
+pub(super) fn recount(channel: &ChannelId, messages: &[&slack::Message], began: Time) -> Sql {
+    let row =
+        |message: &&slack::Message| cells![message.ts, reactions(message), message.reply_count];
     sql!(
         "UPDATE posts SET reactions = seen.column2, stale_at = CASE WHEN stale_at > $3 THEN stale_at END,
              replies = :greatest(0, seen.column3 - (
@@ -205,15 +244,30 @@ pub(super) fn recount(channel: &SlackChannelId, messages: &[&slack::Message], be
 }
 
 pub(super) fn reactions(message: &slack::Message) -> i64 {
-    message.reactions.iter().map(|reaction| reaction.count).fold(0, i64::saturating_add)
+    message
+        .reactions
+        .iter()
+        .map(|reaction| reaction.count)
+        .fold(0, i64::saturating_add)
 }
 
-pub(super) fn missing(channel: &SlackChannelId, absent: &[&SlackTs], began: Time) -> Vec<Sql> {
-    withdraw(sql!("channel = $1 AND ts IN $2 AND stored_at <= $3", channel, Sql::list(absent), began), State::Missing)
+pub(super) fn missing(channel: &ChannelId, absent: &[&Ts], began: Time) -> Vec<Sql> {
+    withdraw(
+        sql!(
+            "channel = $1 AND ts IN $2 AND stored_at <= $3",
+            channel,
+            Sql::list(absent),
+            began
+        ),
+        State::Missing,
+    )
 }
 
-pub(super) fn erase_author(author: &SlackUserId) -> Vec<Sql> {
-    withdraw(Sql::batch_of("posts", sql!("state = 'live' AND author = $1", author)), State::Deleted)
+pub(super) fn erase_author(author: &UserId) -> Vec<Sql> {
+    withdraw(
+        Sql::batch_of("posts", sql!("state = 'live' AND author = $1", author)),
+        State::Deleted,
+    )
 }
 
 /// Empties a batch of the posts from before `cutoff`.
@@ -221,9 +275,17 @@ pub(super) fn expire(cutoff: Time) -> Vec<Sql> {
     let_go(sql!("posted_at < $1", cutoff))
 }
 
-/// Empties a batch of posts that nobody deleted. A shared TIL stays: it holds no text, and would be unshared.
+/// Empties a batch of posts that nobody deleted. A shared TIL stays: it holds no text, and would be
+/// unshared.
 fn let_go(condition: Sql) -> Vec<Sql> {
-    let batch = Sql::batch_of("posts", sql!("state = 'live' AND $1 AND NOT $2", condition, sql!(IS_SHARED)));
+    let batch = Sql::batch_of(
+        "posts",
+        sql!(
+            "state = 'live' AND $1 AND NOT $2",
+            condition,
+            sql!(IS_SHARED)
+        ),
+    );
     withdraw(batch, State::Missing)
 }
 
@@ -233,10 +295,17 @@ pub(super) fn prune() -> Vec<Sql> {
         CLOSED_KEPT_FOR
     );
     // On a 0.1.0 pod, an event can cross an erasure.
-    let erased = sql!("id IN (SELECT id FROM erasures JOIN posts ON author = person AND posted_at <= at)");
-    let tombstones = sql!("state IN ('missing', 'deleted') AND stored_at < :now - $1", TOMBSTONES_KEPT_FOR);
+    let erased =
+        sql!("id IN (SELECT id FROM erasures JOIN posts ON author = person AND posted_at <= at)");
+    let tombstones = sql!(
+        "state IN ('missing', 'deleted') AND stored_at < :now - $1",
+        TOMBSTONES_KEPT_FOR
+    );
     let mut statements = let_go(long_closed);
     statements.extend(withdraw(Sql::batch_of("posts", erased), State::Deleted));
-    statements.push(sql!("DELETE FROM posts WHERE $1", Sql::batch_of("posts", tombstones)));
+    statements.push(sql!(
+        "DELETE FROM posts WHERE $1",
+        Sql::batch_of("posts", tombstones)
+    ));
     statements
 }

@@ -3,6 +3,7 @@ use slack_morphism::prelude::*;
 use super::{ERASE_OTHER, ERASE_SELF};
 use crate::{
     i18n::Locale,
+    ids::UserId,
     slack::{blocks, markup::escape},
     t,
 };
@@ -14,13 +15,28 @@ pub fn erase_button(locale: Locale) -> SlackBlockButtonElement {
 }
 
 pub(super) fn own_form(locale: Locale) -> SlackModalView {
-    form(locale, ERASE_SELF, vec![blocks::words(&t!(locale, "privacy-warning-self"))])
+    form(
+        locale,
+        ERASE_SELF,
+        vec![blocks::words(&t!(locale, "privacy-warning-self"))],
+    )
 }
 
 /// Slack's member picker leaves out deactivated people, so the id is typed.
 pub(super) fn other_form(locale: Locale, id: &str) -> SlackModalView {
-    let member = blocks::input(MEMBER_FIELD, &t!(locale, "privacy-member-id"), blocks::text_input("value", id));
-    form(locale, ERASE_OTHER, vec![blocks::words(&t!(locale, "privacy-warning-other")), member.into()])
+    let member = blocks::input(
+        MEMBER_FIELD,
+        &t!(locale, "privacy-member-id"),
+        blocks::text_input("value", id),
+    );
+    form(
+        locale,
+        ERASE_OTHER,
+        vec![
+            blocks::words(&t!(locale, "privacy-warning-other")),
+            member.into(),
+        ],
+    )
 }
 
 fn form(locale: Locale, callback: &str, view: Vec<SlackBlock>) -> SlackModalView {
@@ -28,7 +44,7 @@ fn form(locale: Locale, callback: &str, view: Vec<SlackBlock>) -> SlackModalView
     blocks::form(locale, callback, &erase, &erase, view)
 }
 
-pub(super) fn page(locale: Locale, leavers: &[(SlackUserId, String)]) -> Vec<SlackBlock> {
+pub(super) fn page(locale: Locale, leavers: &[(UserId, String)]) -> Vec<SlackBlock> {
     let by_id = blocks::button(&t!(locale, "privacy-erase-by-id"), ERASE_OTHER, "");
     let rows = leavers.iter().map(|(id, name)| {
         blocks::section_with(
@@ -36,5 +52,11 @@ pub(super) fn page(locale: Locale, leavers: &[(SlackUserId, String)]) -> Vec<Sla
             blocks::button(&t!(locale, "privacy-erase"), ERASE_OTHER, id),
         )
     });
-    [blocks::section_with(&t!(locale, "privacy-page-about"), by_id)].into_iter().chain(rows).collect()
+    [blocks::section_with(
+        &t!(locale, "privacy-page-about"),
+        by_id,
+    )]
+    .into_iter()
+    .chain(rows)
+    .collect()
 }

@@ -17,15 +17,27 @@ pub struct Period {
 }
 
 impl Period {
-    /// Without `to` it ends with this month, and without `from` it starts two months before its last.
+    /// Without `to` it ends with this month, and without `from` it starts two months before its
+    /// last.
     pub fn new(from: Option<NaiveDate>, to: Option<NaiveDate>, today: NaiveDate) -> Result<Self> {
-        if let Some(day) = from.into_iter().chain(to).find(|day| !YEARS.contains(&day.year())) {
+        if let Some(day) = from
+            .into_iter()
+            .chain(to)
+            .find(|day| !YEARS.contains(&day.year()))
+        {
             return Err(refusal!("report-bad-year", day = day.to_string()));
         }
         let to = to.unwrap_or_else(|| last_of_month(today));
-        let period = Self { from: from.unwrap_or_else(|| first_of_month(to) - Months::new(MONTHS_BY_DEFAULT - 1)), to };
+        let period = Self {
+            from: from.unwrap_or_else(|| first_of_month(to) - Months::new(MONTHS_BY_DEFAULT - 1)),
+            to,
+        };
         if period.from > to {
-            return Err(refusal!("report-backwards", from = period.from.to_string(), to = to.to_string()));
+            return Err(refusal!(
+                "report-backwards",
+                from = period.from.to_string(),
+                to = to.to_string()
+            ));
         }
         if period.month_count() > MOST_MONTHS {
             return Err(refusal!("report-too-long", months = MOST_MONTHS));
@@ -35,7 +47,10 @@ impl Period {
 
     /// Whole months, of which `day` is in the last.
     pub(super) fn months_up_to(day: NaiveDate, count: u32) -> Self {
-        Self { from: first_of_month(day) - Months::new(count - 1), to: last_of_month(day) }
+        Self {
+            from: first_of_month(day) - Months::new(count - 1),
+            to: last_of_month(day),
+        }
     }
 
     /// What just precedes it: as many months if it is whole months, and otherwise as many days.
@@ -44,14 +59,20 @@ impl Period {
         if self == Self::months_up_to(self.to, self.month_count()) {
             return Self::months_up_to(eve, self.month_count());
         }
-        Self { from: eve - (self.to - self.from), to: eve }
+        Self {
+            from: eve - (self.to - self.from),
+            to: eve,
+        }
     }
 
     /// Its part of each month, in order.
     pub(super) fn by_month(self) -> impl Iterator<Item = Self> {
         (0..self.month_count()).map(move |index| {
             let first = first_of_month(self.from) + Months::new(index);
-            Self { from: first.max(self.from), to: last_of_month(first).min(self.to) }
+            Self {
+                from: first.max(self.from),
+                to: last_of_month(first).min(self.to),
+            }
         })
     }
 

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 
 use chrono::Days;
 use serde::Serialize;
-use slack_morphism::SlackChannelId;
 
 use super::Period;
 use crate::{
     db::Sql,
     error::Result,
     features::posts,
+    ids::ChannelId,
     record,
     sheet::{Cell, Sheet},
     sql,
@@ -30,7 +30,12 @@ impl Figures {
     pub const NAMES: [&str; 4] = ["sharers", "first_time_sharers", "posts", "reactions"];
 
     pub fn values(self) -> [i64; 4] {
-        [self.sharers, self.first_time_sharers, self.posts, self.reactions]
+        [
+            self.sharers,
+            self.first_time_sharers,
+            self.posts,
+            self.reactions,
+        ]
     }
 }
 
@@ -41,7 +46,7 @@ pub struct Line {
     #[serde(flatten)]
     pub period: Period,
     /// `None` for all channels together, where each person counts once.
-    pub channel: Option<SlackChannelId>,
+    pub channel: Option<ChannelId>,
     pub channel_name: Option<String>,
     #[serde(flatten)]
     pub figures: Figures,
@@ -62,7 +67,7 @@ pub struct Report {
 record! {
     struct Tally {
         period: i64,
-        channel: Option<SlackChannelId>,
+        channel: Option<ChannelId>,
         name: Option<String>,
         sharers: i64,
         first_time_sharers: i64,
@@ -73,36 +78,61 @@ record! {
 
 impl Report {
     pub async fn of(ctx: &Ctx, period: Period) -> Result<Self> {
-        let mut periods: Vec<Period> =
-            period.by_month().chain([period]).flat_map(|part| [part, part.before()]).collect();
+        let mut periods: Vec<Period> = period
+            .by_month()
+            .chain([period])
+            .flat_map(|part| [part, part.before()])
+            .collect();
         periods.sort_by_key(|part| (part.from, part.to));
         periods.dedup();
         let tallies: Vec<Tally> = ctx.db.all(query(ctx, &periods)).await?;
         let of = |part: Period| {
-            let index = periods.iter().position(|known| *known == part).map(|index| index as i64);
+            let index = periods
+                .iter()
+                .position(|known| *known == part)
+                .map(|index| index as i64);
             let tallies = tallies.iter().filter(|tally| Some(tally.period) == index);
-            tallies.map(|tally| (tally.channel.as_ref(), tally)).collect::<HashMap<_, _>>()
+            tallies
+                .map(|tally| (tally.channel.as_ref(), tally))
+                .collect::<HashMap<_, _>>()
         };
         let lines = |part: Period, month: Option<String>| {
             let (now, before) = (of(part), of(part.before()));
             let in_either = now.values().chain(before.values());
             let mut channels: BTreeMap<_, _> = in_either
-                .map(|tally| ((tally.name.as_ref(), tally.channel.as_ref().map(|id| &id.0)), tally.channel.as_ref()))
+                .map(|tally| {
+                    (
+                        (tally.name.as_ref(), tally.channel.as_ref().map(|id| &id.0)),
+                        tally.channel.as_ref(),
+                    )
+                })
                 .collect();
             channels.insert((None, None), None);
-            let line = |((name, _), channel): ((Option<&String>, _), Option<&SlackChannelId>)| Line {
+            let line = |((name, _), channel): ((Option<&String>, _), Option<&ChannelId>)| Line {
                 month: month.clone(),
                 period: part,
                 channel: channel.cloned(),
                 channel_name: name.cloned(),
-                figures: now.get(&channel).map(|tally| tally.figures()).unwrap_or_default(),
+                figures: now
+                    .get(&channel)
+                    .map(|tally| tally.figures())
+                    .unwrap_or_default(),
                 period_before: part.before(),
-                before: before.get(&channel).map(|tally| tally.figures()).unwrap_or_default(),
+                before: before
+                    .get(&channel)
+                    .map(|tally| tally.figures())
+                    .unwrap_or_default(),
             };
             channels.into_iter().map(line).collect::<Vec<_>>()
         };
-        let months = period.by_month().flat_map(|part| lines(part, Some(part.from.format("%Y-%m").to_string())));
-        Ok(Self { period, totals: lines(period, None), months: months.collect() })
+        let months = period
+            .by_month()
+            .flat_map(|part| lines(part, Some(part.from.format("%Y-%m").to_string())));
+        Ok(Self {
+            period,
+            totals: lines(period, None),
+            months: months.collect(),
+        })
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &Line> {
@@ -110,12 +140,29 @@ impl Report {
     }
 
     pub fn to_csv(&self) -> Vec<u8> {
-        let figures = Figures::NAMES.into_iter().flat_map(|name| [name.to_owned(), format!("{name}_before")]);
-        let mut sheet = Sheet::new(["month", "from", "to", "channel"].map(String::from).into_iter().chain(figures));
+        let figures = Figures::NAMES
+            .into_iter()
+            .flat_map(|name| [name.to_owned(), format!("{name}_before")]);
+        let mut sheet = Sheet::new(
+            ["month", "from", "to", "channel"]
+                .map(String::from)
+                .into_iter()
+                .chain(figures),
+        );
         for line in self.lines() {
             let [month, channel] = line.labels();
-            let labels = [month, line.period.from.to_string(), line.period.to.to_string(), channel].map(Cell::from);
-            sheet.row(labels.into_iter().chain(line.pairs().into_iter().flatten().map(Cell::from)));
+            let labels = [
+                month,
+                line.period.from.to_string(),
+                line.period.to.to_string(),
+                channel,
+            ]
+            .map(Cell::from);
+            sheet.row(
+                labels
+                    .into_iter()
+                    .chain(line.pairs().into_iter().flatten().map(Cell::from)),
+            );
         }
         sheet.finish()
     }
@@ -129,8 +176,14 @@ impl Report {
 impl Line {
     /// Its month and its channel, for a table.
     pub fn labels(&self) -> [String; 2] {
-        let channel = self.channel_name.as_ref().map_or_else(|| "all".into(), |name| format!("#{name}"));
-        [self.month.clone().unwrap_or_else(|| "total".into()), channel]
+        let channel = self
+            .channel_name
+            .as_ref()
+            .map_or_else(|| "all".into(), |name| format!("#{name}"));
+        [
+            self.month.clone().unwrap_or_else(|| "total".into()),
+            channel,
+        ]
     }
 
     /// Each figure beside that of the period before.
@@ -141,15 +194,31 @@ impl Line {
 
 impl Tally {
     fn figures(&self) -> Figures {
-        let Self { sharers, first_time_sharers, posts, reactions, .. } = *self;
-        Figures { sharers, first_time_sharers, posts, reactions }
+        let Self {
+            sharers,
+            first_time_sharers,
+            posts,
+            reactions,
+            ..
+        } = *self;
+        Figures {
+            sharers,
+            first_time_sharers,
+            posts,
+            reactions,
+        }
     }
 }
 
 fn query(ctx: &Ctx, periods: &[Period]) -> Sql {
     let zone = &ctx.settings().zone;
     let bounds = |(part, index): (&Period, i64)| {
-        sql!("($1, $2, $3)", index, zone.start_of(part.from), zone.start_of(part.to + Days::new(1)))
+        sql!(
+            "($1, $2, $3)",
+            index,
+            zone.start_of(part.from),
+            zone.start_of(part.to + Days::new(1))
+        )
     };
     let figures = sql!(
         "count(DISTINCT author) AS sharers, count(DISTINCT newcomer) AS first_time_sharers,

@@ -1,11 +1,10 @@
 //! Taking back what a schedule posted, and sending a parked message after all.
 
-use slack_morphism::SlackChannelId;
-
 use super::edits::field;
 use crate::{
     db::{Conn, Sql},
     error::Result,
+    ids::ChannelId,
     outbox::{self, MessageId, review},
     refusal,
     scheduler::{RunId, ScheduleName},
@@ -50,15 +49,27 @@ pub async fn retract(ctx: &Ctx, actor: &Actor, name: &ScheduleName, run: RunId) 
     );
     let retraction = outbox::retract_where(sql!("run = $1 AND $2", run, to_a_channel()));
     let audit = actor.did("schedule retract", format!("{name} run {run}"));
-    let retracted = outbox::commit(ctx, found, retraction.into_iter().chain([audit])).await?;
-    if retracted { Ok(()) } else { Err(refusal!("schedule-nothing-to-retract")) }
+    let retracted =
+        outbox::commit_legacy(ctx, found, retraction.into_iter().chain([audit])).await?;
+    if retracted {
+        Ok(())
+    } else {
+        Err(refusal!("schedule-nothing-to-retract"))
+    }
 }
 
-/// The other channel is checked and joined first, which takes a token. It must be ours alone, since the message may
-/// be a digest or a shared note.
-pub async fn retry(ctx: &Ctx, actor: &Actor, id: MessageId, elsewhere: Option<&SlackChannelId>) -> Result<()> {
+/// The other channel is checked and joined first, which takes a token. It must be ours alone, since
+/// the message may be a digest or a shared note.
+pub async fn retry(
+    ctx: &Ctx,
+    actor: &Actor,
+    id: MessageId,
+    elsewhere: Option<&ChannelId>,
+) -> Result<()> {
     if let Some(channel) = elsewhere {
-        channels::require_internal(ctx, channel).await.map_err(|error| error.in_field(field::CHANNEL))?;
+        channels::require_internal(ctx, channel)
+            .await
+            .map_err(|error| error.in_field(field::CHANNEL))?;
     }
     review::retry(ctx, actor, id, elsewhere).await
 }

@@ -13,14 +13,27 @@ pub fn bad_cron(error: CronError) -> Error {
     match error {
         CronError::FieldCount { found } => refusal!("cron-field-count", found = found),
         CronError::Field { field, value } => {
-            refusal!("cron-field", field = <&str>::from(field), value = value, allowed = field.allowed())
+            refusal!(
+                "cron-field",
+                field = <&str>::from(field),
+                value = value,
+                allowed = field.allowed()
+            )
         }
         CronError::NeverFires { expression } => refusal!("cron-never-fires", value = expression),
         CronError::TooLong { limit } => refusal!("cron-too-long", most = limit),
-        CronError::Doubtful(Doubt::SteppedDays { value }) => refusal!("cron-stepped-days", value = value),
-        CronError::Doubtful(Doubt::LongStep { value, .. }) => refusal!("cron-long-step", value = value),
-        CronError::Doubtful(Doubt::EndsOnSunday { value }) => refusal!("cron-ends-on-sunday", value = value),
-        CronError::Doubtful(Doubt::Foreign { field, value }) => bad_cron(CronError::Field { field, value }),
+        CronError::Doubtful(Doubt::SteppedDays { value }) => {
+            refusal!("cron-stepped-days", value = value)
+        }
+        CronError::Doubtful(Doubt::LongStep { value, .. }) => {
+            refusal!("cron-long-step", value = value)
+        }
+        CronError::Doubtful(Doubt::EndsOnSunday { value }) => {
+            refusal!("cron-ends-on-sunday", value = value)
+        }
+        CronError::Doubtful(Doubt::Foreign { field, value }) => {
+            bad_cron(CronError::Field { field, value })
+        }
     }
 }
 
@@ -29,7 +42,10 @@ pub fn bad_zone(error: UnknownZone) -> Error {
 }
 
 pub fn bad_time(error: TimeError) -> Error {
-    Error::Refused { text: time_problem(error), field: None }
+    Error::Refused {
+        text: time_problem(error),
+        field: None,
+    }
 }
 
 fn time_problem(error: TimeError) -> Text {
@@ -46,14 +62,25 @@ pub fn bad_days_off(error: HolidayError) -> Error {
         HolidayError::TooLarge { limit } => refusal!("days-off-too-large", most = limit >> 20),
         HolidayError::TooManyDays { limit } => refusal!("days-off-too-many", most = limit),
         HolidayError::Date { line, reason } => {
-            refusal!("days-off-bad-line", line = line, reason = time_problem(reason))
+            refusal!(
+                "days-off-bad-line",
+                line = line,
+                reason = time_problem(reason)
+            )
         }
         HolidayError::SeveralDates { line } => refusal!("days-off-several-dates", line = line),
         HolidayError::Range { first, last, limit } => {
-            refusal!("days-off-bad-range", first = first.to_string(), last = last.to_string(), most = limit)
+            refusal!(
+                "days-off-bad-range",
+                first = first.to_string(),
+                last = last.to_string(),
+                most = limit
+            )
         }
         HolidayError::NotText(error) => refusal!("days-off-not-text", line = error.line),
         HolidayError::NotACalendar => refusal!("days-off-not-a-calendar"),
-        HolidayError::Event { name, property } => refusal!("days-off-bad-event", name = name, property = property),
+        HolidayError::Event { name, property } => {
+            refusal!("days-off-bad-event", name = name, property = property)
+        }
     }
 }

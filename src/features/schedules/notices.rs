@@ -13,7 +13,11 @@ const MOST_SHOWN: usize = 50;
 
 /// Plain text.
 pub fn in_words(locale: Locale, notice: &Notice) -> String {
-    let moment = format!("{} ({})", locale.moment(notice.zone.local(notice.time)), notice.zone);
+    let moment = format!(
+        "{} ({})",
+        locale.moment(notice.zone.local(notice.time)),
+        notice.zone
+    );
     t!(
         locale,
         "schedule-notice",
@@ -30,9 +34,18 @@ pub fn tell(locale: Locale, notices: &[Notice]) -> Ack {
     }
     let lead = t!(locale, "schedule-notices-lead");
     let mut shown = vec![blocks::words(&lead)];
-    shown.extend(notices.iter().take(MOST_SHOWN).map(|notice| blocks::words(&in_words(locale, notice))));
+    shown.extend(
+        notices
+            .iter()
+            .take(MOST_SHOWN)
+            .map(|notice| blocks::words(&in_words(locale, notice))),
+    );
     if notices.len() > MOST_SHOWN {
-        shown.push(blocks::context(&t!(locale, "schedule-notices-more", count = notices.len() - MOST_SHOWN)));
+        shown.push(blocks::context(&t!(
+            locale,
+            "schedule-notices-more",
+            count = notices.len() - MOST_SHOWN
+        )));
     }
     Ack::Tell(Content::new(&lead, shown))
 }

@@ -36,9 +36,14 @@ pub async fn notices(ctx: Ctx, parked: Parked) -> Result<Vec<Message>> {
         parked.to,
         parked.reason
     );
-    let Some((hour, count)) = ctx.db.first::<(i64, i64)>(counted).await? else { return Ok(Vec::new()) };
+    let Some((hour, count)) = ctx.db.first::<(i64, i64)>(counted).await? else {
+        return Ok(Vec::new());
+    };
     let notice = |admin: &Person| {
-        let key = Key::new(KEY_KIND, format_args!("{hour}:{}:{}", count.min(NOTICES_AN_HOUR + 1), admin.id));
+        let key = Key::new(
+            KEY_KIND,
+            format_args!("{hour}:{}:{}", count.min(NOTICES_AN_HOUR + 1), admin.id),
+        );
         let content = match count <= NOTICES_AN_HOUR {
             true => about_one(admin.locale, &parked),
             false => Content::words(&t!(admin.locale, "outbox-notice-many")),
@@ -47,15 +52,27 @@ pub async fn notices(ctx: Ctx, parked: Parked) -> Result<Vec<Message>> {
     };
     let mut admins = people::admins(&ctx).await?;
     if admins.is_empty() && count <= NOTICES_AN_HOUR {
-        // After a set-up from the command line, none is known until the daily look-up. Parking goes on regardless.
-        tokio::time::timeout(LOOK_UP_WITHIN, upkeep::store_admins(&ctx)).await.ok();
+        // After a set-up from the command line, none is known until the daily look-up. Parking goes
+        // on regardless.
+        tokio::time::timeout(LOOK_UP_WITHIN, upkeep::store_admins(&ctx))
+            .await
+            .ok();
         admins = people::admins(&ctx).await?;
     }
-    Ok(admins.iter().filter(|admin| admin.active).map(notice).collect())
+    Ok(admins
+        .iter()
+        .filter(|admin| admin.active)
+        .map(notice)
+        .collect())
 }
 
 fn about_one(locale: Locale, parked: &Parked) -> Content {
-    let words = t!(locale, "outbox-notice", to = recipient(&parked.to), reason = reason(locale, &parked.reason));
+    let words = t!(
+        locale,
+        "outbox-notice",
+        to = recipient(&parked.to),
+        reason = reason(locale, &parked.reason)
+    );
     let shown: Vec<SlackBlock> = vec![
         blocks::section_with(&words, retry_button(locale, parked.id)),
         blocks::context(&t!(locale, "outbox-notice-once")),

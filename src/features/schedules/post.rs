@@ -3,12 +3,13 @@
 use std::{fmt, str::FromStr, sync::Arc};
 
 use serde::{Deserialize, Serialize};
-use slack_morphism::prelude::{SlackBlock, SlackChannelId, SlackUserId};
+use slack_morphism::prelude::SlackBlock;
 
 use crate::{
     clock::spelling::excerpt,
     config::parse_ids,
     error::{Error, Result},
+    ids::{ChannelId, UserId},
     ingress::Event,
     outbox::{self, Message},
     refusal,
@@ -28,7 +29,7 @@ pub const MAX_NOTIFIED: usize = 50;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Post {
-    pub channel: SlackChannelId,
+    pub channel: ChannelId,
     pub text: Markdown,
     #[serde(default)]
     pub notify: Notify,
@@ -38,10 +39,12 @@ pub struct Post {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Notify {
     pub crowd: Option<Crowd>,
-    pub people: Vec<SlackUserId>,
+    pub people: Vec<UserId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Crowd {
@@ -52,12 +55,18 @@ pub enum Crowd {
 impl Post {
     /// `None` for a built-in job, and for a payload that cannot be read.
     pub fn of(schedule: &Schedule) -> Option<Self> {
-        serde_json::from_str(&schedule.payload).ok().filter(|_| schedule.job == JOB)
+        serde_json::from_str(&schedule.payload)
+            .ok()
+            .filter(|_| schedule.job == JOB)
     }
 
     pub async fn content(&self, ctx: &Ctx) -> Result<Content> {
         let names = people::names(ctx, &self.text.mentions()).await?;
-        let body = self.text.to_pages(&names, 2 * MAX_TEXT_CHARS).into_iter().map(SlackBlock::from);
+        let body = self
+            .text
+            .to_pages(&names, 2 * MAX_TEXT_CHARS)
+            .into_iter()
+            .map(SlackBlock::from);
         let mut content = Content::new(&self.text.excerpt(&names, 300), body.collect());
         let mentions = self.notify.mrkdwn();
         if !mentions.is_empty() {
@@ -71,21 +80,36 @@ impl Post {
 pub fn read_text(typed: &str) -> Result<Markdown> {
     let length = utf16_len(typed);
     if length > MAX_TEXT_CHARS {
-        return Err(refusal!("schedule-text-long", length = length, most = MAX_TEXT_CHARS));
+        return Err(refusal!(
+            "schedule-text-long",
+            length = length,
+            most = MAX_TEXT_CHARS
+        ));
     }
     let text = Markdown::new(typed);
-    if text.plain_text(&Names::new()).trim().is_empty() { Err(refusal!("schedule-text-empty")) } else { Ok(text) }
+    if text.plain_text(&Names::new()).trim().is_empty() {
+        Err(refusal!("schedule-text-empty"))
+    } else {
+        Ok(text)
+    }
 }
 
-pub fn read_channel(typed: &str) -> Result<SlackChannelId> {
-    let only = parse_ids(typed, "CG").ok().filter(|ids| ids.len() == 1).and_then(|mut ids| ids.pop());
+pub fn read_channel(typed: &str) -> Result<ChannelId> {
+    let only = parse_ids(typed, "CG")
+        .ok()
+        .filter(|ids| ids.len() == 1)
+        .and_then(|mut ids| ids.pop());
     only.ok_or_else(|| refusal!("setting-bad-channel", value = excerpt(typed)))
 }
 
 impl Notify {
     pub fn mrkdwn(&self) -> String {
         let crowd = self.crowd.map(|crowd| format!("<!{crowd}>"));
-        crowd.into_iter().chain(self.people.iter().map(|id| format!("<@{id}>"))).collect::<Vec<_>>().join(" ")
+        crowd
+            .into_iter()
+            .chain(self.people.iter().map(|id| format!("<@{id}>")))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 
@@ -95,14 +119,17 @@ impl FromStr for Notify {
 
     fn from_str(list: &str) -> Result<Self> {
         let mut notify = Self::default();
-        for word in list.split([',', ' ']).map(|word| word.trim_start_matches('@')) {
+        for word in list
+            .split([',', ' '])
+            .map(|word| word.trim_start_matches('@'))
+        {
             match word.parse() {
                 // @channel includes everyone who is here.
                 Ok(_) if notify.crowd == Some(Crowd::Channel) => {}
                 Ok(crowd) => notify.crowd = Some(crowd),
                 Err(_) => {
-                    let ids: Vec<SlackUserId> =
-                        parse_ids(word, "UW").map_err(|word| refusal!("schedule-bad-notify", value = excerpt(word)))?;
+                    let ids: Vec<UserId> = parse_ids(word, "UW")
+                        .map_err(|word| refusal!("schedule-bad-notify", value = excerpt(word)))?;
                     let new = ids.into_iter().find(|id| !notify.people.contains(id));
                     notify.people.extend(new);
                 }
@@ -118,7 +145,13 @@ impl FromStr for Notify {
 impl fmt::Display for Notify {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let crowd = self.crowd.map(|crowd| format!("@{crowd}"));
-        f.pad(&crowd.into_iter().chain(self.people.iter().map(ToString::to_string)).collect::<Vec<_>>().join(","))
+        f.pad(
+            &crowd
+                .into_iter()
+                .chain(self.people.iter().map(ToString::to_string))
+                .collect::<Vec<_>>()
+                .join(","),
+        )
     }
 }
 
@@ -127,13 +160,19 @@ pub(super) async fn job(ctx: Ctx, run: Run) -> Result<Done> {
     let post: Post = run.payload()?;
     // The key names no channel, so that it holds when the post is moved to another.
     let message = Message::post(run.key("post"), &post.channel, post.content(&ctx).await?);
-    run.finish(&ctx, outbox::enqueue([run.own(message).expires_at(run.too_late_at())])).await
+    run.finish(
+        &ctx,
+        outbox::enqueue_legacy([run.own(message).expires_at(run.too_late_at())]),
+    )
+    .await
 }
 
 pub(super) async fn follow_channel(ctx: Ctx, event: Arc<Event>) -> Result<()> {
-    let Event::ChannelIdChanged { old, new } = &*event else { return Ok(()) };
+    let Event::ChannelIdChanged { old, new } = &*event else {
+        return Ok(());
+    };
     // Quotes within the text are escaped, so only the field itself matches.
-    let field = |id: &SlackChannelId| format!("\"channel\":{}", serde_json::json!(id));
+    let field = |id: &ChannelId| format!("\"channel\":{}", serde_json::json!(id));
     let followed = sql!(
         "UPDATE schedules SET payload = replace(payload, $1, $2), revision = revision + 1
          WHERE job = $3 AND payload <> replace(payload, $1, $2)",

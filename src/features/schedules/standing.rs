@@ -39,25 +39,39 @@ impl Standing {
 pub fn damage(schedule: &Schedule) -> Option<String> {
     let unreadable_post = schedule.job == post::JOB && Post::of(schedule).is_none();
     let in_plan = schedule.plan().err().map(|error| error.to_string());
-    in_plan.or(schedule.broken.clone()).or(unreadable_post.then(|| "its channel and text cannot be read".into()))
+    in_plan
+        .or(schedule.broken.clone())
+        .or(unreadable_post.then(|| "its channel and text cannot be read".into()))
 }
 
 /// Why a run would do nothing, although the schedule itself is sound.
 pub fn obstacle(schedule: &Schedule, settings: &Settings) -> Option<Text> {
-    (schedule.job == "weekly-digest" && settings.digest_channel.is_none()).then(|| text!("digest-admin-no-channel"))
+    (schedule.job == "weekly-digest" && settings.digest_channel.is_none())
+        .then(|| text!("digest-admin-no-channel"))
 }
 
 pub fn require_sound(schedule: &Schedule) -> Result<()> {
-    damage(schedule).map_or(Ok(()), |_| Err(refusal!("schedule-is-broken", name = schedule.name.as_str())))
+    damage(schedule).map_or(Ok(()), |_| {
+        Err(refusal!(
+            "schedule-is-broken",
+            name = schedule.name.as_str()
+        ))
+    })
 }
 
 pub fn zone(schedule: &Schedule, settings: &Settings) -> Zone {
-    schedule.plan().ok().and_then(|plan| plan.zone).unwrap_or_else(|| settings.zone.clone())
+    schedule
+        .plan()
+        .ok()
+        .and_then(|plan| plan.zone)
+        .unwrap_or_else(|| settings.zone.clone())
 }
 
 /// The occurrence that Skip next has set aside, unless a pause or a day off has outlasted it.
 pub fn skips(schedule: &Schedule, now: Time) -> Option<Time> {
-    schedule.skip_at.filter(|time| *time > now || Some(*time) == schedule.next_at)
+    schedule
+        .skip_at
+        .filter(|time| *time > now || Some(*time) == schedule.next_at)
 }
 
 /// When it will really fire next, which is past an occurrence that is to be skipped.

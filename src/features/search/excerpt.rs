@@ -11,15 +11,21 @@ pub struct Excerpt(pub(super) Vec<(String, bool)>);
 
 impl Excerpt {
     /// `focus` and `marks` are byte offsets into `text`, and the marks are in order.
-    pub(super) fn around(text: &str, focus: usize, marks: impl Iterator<Item = Range<usize>>) -> Self {
+    pub(super) fn around(
+        text: &str,
+        focus: usize,
+        marks: impl Iterator<Item = Range<usize>>,
+    ) -> Self {
         let start = match text[..focus].char_indices().nth_back(CHARS_BEFORE) {
-            Some((cut, _)) => text[cut..focus].find(char::is_whitespace).map_or(focus, |space| cut + space),
+            Some((cut, _)) => text[cut..focus]
+                .find(char::is_whitespace)
+                .map_or(focus, |space| cut + space),
             None => 0,
         };
         let end = match text[start..].char_indices().nth(CHARS) {
-            Some((length, _)) => {
-                text[focus..start + length].rfind(char::is_whitespace).map_or(start + length, |space| focus + space)
-            }
+            Some((length, _)) => text[focus..start + length]
+                .rfind(char::is_whitespace)
+                .map_or(start + length, |space| focus + space),
             None => text.len(),
         };
         let mut excerpt = Self::default();
@@ -38,8 +44,10 @@ impl Excerpt {
     }
 
     fn push(&mut self, text: &str, is_match: bool) {
-        let mut letters: Vec<char> =
-            text.chars().map(|letter| if letter.is_whitespace() { ' ' } else { letter }).collect();
+        let mut letters: Vec<char> = text
+            .chars()
+            .map(|letter| if letter.is_whitespace() { ' ' } else { letter })
+            .collect();
         letters.dedup_by(|next, before| *next == ' ' && *before == ' ');
         if !letters.is_empty() {
             self.0.push((letters.into_iter().collect(), is_match));

@@ -2,8 +2,6 @@
 
 use std::{cmp::Reverse, collections::HashSet};
 
-use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
-
 use super::{
     Query,
     excerpt::Excerpt,
@@ -23,6 +21,7 @@ use crate::{
         posts::{self, PostId},
         til::{self, Note, NoteId},
     },
+    ids::{ChannelId, Ts, UserId},
     record,
     slack::{
         File,
@@ -35,8 +34,8 @@ use crate::{
 pub const MAX_RESULTS: usize = 1000;
 /// How many texts are read and ranked, unless more results than that are wanted.
 const CANDIDATES: usize = 30;
-/// Long texts match many queries, and reading them is most of a search's time. The candidates share this much each,
-/// shortest first; those that do not fit are ranked by their opening.
+/// Long texts match many queries, and reading them is most of a search's time. The candidates share
+/// this much each, shortest first; those that do not fit are ranked by their opening.
 const BYTES_A_CANDIDATE: usize = 12 * 1024;
 /// A search reads this many texts of the backlog itself. If there are more, it indexes them first.
 const MOST_UNINDEXED: usize = 30;
@@ -52,13 +51,13 @@ record! {
         pub note: Option<NoteId>,
         pub post: Option<PostId>,
         pub bookmark: Option<BookmarkId>,
-        pub author: Option<SlackUserId>,
+        pub author: Option<UserId>,
         /// If the bot has met them.
         pub author_name: Option<String>,
         pub at: Time,
-        pub channel: Option<SlackChannelId>,
-        ts: Option<SlackTs>,
-        thread_ts: Option<SlackTs>,
+        pub channel: Option<ChannelId>,
+        ts: Option<Ts>,
+        thread_ts: Option<Ts>,
         pub title: String,
         pub tags: Json<Vec<String>>,
         remark: String,
@@ -79,7 +78,7 @@ pub struct Hit {
 /// Whose things, besides their own, a person may find.
 enum Reach {
     EveryTechChannel,
-    Channels(Vec<SlackChannelId>),
+    Channels(Vec<ChannelId>),
 }
 
 impl Reach {
@@ -87,7 +86,9 @@ impl Reach {
         match person.role {
             Role::Member | Role::Admin => Self::EveryTechChannel,
             // If Slack cannot say where they are, they still find their own things.
-            Role::Guest => Self::Channels(til::share::open_to(ctx, person).await.unwrap_or_default()),
+            Role::Guest => {
+                Self::Channels(til::share::open_to(ctx, person).await.unwrap_or_default())
+            }
             Role::Outsider => Self::Channels(Vec::new()),
         }
     }
@@ -95,7 +96,10 @@ impl Reach {
     /// These terms only spare the reading of other people's private notes. The tables decide.
     fn audience(&self, person: &Person) -> Vec<String> {
         let shared = !matches!(self, Self::Channels(channels) if channels.is_empty());
-        [terms::owned_by(&person.id.0)].into_iter().chain(shared.then(|| terms::SHARED.into())).collect()
+        [terms::owned_by(&person.id.0)]
+            .into_iter()
+            .chain(shared.then(|| terms::SHARED.into()))
+            .collect()
     }
 
     fn covers(&self, channel: &'static str) -> Sql {
@@ -109,13 +113,22 @@ impl Reach {
     fn readable_note(&self, person: &Person) -> Sql {
         let shared = posts::channel_visible(sql!("notes.share_channel"));
         let covered = self.covers("notes.share_channel");
-        sql!("(notes.state = 'done' AND (notes.author = $1 OR ($2 AND $3)))", person.id, shared, covered)
+        sql!(
+            "(notes.state = 'done' AND (notes.author = $1 OR ($2 AND $3)))",
+            person.id,
+            shared,
+            covered
+        )
     }
 }
 
 pub(super) async fn readable_note(ctx: &Ctx, person: &Person, id: NoteId) -> Result<Option<Note>> {
     let readable = Reach::of(ctx, person).await.readable_note(person);
-    Ok(til::store::select(&ctx.db, sql!("id = $1 AND $2", id, readable)).await?.pop())
+    Ok(
+        til::store::select(&ctx.db, sql!("id = $1 AND $2", id, readable))
+            .await?
+            .pop(),
+    )
 }
 
 /// Best first.
@@ -128,7 +141,10 @@ pub async fn find(ctx: &Ctx, person: &Person, query: &Query, limit: usize) -> Re
         index::catch_up(ctx).await?;
         found = ctx.db.all(candidates).await?;
     }
-    let mentioned: Vec<SlackUserId> = found.iter().flat_map(|found| found.body.mentions()).collect();
+    let mentioned: Vec<UserId> = found
+        .iter()
+        .flat_map(|found| found.body.mentions())
+        .collect();
     let names = people::known_names(ctx, &mentioned).await?;
     let (ctx, query, own) = (ctx.clone(), query.clone(), terms::owned_by(&person.id.0));
     let choose = move || {
@@ -143,7 +159,11 @@ impl Found {
         let terms = match (self.bookmark, self.post) {
             // The post's own words are indexed with the post.
             (Some(_), Some(_)) => terms::of("", &[], &self.remark),
-            _ => terms::of(&self.title, &self.tags.0, &searchable(&self.remark, &self.body, &self.files.0, names)),
+            _ => terms::of(
+                &self.title,
+                &self.tags.0,
+                &searchable(&self.remark, &self.body, &self.files.0, names),
+            ),
         };
         let terms = terms.split(' ').chain([audience]).collect();
         tiers.iter().any(|tier| tier.is_met_by(&terms))
@@ -201,19 +221,36 @@ fn candidates(person: &Person, reach: &Reach, tiers: &[Match], most: usize) -> S
 fn best(ctx: &Ctx, query: &Query, found: Vec<Found>, names: &Names, limit: usize) -> Vec<Hit> {
     let ranked = |found: Found| {
         let text = searchable(&found.remark, &found.body, &found.files.0, names);
-        Some((rank(query, &found.title, &found.tags.0, &text, found.whole)?, found))
+        Some((
+            rank(query, &found.title, &found.tags.0, &text, found.whole)?,
+            found,
+        ))
     };
     let mut ranked: Vec<_> = found.into_iter().filter_map(ranked).collect();
-    ranked.sort_by_key(|((rank, _), found)| Reverse((*rank, found.at, !found.in_index, found.entry)));
+    ranked
+        .sort_by_key(|((rank, _), found)| Reverse((*rank, found.at, !found.in_index, found.entry)));
     // A text that changed while it was being indexed is in the backlog too.
     let mut seen = HashSet::new();
     ranked.retain(|(_, found)| seen.insert((found.note, found.post, found.bookmark)));
     let hits = ranked.into_iter().map(|((_, excerpt), found)| {
         let place = found.channel.as_ref().zip(found.ts.as_ref());
-        let link = place.map(|(channel, ts)| ctx.identity.permalink(channel, ts, found.thread_ts.as_ref()));
-        Hit { found, excerpt, link }
+        let link = place.map(|(channel, ts)| {
+            ctx.identity
+                .permalink(channel, ts, found.thread_ts.as_ref())
+        });
+        Hit {
+            found,
+            excerpt,
+            link,
+        }
     });
     // A message can match both as a post and as a bookmark.
     let mut links = HashSet::new();
-    hits.filter(|hit| hit.link.as_ref().is_none_or(|link| links.insert(link.clone()))).take(limit).collect()
+    hits.filter(|hit| {
+        hit.link
+            .as_ref()
+            .is_none_or(|link| links.insert(link.clone()))
+    })
+    .take(limit)
+    .collect()
 }

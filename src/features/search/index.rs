@@ -1,11 +1,11 @@
 //! Keeping the index current, off the path of a request.
 //!
-//! Triggers take a changed text out of the index and put it in `search_backlog`, in the commit that changes it. Pods
-//! work the backlog off, and a search reads whatever is still there, so no change is ever missed or late.
+//! Triggers take a changed text out of the index and put it in `search_backlog`, in the commit that
+//! changes it. Pods work the backlog off, and a search reads whatever is still there, so no change
+//! is ever missed or late.
 
 use std::{collections::HashSet, time::Duration};
 
-use slack_morphism::SlackUserId;
 use tokio::{sync::Mutex, time::Instant};
 
 use super::terms::{self, searchable};
@@ -14,6 +14,7 @@ use crate::{
     db::{Json, Sql, Tx, search},
     error::Result,
     features::{archive::BookmarkId, posts::PostId, til::NoteId},
+    ids::UserId,
     record,
     slack::{
         File,
@@ -40,7 +41,7 @@ record! {
         note: Option<NoteId>,
         post: Option<PostId>,
         bookmark: Option<BookmarkId>,
-        owner: Option<SlackUserId>,
+        owner: Option<UserId>,
         shared: bool,
         title: String,
         tags: Json<Vec<String>>,
@@ -66,7 +67,8 @@ struct Turn(Mutex<Pace>);
 
 #[derive(Default, PartialEq)]
 enum Pace {
-    /// Attempts are recorded. A pod starts so, because it may be replacing one that the oldest batch killed.
+    /// Attempts are recorded. A pod starts so, because it may be replacing one that the oldest
+    /// batch killed.
     #[default]
     Careful,
     /// The last batch went well.
@@ -74,8 +76,17 @@ enum Pace {
 }
 
 pub(super) async fn keep_current(ctx: Ctx) {
-    while ctx.stopping.run_until_cancelled(tokio::time::sleep(BETWEEN_LOOKS)).await.is_some() {
-        if let Some(Err(error)) = ctx.stopping.run_until_cancelled(work_at_leisure(&ctx)).await {
+    while ctx
+        .stopping
+        .run_until_cancelled(tokio::time::sleep(BETWEEN_LOOKS))
+        .await
+        .is_some()
+    {
+        if let Some(Err(error)) = ctx
+            .stopping
+            .run_until_cancelled(work_at_leisure(&ctx))
+            .await
+        {
             tracing::warn!(%error, "could not update the search index");
         }
     }
@@ -97,7 +108,10 @@ async fn work_at_leisure(ctx: &Ctx) -> Result<()> {
 
 /// Indexes everything that is in the backlog now.
 pub async fn catch_up(ctx: &Ctx) -> Result<()> {
-    let newest: Option<i64> = ctx.db.value(sql!("SELECT max(id) FROM search_backlog")).await?;
+    let newest: Option<i64> = ctx
+        .db
+        .value(sql!("SELECT max(id) FROM search_backlog"))
+        .await?;
     while work_off(ctx, newest.unwrap_or_default()).await? {}
     Ok(())
 }
@@ -116,12 +130,17 @@ async fn work_off(ctx: &Ctx, last: i64) -> Result<bool> {
         }
     }
     let waiting: Vec<Waiting> = ctx.db.all(oldest_waiting(0, last)).await?;
-    let Some(newest) = waiting.last() else { return Ok(false) };
+    let Some(newest) = waiting.last() else {
+        return Ok(false);
+    };
     if waiting.iter().any(|row| row.suspect) {
         index_suspects(ctx, &waiting).await?;
         return Ok(true);
     }
-    let items: Vec<Item> = waiting.iter().map(|row| Item::new(WORK, &row.name)).collect();
+    let items: Vec<Item> = waiting
+        .iter()
+        .map(|row| Item::new(WORK, &row.name))
+        .collect();
     ctx.db.run(set_aside::begin(&items)).await?;
     while index_between(ctx, 0, newest.id).await? {}
     ctx.db.run(set_aside::clear(&items)).await?;
@@ -129,14 +148,27 @@ async fn work_off(ctx: &Ctx, last: i64) -> Result<bool> {
     Ok(true)
 }
 
-/// Indexes each on its own. One that is set aside leaves the backlog, or every search would read it.
+/// Indexes each on its own. One that is set aside leaves the backlog, or every search would read
+/// it.
 async fn index_suspects(ctx: &Ctx, waiting: &[Waiting]) -> Result<()> {
     let mut outcome = Ok(());
     for row in waiting.iter().filter(|row| row.suspect) {
-        match set_aside::attempt(&ctx.db, &Item::new(WORK, &row.name), index_between(ctx, row.id, row.id)).await {
+        match set_aside::attempt(
+            &ctx.db,
+            &Item::new(WORK, &row.name),
+            index_between(ctx, row.id, row.id),
+        )
+        .await
+        {
             Ok(Some(_)) => {}
             Ok(None) => {
-                ctx.db.run(sql!("DELETE FROM search_backlog WHERE $1 = $2", item_name(), row.name)).await?;
+                ctx.db
+                    .run(sql!(
+                        "DELETE FROM search_backlog WHERE $1 = $2",
+                        item_name(),
+                        row.name
+                    ))
+                    .await?;
             }
             Err(error) => outcome = Err(error),
         }
@@ -153,21 +185,36 @@ async fn index(ctx: &Ctx, changes: Vec<Change>) -> Result<bool> {
     if changes.is_empty() {
         return Ok(false);
     }
-    let mentioned: Vec<SlackUserId> = changes.iter().flat_map(|change| change.body.mentions()).collect();
+    let mentioned: Vec<UserId> = changes
+        .iter()
+        .flat_map(|change| change.body.mentions())
+        .collect();
     let names = people::known_names(ctx, &mentioned).await?;
-    let read = move || changes.into_iter().map(|change| (change.terms(&names), change)).collect();
+    let read = move || {
+        changes
+            .into_iter()
+            .map(|change| (change.terms(&names), change))
+            .collect()
+    };
     let mut read: Vec<(Option<String>, Change)> = tokio::task::spawn_blocking(read).await?;
 
     let tx = ctx.db.begin().await?;
     tx.run(search::take_turn()).await?;
     let ours = take(&tx, Sql::list(read.iter().map(|(_, change)| change.id))).await?;
     let mut seen = HashSet::new();
-    read.retain(|(_, change)| ours.contains(&change.id) && seen.insert((change.note, change.post, change.bookmark)));
+    read.retain(|(_, change)| {
+        ours.contains(&change.id) && seen.insert((change.note, change.post, change.bookmark))
+    });
     if !read.is_empty() {
         tx.run(sql!(
             "INSERT INTO search_entries (note, post, bookmark, terms)
              SELECT column1, column2, column3, $2 FROM $1 AS given WHERE column4 IS NOT NULL",
-            Sql::table(read.iter().map(|(terms, change)| cells![change.note, change.post, change.bookmark, terms])),
+            Sql::table(read.iter().map(|(terms, change)| cells![
+                change.note,
+                change.post,
+                change.bookmark,
+                terms
+            ])),
             search::stored_terms(sql!("column4"))
         ))
         .await?;
@@ -176,15 +223,16 @@ async fn index(ctx: &Ctx, changes: Vec<Change>) -> Result<bool> {
     Ok(true)
 }
 
-/// Takes rows out of the backlog, and returns those that were still there: another pod may have read a newer text.
+/// Takes rows out of the backlog, and returns those that were still there: another pod may have
+/// read a newer text.
 async fn take(tx: &Tx, ids: Sql) -> Result<Vec<i64>> {
     let entry = sql!(
         "coalesce((SELECT id FROM search_entries WHERE note = search_backlog.note),
              (SELECT id FROM search_entries WHERE post = search_backlog.post),
              (SELECT id FROM search_entries WHERE bookmark = search_backlog.bookmark))"
     );
-    // A text that changed while a pod was reading it has the older terms. Waiting for whoever else is dropping them
-    // could deadlock, so such a row is left for the next batch.
+    // A text that changed while a pod was reading it has the older terms. Waiting for whoever else
+    // is dropping them could deadlock, so such a row is left for the next batch.
     let forget = sql!(
         "DELETE FROM search_entries WHERE id IN (
              SELECT id FROM search_entries WHERE id IN (SELECT $2 FROM search_backlog WHERE id IN $1) :lock_or_skip)",
@@ -192,7 +240,12 @@ async fn take(tx: &Tx, ids: Sql) -> Result<Vec<i64>> {
         entry
     );
     tx.run(forget).await?;
-    tx.values(sql!("DELETE FROM search_backlog WHERE id IN $1 AND $2 IS NULL RETURNING id", ids, entry)).await
+    tx.values(sql!(
+        "DELETE FROM search_backlog WHERE id IN $1 AND $2 IS NULL RETURNING id",
+        ids,
+        entry
+    ))
+    .await
 }
 
 /// What a row of the backlog is about, as in `note 17`.
@@ -237,8 +290,17 @@ fn oldest_changes(first: i64, last: i64) -> Sql {
 impl Change {
     fn terms(&self, names: &Names) -> Option<String> {
         let owner = self.owner.as_ref().map(|owner| terms::owned_by(&owner.0));
-        let audience: Vec<&str> = self.shared.then_some(terms::SHARED).into_iter().chain(owner.as_deref()).collect();
-        let words = terms::of(&self.title, &self.tags.0, &searchable(&self.remark, &self.body, &self.files.0, names));
+        let audience: Vec<&str> = self
+            .shared
+            .then_some(terms::SHARED)
+            .into_iter()
+            .chain(owner.as_deref())
+            .collect();
+        let words = terms::of(
+            &self.title,
+            &self.tags.0,
+            &searchable(&self.remark, &self.body, &self.files.0, names),
+        );
         (!audience.is_empty() && !words.is_empty()).then(|| audience.join(" ") + &words)
     }
 }

@@ -1,7 +1,9 @@
-//! Search over a person's notes and bookmarks, everyone's shared notes and the tech channels' posts.
+//! Search over a person's notes and bookmarks, everyone's shared notes and the tech channels'
+//! posts.
 //!
-//! [`terms`] turns a text into a set of terms, and [`query`] turns words into tiers of terms, from the best kind of
-//! match to the loosest. The database picks a few candidates by those tiers, and [`rank`] reads and orders them.
+//! [`terms`] turns a text into a set of terms, and [`query`] turns words into tiers of terms, from
+//! the best kind of match to the loosest. The database picks a few candidates by those tiers, and
+//! [`rank`] reads and orders them.
 
 mod excerpt;
 mod find;

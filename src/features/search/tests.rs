@@ -5,8 +5,14 @@ use crate::features::til::MAX_NOTE_BYTES;
 
 /// Whether the index offers the text, and the ranking keeps it.
 fn finds(words: &str, text: &str) -> bool {
-    let (query, terms) = (Query::parse(words).unwrap(), format!("@{}", terms::of("", &[], text)));
-    let offered = query.tiers(vec!["@".into()]).iter().any(|tier| tier.is_met_by(&terms.split(' ').collect()));
+    let (query, terms) = (
+        Query::parse(words).unwrap(),
+        format!("@{}", terms::of("", &[], text)),
+    );
+    let offered = query
+        .tiers(vec!["@".into()])
+        .iter()
+        .any(|tier| tier.is_met_by(&terms.split(' ').collect()));
     offered && rank(&query, "", &[], text, true).is_some()
 }
 
@@ -41,7 +47,10 @@ fn words_are_found_in_their_other_forms() {
         ("cafe strasse sql", "Café Straße ＳＱＬ"),
         ("東京", "東京都に行く"),
     ];
-    let missed: Vec<_> = found.iter().filter(|(words, text)| !finds(words, text)).collect();
+    let missed: Vec<_> = found
+        .iter()
+        .filter(|(words, text)| !finds(words, text))
+        .collect();
     assert!(missed.is_empty(), "{missed:?}");
 }
 
@@ -58,7 +67,10 @@ fn look_alikes_are_not_found() {
         ("인덱스", "인덱 덱스"),
         ("redis lock", "redis"),
     ];
-    let found: Vec<_> = apart.iter().filter(|(words, text)| finds(words, text)).collect();
+    let found: Vec<_> = apart
+        .iter()
+        .filter(|(words, text)| finds(words, text))
+        .collect();
     assert!(found.is_empty(), "{found:?}");
 }
 
@@ -70,21 +82,37 @@ fn titles_come_before_phrases_and_phrases_before_scattered_words() {
         ("An index that is partial", ""),
         ("Postgres", "a partial index skips rows"),
         ("Postgres", "index, index: it is only partial"),
-        ("Postgres", "the index gave a partial answer, and then many more words followed it"),
+        (
+            "Postgres",
+            "the index gave a partial answer, and then many more words followed it",
+        ),
         ("Partially indexed", ""),
     ];
     let query = Query::parse("partial index").unwrap();
     let ranks = best_first.map(|(title, text)| rank(&query, title, &[], text, true).unwrap().0);
-    assert!(ranks.is_sorted_by(|better, worse| better > worse), "{ranks:#?}");
+    assert!(
+        ranks.is_sorted_by(|better, worse| better > worse),
+        "{ranks:#?}"
+    );
 }
 
 #[test]
 fn an_excerpt_is_one_line_around_the_match() {
     let padding = "select other words\n".repeat(100);
     let text = format!("{padding}then SELECT\nFOR UPDATE locks {padding}");
-    let (_, excerpt) = rank(&Query::parse("select for update").unwrap(), "Locks", &[], &text, true).unwrap();
+    let (_, excerpt) = rank(
+        &Query::parse("select for update").unwrap(),
+        "Locks",
+        &[],
+        &text,
+        true,
+    )
+    .unwrap();
     let line = excerpt.to_string();
-    assert!(line.starts_with('…') && line.ends_with('…') && line.chars().count() <= 202, "{line}");
+    assert!(
+        line.starts_with('…') && line.ends_with('…') && line.chars().count() <= 202,
+        "{line}"
+    );
     assert!(line.contains("then SELECT FOR UPDATE locks"), "{line}");
     assert!(excerpt.0.contains(&("UPDATE".into(), true)));
 }
@@ -93,7 +121,9 @@ fn an_excerpt_is_one_line_around_the_match() {
 fn the_most_varied_note_fits_a_tsvector() {
     let han = |index: usize| char::from_u32(0x4e00 + (index * index / 7 % 20_011) as u32).unwrap();
     let half: String = (0..MAX_NOTE_BYTES / 3).map(han).collect();
-    assert!((300_000..1_000_000).contains(&terms::of("", std::slice::from_ref(&half), &half).len()));
+    assert!(
+        (300_000..1_000_000).contains(&terms::of("", std::slice::from_ref(&half), &half).len())
+    );
 }
 
 proptest! {

@@ -15,7 +15,8 @@ const ENDINGS: &[&str] = &[
     "이나", "이란", "이랑", "이다", "와의", "과의", "라는", "하기", "하는", "하다", "하면", "하고", "한다", "해서", "되는",
     "된다", "을", "를", "은", "는", "에", "이", "가", "의", "와", "과", "로", "도", "만",
 ];
-/// After a single syllable these are more often the end of a word: 차이, 추가, 회의, 결과, 경로, 속도.
+/// After a single syllable these are more often the end of a word: 차이, 추가, 회의, 결과, 경로,
+/// 속도.
 const DOUBTFUL_ENDINGS: [&str; 8] = ["이", "가", "의", "와", "과", "로", "도", "만"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,29 +39,45 @@ pub struct Word<'a> {
 
 /// What [`split`] expects. macOS writes Hangul decomposed.
 pub fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect::<String>().into() }
+    if text.is_ascii() || is_nfc(text) {
+        text.into()
+    } else {
+        text.nfc().collect::<String>().into()
+    }
 }
 
 pub fn split(text: &str) -> Vec<Word<'_>> {
     let mut words: Vec<Word<'_>> = Vec::new();
     let mut next = 0;
-    while let Some((start, script)) =
-        text[next..].char_indices().find_map(|(at, letter)| Some((next + at, script_of(letter)?)))
+    while let Some((start, script)) = text[next..]
+        .char_indices()
+        .find_map(|(at, letter)| Some((next + at, script_of(letter)?)))
     {
         let length = text[start..].find(|letter| script_of(letter) != Some(script));
         next = length.map_or(text.len(), |length| start + length);
         if script == Script::Spaced {
             next += language_mark(&text[next..]).len();
         }
-        let gap = words.last().filter(|last| last.script == Script::Spaced).map(|last| &text[last.at.end..start]);
+        let gap = words
+            .last()
+            .filter(|last| last.script == Script::Spaced)
+            .map(|last| &text[last.at.end..start]);
         let folded = fold(&text[start..next], script);
         // As in Redis를 and `Redis`를.
         let is_particle = script == Script::Dense
-            && !text[..start].chars().next_back().is_none_or(char::is_whitespace)
+            && !text[..start]
+                .chars()
+                .next_back()
+                .is_none_or(char::is_whitespace)
             && ENDINGS.contains(&&*folded);
         if !is_particle && !folded.is_empty() {
             let joined = script == Script::Spaced && matches!(gap, Some("_" | "__"));
-            words.push(Word { text: folded, script, joined, at: start..next });
+            words.push(Word {
+                text: folded,
+                script,
+                joined,
+                at: start..next,
+            });
         }
     }
     words
@@ -69,9 +86,11 @@ pub fn split(text: &str) -> Vec<Word<'_>> {
 fn script_of(letter: char) -> Option<Script> {
     match letter {
         _ if letter.is_ascii() => letter.is_ascii_alphanumeric().then_some(Script::Spaced),
-        '가'..='힣' | '\u{3041}'..='\u{3096}' | '\u{30a1}'..='\u{30fa}' | 'ー' | '\u{e01}'..='\u{e4e}' => {
-            Some(Script::Dense)
-        }
+        '가'..='힣'
+        | '\u{3041}'..='\u{3096}'
+        | '\u{30a1}'..='\u{30fa}'
+        | 'ー'
+        | '\u{e01}'..='\u{e4e}' => Some(Script::Dense),
         _ if is_han(letter) => Some(Script::Dense),
         // Variation selectors, which follow emoji.
         '\u{fe00}'..='\u{fe0f}' => None,
@@ -100,13 +119,23 @@ fn fold(word: &str, script: Script) -> Cow<'_, str> {
     if word.is_ascii() {
         let word = &word[..word.len().min(LONGEST_SPACED_WORD)];
         let has_capitals = word.bytes().any(|byte| byte.is_ascii_uppercase());
-        return if has_capitals { word.to_ascii_lowercase().into() } else { word.into() };
+        return if has_capitals {
+            word.to_ascii_lowercase().into()
+        } else {
+            word.into()
+        };
     }
-    // A compatibility form can open into spaces and brackets, which must not reach the index's syntax.
+    // A compatibility form can open into spaces and brackets, which must not reach the index's
+    // syntax.
     let belongs = |letter: &char| {
-        (script_of(*letter).is_some() || "+#".contains(*letter)) && !('\u{300}'..='\u{36f}').contains(letter)
+        (script_of(*letter).is_some() || "+#".contains(*letter))
+            && !('\u{300}'..='\u{36f}').contains(letter)
     };
-    let letters = word.nfkd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).filter(belongs);
+    let letters = word
+        .nfkd()
+        .flat_map(char::to_uppercase)
+        .flat_map(char::to_lowercase)
+        .filter(belongs);
     letters.take(LONGEST_SPACED_WORD).collect::<String>().into()
 }
 
@@ -118,19 +147,27 @@ impl Word<'_> {
             Script::Dense => {
                 let without = |ending: &str| {
                     let stem = self.text.strip_suffix(ending)?;
-                    (stem.chars().count() > usize::from(DOUBTFUL_ENDINGS.contains(&ending))).then_some(stem)
+                    (stem.chars().count() > usize::from(DOUBTFUL_ENDINGS.contains(&ending)))
+                        .then_some(stem)
                 };
-                // The last byte rules out nearly every ending, far sooner than comparing each would.
-                let mut likely =
-                    ENDINGS.iter().filter(|ending| ending.as_bytes().last() == self.text.as_bytes().last());
-                Cow::Borrowed(likely.find_map(|ending| without(ending)).unwrap_or(&self.text))
+                // The last byte rules out nearly every ending, far sooner than comparing each
+                // would.
+                let mut likely = ENDINGS
+                    .iter()
+                    .filter(|ending| ending.as_bytes().last() == self.text.as_bytes().last());
+                Cow::Borrowed(
+                    likely
+                        .find_map(|ending| without(ending))
+                        .unwrap_or(&self.text),
+                )
             }
         }
     }
 
     /// The one-letter words that it may be or hold: 락 for 락이, and every Han character.
     pub fn single_letters(&self) -> impl Iterator<Item = &str> {
-        let stands_alone = |at: usize, rest: &str| at == 0 && (rest.is_empty() || ENDINGS.contains(&rest));
+        let stands_alone =
+            |at: usize, rest: &str| at == 0 && (rest.is_empty() || ENDINGS.contains(&rest));
         self.text.char_indices().filter_map(move |(at, letter)| {
             let end = at + letter.len_utf8();
             (is_han(letter) || stands_alone(at, &self.text[end..])).then(|| &self.text[at..end])
@@ -171,8 +208,13 @@ impl Word<'_> {
 
 /// Every two neighbouring letters.
 pub fn bigrams(word: &str) -> impl Iterator<Item = &str> {
-    let ends = word.char_indices().skip(1).map(|(at, letter)| at + letter.len_utf8());
-    word.char_indices().zip(ends).map(|((start, _), end)| &word[start..end])
+    let ends = word
+        .char_indices()
+        .skip(1)
+        .map(|(at, letter)| at + letter.len_utf8());
+    word.char_indices()
+        .zip(ends)
+        .map(|((start, _), end)| &word[start..end])
 }
 
 /// Short words keep their endings, so that `string`, `note` and `aws` stay themselves.
@@ -184,13 +226,17 @@ fn english_stem(word: &str) -> Cow<'_, str> {
         return format!("{stem}y").into();
     }
     let singular = match word.as_bytes() {
-        [.., b's' | b'u' | b'i', b's'] if !matches!(word, "apis" | "cpus" | "gpus" | "uris") => word,
+        [.., b's' | b'u' | b'i', b's'] if !matches!(word, "apis" | "cpus" | "gpus" | "uris") => {
+            word
+        }
         [_, _, .., b'x', b'e', b's'] => &word[..word.len() - 2],
         _ => without(word, "s", 3).unwrap_or(word),
     };
     match without(singular, "ing", 4).or_else(|| without(singular, "ed", 4)) {
         Some(stem) => match stem.as_bytes() {
-            [.., before, last] if before == last && b"bgmnprt".contains(last) => stem[..stem.len() - 1].into(),
+            [.., before, last] if before == last && b"bgmnprt".contains(last) => {
+                stem[..stem.len() - 1].into()
+            }
             _ => stem.into(),
         },
         None => without(singular, "e", 4).unwrap_or(singular).into(),

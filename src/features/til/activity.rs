@@ -15,10 +15,12 @@ use crate::{
 const WEEKS_SHOWN: u64 = 5;
 /// How many notes are read at first. A literal keeps PostgreSQL from planning each time.
 const FIRST_READ: (usize, &str) = (200, "200");
-/// A further reading takes about a step for each day with notes, and stops at a pause, which mostly ends the streak.
+/// A further reading takes about a step for each day with notes, and stops at a pause, which mostly
+/// ends the streak.
 const MOST_STEPS: i64 = 400;
 const PAUSE: TimeDelta = TimeDelta::days(5);
-/// Shorter than any day, so the first and the last note within it tell every day that its notes fall on.
+/// Shorter than any day, so the first and the last note within it tell every day that its notes
+/// fall on.
 const STEP: TimeDelta = TimeDelta::hours(22);
 
 pub struct Activity<'a> {
@@ -33,8 +35,8 @@ fn first_day_shown(today: NaiveDate) -> NaiveDate {
     today.week(Weekday::Mon).first_day() - Days::new(7 * (WEEKS_SHOWN - 1))
 }
 
-/// Selects when the person finished their newest notes, with spaces between, for [`Activity::read`]. It is mostly all
-/// that the grid and the streak need.
+/// Selects when the person finished their newest notes, with spaces between, for
+/// [`Activity::read`]. It is mostly all that the grid and the streak need.
 pub fn recent_times(person: &Person, today: NaiveDate) -> Sql {
     sql!(
         "SELECT coalesce(string_agg(CAST(finished_at AS TEXT), ' '), '') FROM (
@@ -46,8 +48,8 @@ pub fn recent_times(person: &Person, today: NaiveDate) -> Sql {
     )
 }
 
-/// The same before a time, but only the first and last note of each step, however many lie between. The epoch stands
-/// for the end of the notes.
+/// The same before a time, but only the first and last note of each step, however many lie between.
+/// The epoch stands for the end of the notes.
 fn earlier_times(person: &Person, before: Time) -> Sql {
     let last_before = |time: Sql| {
         sql!(
@@ -76,7 +78,9 @@ fn finished_notes(person: &Person) -> Sql {
 }
 
 fn days_of(person: &Person, times: &str) -> Vec<NaiveDate> {
-    let times = times.split(' ').filter_map(|millis| Time::from_timestamp_millis(millis.parse().ok()?));
+    let times = times
+        .split(' ')
+        .filter_map(|millis| Time::from_timestamp_millis(millis.parse().ok()?));
     times.map(|time| person.zone.date(time)).collect()
 }
 
@@ -90,13 +94,29 @@ impl<'a> Activity<'a> {
         recent: &str,
     ) -> Result<Self> {
         let (recent, shown_from) = (days_of(person, recent), first_day_shown(today));
-        let cut_short_at = recent.iter().min().copied().filter(|_| recent.len() == FIRST_READ.0);
+        let cut_short_at = recent
+            .iter()
+            .min()
+            .copied()
+            .filter(|_| recent.len() == FIRST_READ.0);
         let mut known_from = cut_short_at.unwrap_or(shown_from);
-        let mut activity = Self { today, written: recent.into_iter().collect(), days_off };
+        let mut activity = Self {
+            today,
+            written: recent.into_iter().collect(),
+            days_off,
+        };
         while known_from > shown_from.min(activity.last_gap()) {
-            let earlier: String = ctx.db.value(earlier_times(person, person.zone.start_of(known_from))).await?;
+            let earlier: String = ctx
+                .db
+                .value(earlier_times(person, person.zone.start_of(known_from)))
+                .await?;
             let days = days_of(person, &earlier);
-            known_from = days.iter().min().copied().filter(|day| *day < known_from).unwrap_or(NaiveDate::MIN);
+            known_from = days
+                .iter()
+                .min()
+                .copied()
+                .filter(|day| *day < known_from)
+                .unwrap_or(NaiveDate::MIN);
             activity.written.extend(days);
         }
         Ok(activity)
@@ -105,7 +125,9 @@ impl<'a> Activity<'a> {
     /// The latest working day before today without a note. Today is not over, so it breaks nothing.
     fn last_gap(&self) -> NaiveDate {
         let is_gap = |day: &NaiveDate| !self.written.contains(day) && !self.is_rest(*day);
-        std::iter::successors(self.today.pred_opt(), NaiveDate::pred_opt).find(is_gap).unwrap_or(NaiveDate::MIN)
+        std::iter::successors(self.today.pred_opt(), NaiveDate::pred_opt)
+            .find(is_gap)
+            .unwrap_or(NaiveDate::MIN)
     }
 
     /// A note on a day of rest counts, and the lack of one does not.
@@ -116,7 +138,10 @@ impl<'a> Activity<'a> {
     /// A line for each week, from Monday to Sunday.
     pub fn grid(&self) -> String {
         let mut grid = String::new();
-        for day in first_day_shown(self.today).iter_days().take_while(|day| *day <= self.today) {
+        for day in first_day_shown(self.today)
+            .iter_days()
+            .take_while(|day| *day <= self.today)
+        {
             if day.weekday() == Weekday::Mon && !grid.is_empty() {
                 grid.push('\n');
             }
@@ -142,7 +167,12 @@ mod tests {
     fn streak(today: u32, written: &[u32], days_off: &[u32]) -> usize {
         let day = |day: &u32| NaiveDate::from_ymd_opt(2027, 1, *day).unwrap();
         let days_off = &days_off.iter().map(day).collect();
-        Activity { today: day(&today), written: written.iter().map(day).collect(), days_off }.streak()
+        Activity {
+            today: day(&today),
+            written: written.iter().map(day).collect(),
+            days_off,
+        }
+        .streak()
     }
 
     #[test]

@@ -1,14 +1,15 @@
 //! `til-cleanup`: moves to the trash the drafts whose authors were warned in time and did nothing.
 
 use chrono::TimeDelta;
-use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
 use super::{NoteId, store, thread};
 use crate::{
     clock::Time,
     db::{Sql, erasure},
     error::Result,
-    home, outbox, record,
+    home,
+    ids::{ChannelId, Ts, UserId},
+    outbox, record,
     scheduler::{Done, Run},
     slack::{Message, SlackError, Stretch, time_of},
     sql,
@@ -22,9 +23,9 @@ pub const NOTICE: TimeDelta = TimeDelta::hours(3);
 record! {
     struct Warned {
         id: NoteId,
-        author: SlackUserId,
-        dm: SlackChannelId,
-        thread_ts: SlackTs,
+        author: UserId,
+        dm: ChannelId,
+        thread_ts: Ts,
         reminded_at: Time,
     }
 }
@@ -51,24 +52,37 @@ pub async fn job(ctx: Ctx, run: Run) -> Result<Done> {
 }
 
 async fn judge(ctx: &Ctx, run: &Run, draft: &Warned) -> Result<()> {
-    let messages = match outbox::read_paced(ctx, &Stretch::of_thread(&draft.dm, &draft.thread_ts)).await {
-        Ok(messages) if messages.iter().any(|message| message.unreadable) => {
-            return run.commit(ctx, [spare(draft)]).await;
-        }
-        Ok(messages) => thread::by_author(messages, &draft.author),
-        Err(error) if error.cause::<SlackError>().is_some() => {
-            tracing::warn!(%error, "spared a draft whose thread cannot be read");
-            return run.commit(ctx, [spare(draft)]).await;
-        }
-        Err(error) => return Err(error),
-    };
+    let messages =
+        match outbox::read_paced(ctx, &Stretch::of_thread(&draft.dm, &draft.thread_ts)).await {
+            Ok(messages) if messages.iter().any(|message| message.unreadable) => {
+                return run.commit(ctx, [spare(draft)]).await;
+            }
+            Ok(messages) => thread::by_author(messages, &draft.author),
+            Err(error) if error.cause::<SlackError>().is_some() => {
+                tracing::warn!(%error, "spared a draft whose thread cannot be read");
+                return run.commit(ctx, [spare(draft)]).await;
+            }
+            Err(error) => return Err(error),
+        };
     let tx = run.begin(ctx).await?;
     // Before any row is locked, since an erasure that is beginning makes this wait.
-    if !tx.value::<bool>(sql!("SELECT $1", erasure::none_since(&draft.author, draft.reminded_at))).await? {
+    if !tx
+        .value::<bool>(sql!(
+            "SELECT $1",
+            erasure::none_since(&draft.author, draft.reminded_at)
+        ))
+        .await?
+    {
         return Ok(());
     }
-    // Brings our copy up to date with whatever events were missed. A deletion found here counts as new.
-    let present = Sql::list(messages.iter().map(|message| &message.ts).chain([&SlackTs::from("")]));
+    // Brings our copy up to date with whatever events were missed. A deletion found here counts as
+    // new.
+    let present = Sql::list(
+        messages
+            .iter()
+            .map(|message| &message.ts)
+            .chain([&Ts::from("")]),
+    );
     tx.run(sql!(
         "UPDATE draft_parts SET gone_at = :now, excerpt = '', body = '' WHERE note = $1 AND gone_at IS NULL AND ts NOT IN $2",
         draft.id,
@@ -76,9 +90,16 @@ async fn judge(ctx: &Ctx, run: &Run, draft: &Warned) -> Result<()> {
     ))
     .await?;
     for message in &messages {
-        tx.run(thread::store_part(draft.id, &draft.author, &draft.dm, message)).await?;
+        tx.run(thread::store_part(
+            draft.id,
+            &draft.author,
+            &draft.dm,
+            message,
+        ))
+        .await?;
     }
-    let is_newer = |message: &Message| time_of(message.version()).is_none_or(|time| time >= draft.reminded_at);
+    let is_newer =
+        |message: &Message| time_of(message.version()).is_none_or(|time| time >= draft.reminded_at);
     let trashed = !messages.iter().any(is_newer) && tx.run(trash(draft)).await? > 0;
     tx.run(spare(draft)).await?;
     tx.commit().await?;
@@ -110,11 +131,17 @@ fn spare(draft: &Warned) -> Sql {
     )
 }
 
-/// A restored database has forgotten who pressed Keep. The next cleanup is skipped too, since a reminder that Slack
-/// already has would be taken to name drafts that it does not.
+/// A restored database has forgotten who pressed Keep. The next cleanup is skipped too, since a
+/// reminder that Slack already has would be taken to name drafts that it does not.
 pub fn spare_after_restore() -> [Sql; 2] {
     [
-        sql!("UPDATE notes SET delete_at = NULL WHERE $1 AND delete_at IS NOT NULL", sql!(store::UNFINISHED)),
-        sql!("UPDATE schedules SET skip_at = next_at, revision = revision + 1 WHERE name = $1", NAME),
+        sql!(
+            "UPDATE notes SET delete_at = NULL WHERE $1 AND delete_at IS NOT NULL",
+            sql!(store::UNFINISHED)
+        ),
+        sql!(
+            "UPDATE schedules SET skip_at = next_at, revision = revision + 1 WHERE name = $1",
+            NAME
+        ),
     ]
 }

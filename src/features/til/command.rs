@@ -24,20 +24,33 @@ pub async fn write(ctx: Ctx, person: Person, command: Command) -> Result<Ack> {
 pub async fn help(_: Ctx, person: Person, command: Command) -> Result<Ack> {
     let mut help = vec![blocks::section(&t!(person.locale, "til-help"))];
     help.extend(offer_to_save(&person, &command));
-    Ok(Ack::Tell(Content::new(&t!(person.locale, "til-help-summary"), help)))
+    Ok(Ack::Tell(Content::new(
+        &t!(person.locale, "til-help-summary"),
+        help,
+    )))
 }
 
 /// For the reply to a command word with more text after it, which may have been meant as a note.
 pub fn offer_to_save(person: &Person, command: &Command) -> Option<SlackBlock> {
-    let save = blocks::button(&t!(person.locale, "til-offer-button"), action::SAVE_TEXT, command.text.trim());
-    (!command.split().1.is_empty()).then(|| blocks::section_with(&t!(person.locale, "til-offer"), save))
+    let save = blocks::button(
+        &t!(person.locale, "til-offer-button"),
+        action::SAVE_TEXT,
+        command.text.trim(),
+    );
+    (!command.split().1.is_empty())
+        .then(|| blocks::section_with(&t!(person.locale, "til-offer"), save))
 }
 
 pub async fn save_offered(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     // By the offer rather than the click, so that a double click saves one note.
-    let offer = click.message.as_ref().map_or(&click.at, |message| &message.ts);
+    let offer = click
+        .message
+        .as_ref()
+        .map_or(&click.at, |message| &message.ts);
     let id = NoteId::of(&person.id, format_args!("offer {offer} {}", click.value));
-    save(&ctx, &person, id, &click.value).await.map(Ack::Replace)
+    save(&ctx, &person, id, &click.value)
+        .await
+        .map(Ack::Replace)
 }
 
 async fn save(ctx: &Ctx, person: &Person, id: NoteId, mrkdwn: &str) -> Result<Content> {

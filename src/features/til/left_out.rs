@@ -1,14 +1,16 @@
 //! The quotes and files that an author keeps out of a shared note.
 //!
-//! They leave the note's own text and files for as long as it is shared. So the copy, its later edits, search, digests
-//! and colleagues' readers all lack them, without having to know.
+//! They leave the note's own text and files for as long as it is shared. So the copy, its later
+//! edits, search, digests and colleagues' readers all lack them, without having to know.
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use slack_morphism::SlackChannelId;
 
-use crate::slack::{File, markup::Markdown};
+use crate::{
+    ids::ChannelId,
+    slack::{File, markup::Markdown},
+};
 
 /// What is left out of a note.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -26,35 +28,53 @@ pub(super) struct Forward {
 }
 
 impl Forward {
-    pub fn channel(&self) -> SlackChannelId {
+    pub fn channel(&self) -> ChannelId {
         self.place.split('/').next().unwrap_or_default().into()
     }
 }
 
 impl LeftOut {
-    /// Takes out whatever `is_left_out` by its place or file id. A quote's link stays: it opens only for those who may
-    /// read the original.
-    pub(super) fn take(body: &mut Markdown, files: &mut Vec<File>, is_left_out: impl Fn(&str) -> bool) -> Self {
+    /// Takes out whatever `is_left_out` by its place or file id. A quote's link stays: it opens
+    /// only for those who may read the original.
+    pub(super) fn take(
+        body: &mut Markdown,
+        files: &mut Vec<File>,
+        is_left_out: impl Fn(&str) -> bool,
+    ) -> Self {
         let (mut quotes, mut kept, mut from) = (Vec::new(), String::new(), 0);
-        for (range, forward) in find(body).into_iter().filter(|(_, forward)| is_left_out(&forward.place)) {
+        for (range, forward) in find(body)
+            .into_iter()
+            .filter(|(_, forward)| is_left_out(&forward.place))
+        {
             kept.push_str(&body.as_str()[from..range.start]);
             from = range.end;
             quotes.push(forward);
         }
         *body = Markdown::new(kept + &body.as_str()[from..]);
-        Self { quotes, files: files.extract_if(.., |file| is_left_out(&file.id.0)).collect() }
+        Self {
+            quotes,
+            files: files
+                .extract_if(.., |file| is_left_out(&file.id.0))
+                .collect(),
+        }
     }
 
     /// Each quote goes before its link, or to the end if an edit has removed that.
     pub(super) fn put_back(&self, body: &mut Markdown, files: &mut Vec<File>) {
         let (mut quotes, mut whole) = (self.quotes.clone(), String::new());
         for line in body.as_str().split_inclusive('\n') {
-            if let Some(index) = place_in(line).and_then(|place| quotes.iter().position(|quote| quote.place == place)) {
+            if let Some(index) = place_in(line)
+                .and_then(|place| quotes.iter().position(|quote| quote.place == place))
+            {
                 whole.push_str(quotes.remove(index).quote.as_str());
             }
             whole.push_str(line);
         }
-        whole.extend(quotes.iter().flat_map(|forward| ["\n\n", forward.quote.as_str().trim_end()]));
+        whole.extend(
+            quotes
+                .iter()
+                .flat_map(|forward| ["\n\n", forward.quote.as_str().trim_end()]),
+        );
         *body = Markdown::new(whole);
         files.extend_from_slice(&self.files);
     }
@@ -79,7 +99,13 @@ fn find(body: &Markdown) -> Vec<(Range<usize>, Forward)> {
             && let Some((start, place)) = quote_start.take().zip(place_in(line))
         {
             let quote = Markdown::new(&body.as_str()[start..at]);
-            found.push((start..at, Forward { place: place.to_owned(), quote }));
+            found.push((
+                start..at,
+                Forward {
+                    place: place.to_owned(),
+                    quote,
+                },
+            ));
         }
         at += line.len();
     }
@@ -90,7 +116,9 @@ fn find(body: &Markdown) -> Vec<(Range<usize>, Forward)> {
 fn place_in(line: &str) -> Option<&str> {
     const LONGEST: usize = 60;
     let (_, path) = line.split(' ').next()?.split_once("/archives/")?;
-    let place = path.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '/').next()?;
+    let place = path
+        .split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '/')
+        .next()?;
     (place.contains("/p") && place.len() <= LONGEST).then_some(place)
 }
 

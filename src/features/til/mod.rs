@@ -74,10 +74,18 @@ pub fn register(registry: &mut Registry) {
         least: Guest,
         draw: home::draw_with(today::draw),
     });
-    registry.outbox.sent.insert(drafts::OPENER, drafts::ON_OPENER_SENT);
+    registry
+        .outbox
+        .sent
+        .insert(drafts::OPENER, drafts::ON_OPENER_SENT);
     registry.outbox.sent.insert(share::KEY_KIND, share::ON_SENT);
-    registry.built_in("til-reminder", "0 19 * * 5", TimeDelta::hours(4), reminder::job);
-    registry.built_in(cleanup::NAME, "0 0 * * 6", TimeDelta::days(2), cleanup::job);
+    registry.built_in_legacy(
+        "til-reminder",
+        "0 19 * * 5",
+        TimeDelta::hours(4),
+        reminder::job,
+    );
+    registry.built_in_legacy(cleanup::NAME, "0 0 * * 6", TimeDelta::days(2), cleanup::job);
     registry.erasers.push(store::erase_author);
     registry.pruning.extend(store::prune());
 }

@@ -2,14 +2,13 @@
 
 use std::fmt::Display;
 
-use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
-
 use super::{after_done::Sources, left_out::LeftOut};
 use crate::{
     clock::Time,
     column,
     db::{self, Json},
     error::Result,
+    ids::{ChannelId, Ts, UserId},
     outbox::Key,
     record, refusal,
     slack::{
@@ -22,23 +21,40 @@ use crate::{
 pub const MAX_NOTE_BYTES: usize = 256 * 1024;
 const EXCERPT_CHARS: usize = 220;
 
-crate::id! {
-    pub struct NoteId(i64);
-}
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+    derive_more::Display,
+    derive_more::FromStr,
+    sea_orm::DeriveValueType,
+)]
+pub struct NoteId(i64);
+crate::column!(NoteId wraps i64);
 
 impl NoteId {
     /// The same author and origin always give the same id, so nothing is saved twice.
-    pub fn of(author: &SlackUserId, origin: impl Display) -> Self {
+    pub fn of(author: &UserId, origin: impl Display) -> Self {
         Self(db::id_from(format_args!("{author} {origin}")))
     }
 
-    pub(super) fn of_thread(author: &SlackUserId, root: &SlackTs) -> Self {
+    pub(super) fn of_thread(author: &UserId, root: &Ts) -> Self {
         Self::of(author, format_args!("thread {root}"))
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, sea_orm::DeriveValueType,
+)]
 #[strum(serialize_all = "lowercase")]
+#[sea_orm(value_type = "String")]
 pub enum State {
     Draft,
     /// Removed by the cleanup, and restorable.
@@ -52,7 +68,7 @@ record! {
     #[derive(Clone, Debug)]
     pub struct Note {
         pub id: NoteId,
-        pub author: SlackUserId,
+        pub author: UserId,
         pub state: State,
         /// Counts every change, so that two requests cannot both act on what they read.
         pub revision: i64,
@@ -60,13 +76,13 @@ record! {
         pub updated_at: Option<Time>,
         pub title: String,
         pub tags: Json<Vec<String>>,
-        pub dm: Option<SlackChannelId>,
-        pub thread_ts: Option<SlackTs>,
+        pub dm: Option<ChannelId>,
+        pub thread_ts: Option<Ts>,
         pub card: Option<Key>,
         /// The outbox key of its shared copy.
         pub share: Option<Key>,
-        pub share_channel: Option<SlackChannelId>,
-        pub share_ts: Option<SlackTs>,
+        pub share_channel: Option<ChannelId>,
+        pub share_ts: Option<Ts>,
         pub files: Json<Vec<File>>,
         pub body: Markdown,
         pub(super) sources: Option<Json<Sources>>,
@@ -94,7 +110,7 @@ record! {
         pub excerpt: String,
         pub tags: Json<Vec<String>>,
         pub finished_at: Time,
-        pub share_channel: Option<SlackChannelId>,
+        pub share_channel: Option<ChannelId>,
     }
 }
 
@@ -132,21 +148,36 @@ impl Writing {
             (title, Some(file)) if title.is_empty() => file.name.clone(),
             (title, _) => title,
         };
-        Self { title, excerpt: body.excerpt(&names, EXCERPT_CHARS), tags: body.tags(), files, body, names }
+        Self {
+            title,
+            excerpt: body.excerpt(&names, EXCERPT_CHARS),
+            tags: body.tags(),
+            files,
+            body,
+            names,
+        }
     }
 
-    /// A title or tags that never came from the text, as from an imported file's name and folder, outlive an edit.
+    /// A title or tags that never came from the text, as from an imported file's name and folder,
+    /// outlive an edit.
     pub(super) fn replacing(mut self, old: &Note, old_names: &Names) -> Self {
         let derived = old.body.title(old_names);
         // A title with a mention in it reads differently once that person has changed their name.
-        let was_from_text = old.title == derived || derived != old.body.title(&Names::new()) || !old.files.0.is_empty();
+        let was_from_text = old.title == derived
+            || derived != old.body.title(&Names::new())
+            || !old.files.0.is_empty();
         let has_new_heading = self.body.as_str().starts_with("# ") && self.title != derived;
         if !was_from_text && !has_new_heading {
             self.title.clone_from(&old.title);
         }
         let in_old_text = old.body.tags();
-        let kept: Vec<String> =
-            old.tags.0.iter().filter(|tag| !in_old_text.contains(tag) && !self.tags.contains(tag)).cloned().collect();
+        let kept: Vec<String> = old
+            .tags
+            .0
+            .iter()
+            .filter(|tag| !in_old_text.contains(tag) && !self.tags.contains(tag))
+            .cloned()
+            .collect();
         self.tags.extend(kept);
         self
     }

@@ -1,7 +1,6 @@
 //! `til-reminder`: one DM to each person who has unfinished notes.
 
 use chrono::TimeDelta;
-use slack_morphism::prelude::*;
 
 use super::{NoteId, action, cleanup, store, views};
 use crate::{
@@ -10,6 +9,7 @@ use crate::{
     db::Sql,
     error::Result,
     home,
+    ids::{ChannelId, Ts, UserId},
     ingress::{Ack, Click},
     outbox::{self, Message, Priority},
     record, refusal,
@@ -19,7 +19,8 @@ use crate::{
     workspace::{Ctx, Identity, Person, Role, Settings, people},
 };
 
-/// Within Slack's 50 blocks and its limit on a message's text. More drafts continue in the reminder's thread.
+/// Within Slack's 50 blocks and its limit on a message's text. More drafts continue in the
+/// reminder's thread.
 const DRAFTS_IN_A_MESSAGE: usize = 20;
 /// Their messages are in memory together.
 const PEOPLE_AT_ONCE: usize = 256;
@@ -29,9 +30,9 @@ const DELIVERY_MARGIN: TimeDelta = TimeDelta::minutes(5);
 record! {
     struct Unfinished {
         id: NoteId,
-        author: SlackUserId,
-        dm: SlackChannelId,
-        thread_ts: SlackTs,
+        author: UserId,
+        dm: ChannelId,
+        thread_ts: Ts,
         excerpt: String,
     }
 }
@@ -51,27 +52,52 @@ pub async fn job(ctx: Ctx, run: Run) -> Result<Done> {
         ))
         .await?;
     let by_author: Vec<&[Unfinished]> = drafts.chunk_by(|a, b| a.author == b.author).collect();
-    let mut people =
-        people::known(&ctx, &by_author.iter().map(|own| own[0].author.clone()).collect::<Vec<_>>()).await?;
+    let mut people = people::known(
+        &ctx,
+        &by_author
+            .iter()
+            .map(|own| own[0].author.clone())
+            .collect::<Vec<_>>(),
+    )
+    .await?;
 
     let tx = run.begin(&ctx).await?;
     for some in by_author.chunks(PEOPLE_AT_ONCE) {
         let (mut messages, mut named) = (Vec::new(), Vec::new());
         for own in some {
             let author = &own[0].author;
-            let person = people.remove(author).unwrap_or_else(|| people::stand_in(&ctx, author, Role::Guest));
+            let person = people
+                .remove(author)
+                .unwrap_or_else(|| people::stand_in(&ctx, author, Role::Guest));
             if !person.active {
                 continue;
             }
             let first = run.key(author);
             for (page, drafts) in own.chunks(DRAFTS_IN_A_MESSAGE).enumerate() {
-                let content = reminder(&ctx.identity, &person, drafts, (page == 0).then_some(own.len()), delete_at);
-                let key = if page == 0 { first.clone() } else { first.part(page) };
+                let content = reminder(
+                    &ctx.identity,
+                    &person,
+                    drafts,
+                    (page == 0).then_some(own.len()),
+                    delete_at,
+                );
+                let key = if page == 0 {
+                    first.clone()
+                } else {
+                    first.part(page)
+                };
                 named.extend(drafts.iter().map(|draft| cells![draft.id, key]));
-                let message = run.own(Message::post(key, author, content)).in_dm(&own[0].dm).priority(Priority::Bulk);
+                let message = run
+                    .own(Message::post(key, author, content))
+                    .in_dm(&own[0].dm)
+                    .priority(Priority::Bulk);
                 let message = message.expires_at(delete_at.unwrap_or(read_at + TimeDelta::days(1)));
                 let message = message.unless_erased_since(read_at);
-                messages.push(if page == 0 { message } else { message.under(&first) });
+                messages.push(if page == 0 {
+                    message
+                } else {
+                    message.under(&first)
+                });
             }
         }
         if messages.is_empty() {
@@ -102,16 +128,28 @@ fn reminder(
     let summary = match (total, delete_at) {
         (None, _) => t!(locale, "reminder-continued"),
         (Some(count), None) => t!(locale, "reminder-no-deletion", count = count),
-        (Some(count), Some(time)) => t!(locale, "reminder-deletion", count = count, time = deadline(person, time)),
+        (Some(count), Some(time)) => t!(
+            locale,
+            "reminder-deletion",
+            count = count,
+            time = deadline(person, time)
+        ),
     };
     let mut view = vec![blocks::section(&summary)];
     view.extend(drafts.iter().map(|draft| {
         let url = identity.permalink(&draft.dm, &draft.thread_ts, Some(&draft.thread_ts));
         let keep = blocks::button(&t!(locale, "reminder-keep"), action::KEEP, draft.id);
-        blocks::section_with(&markup::link(&url, &views::draft_label(locale, &draft.excerpt)), keep)
+        blocks::section_with(
+            &markup::link(&url, &views::draft_label(locale, &draft.excerpt)),
+            keep,
+        )
     }));
     if let Some(total) = total {
-        view.push(blocks::context(&t!(locale, "reminder-footer", more = total - drafts.len())));
+        view.push(blocks::context(&t!(
+            locale,
+            "reminder-footer",
+            more = total - drafts.len()
+        )));
         view.push(blocks::actions([views::reminder_switch(locale, true)]));
     }
     Content::new(&summary, view)
@@ -123,7 +161,11 @@ fn deadline(person: &Person, time: Time) -> String {
     if eve == person.zone.date(time) {
         return t!(person.locale, "reminder-moment", time = person.moment(time));
     }
-    t!(person.locale, "reminder-midnight", day = person.locale.day(eve))
+    t!(
+        person.locale,
+        "reminder-midnight",
+        day = person.locale.day(eve)
+    )
 }
 
 pub async fn switch(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
@@ -135,12 +177,20 @@ pub async fn switch(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
         on,
         person.not_erased()
     );
-    // They were just told that their drafts are kept, which must outlast turning reminders on again.
-    let disarm =
-        sql!("UPDATE notes SET delete_at = NULL WHERE author = $1 AND state = 'draft' AND NOT $2", person.id, on);
+    // They were just told that their drafts are kept, which must outlast turning reminders on
+    // again.
+    let disarm = sql!(
+        "UPDATE notes SET delete_at = NULL WHERE author = $1 AND state = 'draft' AND NOT $2",
+        person.id,
+        on
+    );
     if !ctx.db.atomically(choose, [disarm]).await? {
         return Err(refusal!("privacy-not-saved"));
     }
     home::refresh(&ctx, &person.id);
-    Ok(if click.message.is_some() { Ack::words(views::reminder_status(person.locale, on)) } else { Ack::Done })
+    Ok(if click.message.is_some() {
+        Ack::words(views::reminder_status(person.locale, on))
+    } else {
+        Ack::Done
+    })
 }

@@ -6,7 +6,6 @@ use std::sync::{
 };
 
 use chrono::TimeDelta;
-use slack_morphism::{SlackChannelId, SlackTs, SlackUserId};
 
 use super::{Note, NoteId, State, Writing, after_done::Sources};
 use crate::{
@@ -14,6 +13,7 @@ use crate::{
     clock::Time,
     db::{Conn, Group, Json, Sql, erasure},
     error::Result,
+    ids::{ChannelId, Ts, UserId},
     outbox::{self, Key},
     refusal, sql,
     workspace::{Ctx, Person},
@@ -48,7 +48,7 @@ pub async fn select(db: &Conn, rest: Sql) -> Result<Vec<Note>> {
     .await
 }
 
-pub(super) async fn find_own(db: &Conn, author: &SlackUserId, id: NoteId) -> Result<Option<Note>> {
+pub(super) async fn find_own(db: &Conn, author: &UserId, id: NoteId) -> Result<Option<Note>> {
     let alive = sql!(
         "id = $1 AND author = $2 AND NOT (state = 'trashed' AND dropped_at < :now - $3)",
         id,
@@ -59,14 +59,31 @@ pub(super) async fn find_own(db: &Conn, author: &SlackUserId, id: NoteId) -> Res
 }
 
 /// Someone else's note is refused in the same words as one that does not exist.
-pub async fn own_finished(db: &Conn, author: &SlackUserId, id: NoteId) -> Result<Note> {
-    find_own(db, author, id).await?.filter(|note| note.state == State::Done).ok_or_else(|| refusal!("note-not-yours"))
+pub async fn own_finished(db: &Conn, author: &UserId, id: NoteId) -> Result<Note> {
+    find_own(db, author, id)
+        .await?
+        .filter(|note| note.state == State::Done)
+        .ok_or_else(|| refusal!("note-not-yours"))
 }
 
 /// For `SET`.
 pub(super) fn text_columns(writing: &Writing) -> Sql {
-    let Writing { title, excerpt, tags, files, body, .. } = writing;
-    sql!("(title, excerpt, tags, files, body) = ($1, $2, $3, $4, $5)", title, excerpt, Json(tags), Json(files), body)
+    let Writing {
+        title,
+        excerpt,
+        tags,
+        files,
+        body,
+        ..
+    } = writing;
+    sql!(
+        "(title, excerpt, tags, files, body) = ($1, $2, $3, $4, $5)",
+        title,
+        excerpt,
+        Json(tags),
+        Json(files),
+        body
+    )
 }
 
 struct Added {
@@ -78,12 +95,31 @@ struct Added {
 
 /// Does nothing when a note with this id is already there.
 pub(super) async fn add(ctx: &Ctx, id: NoteId, author: &Person, writing: &Writing) -> Result<()> {
-    let Writing { title, excerpt, tags, files, body, .. } = writing;
-    let cells = cells![id, author.id, title, excerpt, Json(tags), Json(files), body, author.as_of];
+    let Writing {
+        title,
+        excerpt,
+        tags,
+        files,
+        body,
+        ..
+    } = writing;
+    let cells = cells![
+        id,
+        author.id,
+        title,
+        excerpt,
+        Json(tags),
+        Json(files),
+        body,
+        author.as_of
+    ];
     let insert = async |mut notes: Vec<Added>| {
         // In one order, so that two pods with the same notes cannot deadlock.
         notes.sort_by_key(|note| note.id);
-        let (rows, doubts): (Vec<_>, Vec<_>) = notes.into_iter().map(|note| (note.cells, note.in_doubt)).unzip();
+        let (rows, doubts): (Vec<_>, Vec<_>) = notes
+            .into_iter()
+            .map(|note| (note.cells, note.in_doubt))
+            .unzip();
         let insert = sql!(
             "INSERT INTO notes (id, author, title, excerpt, tags, files, body, state, created_at, finished_at)
              SELECT column1, column2, column3, column4, column5, column6, column7, 'done', :now, :now
@@ -92,12 +128,27 @@ pub(super) async fn add(ctx: &Ctx, id: NoteId, author: &Person, writing: &Writin
             erasure::none_since(sql!("column2"), sql!("column8"))
         );
         let some_skipped = ctx.db.run(insert).await? < doubts.len() as u64;
-        doubts.iter().for_each(|in_doubt| in_doubt.store(some_skipped, Ordering::Relaxed));
+        doubts
+            .iter()
+            .for_each(|in_doubt| in_doubt.store(some_skipped, Ordering::Relaxed));
         Ok(())
     };
     let in_doubt = Arc::<AtomicBool>::default();
-    ctx.part::<Group<Added>>().join(Added { id, cells, in_doubt: in_doubt.clone() }, insert).await?;
-    if in_doubt.load(Ordering::Relaxed) { author.refuse_if_erased(ctx).await } else { Ok(()) }
+    ctx.part::<Group<Added>>()
+        .join(
+            Added {
+                id,
+                cells,
+                in_doubt: in_doubt.clone(),
+            },
+            insert,
+        )
+        .await?;
+    if in_doubt.load(Ordering::Relaxed) {
+        author.refuse_if_erased(ctx).await
+    } else {
+        Ok(())
+    }
 }
 
 pub struct Imported {
@@ -107,14 +158,34 @@ pub struct Imported {
     pub writing: Writing,
 }
 
-/// Adds those of a few hundred notes that are not there, or were deleted, and tells how many that was.
+/// Adds those of a few hundred notes that are not there, or were deleted, and tells how many that
+/// was.
 pub async fn import(ctx: &Ctx, author: &Person, notes: &[Imported]) -> Result<usize> {
     if notes.is_empty() {
         return Ok(0);
     }
-    let row = |Imported { id, finished_at, updated_at, writing }: &Imported| {
-        let Writing { title, excerpt, tags, body, .. } = writing;
-        cells![id, finished_at, updated_at, title, excerpt, Json(tags), body]
+    let row = |Imported {
+                   id,
+                   finished_at,
+                   updated_at,
+                   writing,
+               }: &Imported| {
+        let Writing {
+            title,
+            excerpt,
+            tags,
+            body,
+            ..
+        } = writing;
+        cells![
+            id,
+            finished_at,
+            updated_at,
+            title,
+            excerpt,
+            Json(tags),
+            body
+        ]
     };
     let insert = sql!(
         "INSERT INTO notes AS old (id, finished_at, updated_at, title, excerpt, tags, body, author, state, created_at)
@@ -135,9 +206,9 @@ pub async fn import(ctx: &Ctx, author: &Person, notes: &[Imported]) -> Result<us
 
 /// `asked_at` is the time of the message or click that opens it. Guarded by `:changed`.
 pub(super) fn open_draft(
-    author: &SlackUserId,
-    dm: &SlackChannelId,
-    root: &SlackTs,
+    author: &UserId,
+    dm: &ChannelId,
+    root: &Ts,
     card: Option<&Key>,
     asked_at: Sql,
 ) -> Sql {
@@ -154,7 +225,7 @@ pub(super) fn open_draft(
 }
 
 /// `condition` narrows which trashed draft comes back.
-pub(super) fn restore(id: NoteId, author: &SlackUserId, condition: Sql) -> Sql {
+pub(super) fn restore(id: NoteId, author: &UserId, condition: Sql) -> Sql {
     sql!(
         "UPDATE notes SET state = 'draft', dropped_at = NULL, delete_at = NULL, revision = revision + 1
          WHERE id = $1 AND author = $2 AND state = 'trashed' AND dropped_at >= :now - $3 AND $4",
@@ -180,14 +251,24 @@ pub(super) async fn finish(
         text_columns(writing),
         Json(sources)
     );
-    outbox::commit(ctx, finish, also.into_iter().chain([forget_parts(draft.id)])).await
+    outbox::commit_legacy(
+        ctx,
+        finish,
+        also.into_iter().chain([forget_parts(draft.id)]),
+    )
+    .await
 }
 
 /// Deletes a note or discards a draft.
 pub(super) async fn erase(ctx: &Ctx, note: &Note, mut also: Vec<Sql>) -> Result<()> {
     also.push(forget_parts(note.id));
-    let erase = sql!("UPDATE notes SET $1 WHERE id = $2 AND revision = $3", sql!(EMPTIED), note.id, note.revision);
-    current(outbox::commit(ctx, erase, also).await?)
+    let erase = sql!(
+        "UPDATE notes SET $1 WHERE id = $2 AND revision = $3",
+        sql!(EMPTIED),
+        note.id,
+        note.revision
+    );
+    current(outbox::commit_legacy(ctx, erase, also).await?)
 }
 
 /// Refused if the note has changed since it was read, or is about to be erased.
@@ -199,11 +280,15 @@ pub(super) async fn change(ctx: &Ctx, note: &Note, columns: Sql, also: Vec<Sql>)
         note.revision,
         erasure::none_since(&note.author, sql!(":now"))
     );
-    current(outbox::commit(ctx, update, also).await?)
+    current(outbox::commit_legacy(ctx, update, also).await?)
 }
 
 fn current(changed: bool) -> Result<()> {
-    if changed { Ok(()) } else { Err(refusal!("note-changed-meanwhile")) }
+    if changed {
+        Ok(())
+    } else {
+        Err(refusal!("note-changed-meanwhile"))
+    }
 }
 
 fn forget_parts(id: NoteId) -> Sql {
@@ -211,7 +296,7 @@ fn forget_parts(id: NoteId) -> Sql {
 }
 
 /// Their shared copies are deleted from Slack too.
-pub(super) fn erase_author(author: &SlackUserId) -> Vec<Sql> {
+pub(super) fn erase_author(author: &UserId) -> Vec<Sql> {
     let mut statements = Vec::from(super::share::take_back_all_of(author));
     statements.push(sql!(
         "DELETE FROM draft_parts WHERE (dm, ts) IN (
@@ -219,7 +304,10 @@ pub(super) fn erase_author(author: &SlackUserId) -> Vec<Sql> {
         author
     ));
     // Fewer than in other batches: a note can be large, and its terms go with it.
-    statements.push(sql!("DELETE FROM notes WHERE id IN (SELECT id FROM notes WHERE author = $1 LIMIT 500)", author));
+    statements.push(sql!(
+        "DELETE FROM notes WHERE id IN (SELECT id FROM notes WHERE author = $1 LIMIT 500)",
+        author
+    ));
     statements
 }
 

@@ -14,7 +14,9 @@ use crate::{
     db::{Json, Sql},
     error::Result,
     features::{privacy, search, transfer},
-    home, record,
+    home,
+    ids::{ChannelId, Ts},
+    record,
     slack::{
         blocks::{self, Span},
         markup,
@@ -43,8 +45,8 @@ record! {
         excerpt: String,
         tags: Option<Json<Vec<String>>>,
         at: Time,
-        channel: Option<SlackChannelId>,
-        thread_ts: Option<SlackTs>,
+        channel: Option<ChannelId>,
+        thread_ts: Option<Ts>,
         until: Option<Time>,
     }
 }
@@ -55,11 +57,23 @@ pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBl
     let mut lines: Vec<Line> = ctx.db.all(query(&ctx, &person, today, pages)).await?;
     // A union keeps no order.
     lines.sort_by_key(|line| std::cmp::Reverse((line.at, line.id)));
-    let list = |name: &str| -> Vec<&Line> { lines.iter().filter(|line| line.list == name).collect() };
+    let list =
+        |name: &str| -> Vec<&Line> { lines.iter().filter(|line| line.list == name).collect() };
 
     let recent = list("recent").pop().map(|line| &*line.excerpt);
-    let activity = Activity::read(&ctx, &person, today, &settings.days_off, recent.unwrap_or_default()).await?;
-    let write = blocks::primary(blocks::button(&t!(locale, "today-write"), action::WRITE, ""));
+    let activity = Activity::read(
+        &ctx,
+        &person,
+        today,
+        &settings.days_off,
+        recent.unwrap_or_default(),
+    )
+    .await?;
+    let write = blocks::primary(blocks::button(
+        &t!(locale, "today-write"),
+        action::WRITE,
+        "",
+    ));
     // Blocks are large, so the list is never made to grow or shift.
     let mut view = Vec::with_capacity(2 * lines.len() + 12);
     view.extend([
@@ -81,13 +95,24 @@ pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBl
             view.extend(lines.into_iter().take(PAGE).flat_map(row).chain(pager));
         }
     };
-    add_list(t!(locale, "today-drafts"), list("draft"), |pages| &mut pages.drafts, &|line| {
-        draft_row(&ctx, &person, line)
-    });
-    add_list(t!(locale, "today-notes"), list("note"), |pages| &mut pages.notes, &|line| {
-        views::note_row(&person, &line.listed())
-    });
-    add_list(t!(locale, "today-trash"), list("trash"), |pages| &mut pages.trash, &|line| trash_row(&person, line));
+    add_list(
+        t!(locale, "today-drafts"),
+        list("draft"),
+        |pages| &mut pages.drafts,
+        &|line| draft_row(&ctx, &person, line),
+    );
+    add_list(
+        t!(locale, "today-notes"),
+        list("note"),
+        |pages| &mut pages.notes,
+        &|line| views::note_row(&person, &line.listed()),
+    );
+    add_list(
+        t!(locale, "today-trash"),
+        list("trash"),
+        |pages| &mut pages.trash,
+        &|line| trash_row(&person, line),
+    );
 
     let reminders_on = list("reminders off").is_empty();
     view.push(blocks::divider());
@@ -95,13 +120,20 @@ pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBl
         &views::reminder_status(locale, reminders_on),
         views::reminder_switch(locale, reminders_on),
     ));
-    view.push(crate::features::digest::hall_of_fame_switch(locale, list("fame off").is_empty()));
-    view.push(blocks::actions([transfer::export_button(locale), privacy::erase_button(locale)]));
+    view.push(crate::features::digest::hall_of_fame_switch(
+        locale,
+        list("fame off").is_empty(),
+    ));
+    view.push(blocks::actions([
+        transfer::export_button(locale),
+        privacy::erase_button(locale),
+    ]));
     Ok(view)
 }
 
 fn query(ctx: &Ctx, person: &Person, today: NaiveDate, pages: Pages) -> Sql {
-    // One more than a page tells whether there is another. A bound limit would make PostgreSQL plan every time.
+    // One more than a page tells whether there is another. A bound limit would make PostgreSQL plan
+    // every time.
     let page = |number: u16| match i64::from(number) * PAGE as i64 {
         0 => sql!("LIMIT 11"),
         skipped => sql!("LIMIT 11 OFFSET $1", skipped),
@@ -152,35 +184,68 @@ impl Line {
 fn draft_row(ctx: &Ctx, person: &Person, line: &Line) -> [SlackBlock; 2] {
     let locale = person.locale;
     let thread = line.channel.as_ref().zip(line.thread_ts.as_ref());
-    let url = thread.map(|(dm, root)| ctx.identity.permalink(dm, root, Some(root))).unwrap_or_default();
+    let url = thread
+        .map(|(dm, root)| ctx.identity.permalink(dm, root, Some(root)))
+        .unwrap_or_default();
     let when = match line.until.filter(|delete_at| *delete_at > ctx.now()) {
-        Some(delete_at) => t!(locale, "today-draft-doomed", time = person.moment(delete_at)),
+        Some(delete_at) => t!(
+            locale,
+            "today-draft-doomed",
+            time = person.moment(delete_at)
+        ),
         None => t!(locale, "today-draft-started", time = person.moment(line.at)),
     };
-    let summary = format!("{}\n_{when}_", markup::link(&url, &views::draft_label(locale, &line.excerpt)));
-    [blocks::section(&summary), views::draft_buttons(locale, Some(line.id))]
+    let summary = format!(
+        "{}\n_{when}_",
+        markup::link(&url, &views::draft_label(locale, &line.excerpt))
+    );
+    [
+        blocks::section(&summary),
+        views::draft_buttons(locale, Some(line.id)),
+    ]
 }
 
 fn trash_row(person: &Person, line: &Line) -> [SlackBlock; 2] {
     let locale = person.locale;
-    let until = t!(locale, "today-trash-until", time = person.moment(line.until.unwrap_or(line.at)));
+    let until = t!(
+        locale,
+        "today-trash-until",
+        time = person.moment(line.until.unwrap_or(line.at))
+    );
     [
         blocks::rich([
             Span::Plain(&views::draft_label(locale, &line.excerpt)),
             Span::Plain("\n"),
             Span::Italic(&until),
         ]),
-        blocks::actions([blocks::button(&t!(locale, "draft-restore"), action::RESTORE, line.id)]),
+        blocks::actions([blocks::button(
+            &t!(locale, "draft-restore"),
+            action::RESTORE,
+            line.id,
+        )]),
     ]
 }
 
-fn pager(person: &Person, pages: Pages, page: fn(&mut Pages) -> &mut u16, has_more: bool) -> Option<SlackBlock> {
+fn pager(
+    person: &Person,
+    pages: Pages,
+    page: fn(&mut Pages) -> &mut u16,
+    has_more: bool,
+) -> Option<SlackBlock> {
     let turn = |label: &'static str, step: i16| {
         let mut turned = pages;
         *page(&mut turned) = page(&mut turned).checked_add_signed(step)?;
-        Some(home::link(&t!(person.locale, label), TAB, label, serde_json::to_string(&turned).ok()?))
+        Some(home::link(
+            &t!(person.locale, label),
+            TAB,
+            label,
+            serde_json::to_string(&turned).ok()?,
+        ))
     };
     let later = has_more.then(|| turn("button-next", 1)).flatten();
-    let buttons: Vec<_> = turn("button-previous", -1).into_iter().chain(later).collect();
+    let buttons: Vec<_> = turn("button-previous", -1)
+        .into_iter()
+        .chain(later)
+        .collect();
     (!buttons.is_empty()).then(|| blocks::actions(buttons))
 }

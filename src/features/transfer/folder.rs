@@ -1,15 +1,18 @@
 //! The notes in a folder on disk.
 
-use std::fs::File;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::{
+    fs::File,
+    io,
+    path::{Path, PathBuf},
+};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::note_file::{NoteError, NoteFile};
-use super::source::{Entry, is_hidden, is_markdown, read_note, unreadable};
-use crate::clock::Zone;
-use crate::text_file::normalize;
+use super::{
+    note_file::{NoteError, NoteFile},
+    source::{Entry, is_hidden, is_markdown, read_note, unreadable},
+};
+use crate::{clock::Zone, text_file::normalize};
 
 pub struct Folder {
     root: PathBuf,
@@ -26,7 +29,10 @@ impl Folder {
     pub fn open(root: &Path) -> Result<Self, FolderError> {
         match root.read_dir() {
             Ok(_) => Ok(Self { root: root.into() }),
-            Err(cause) => Err(FolderError { path: root.into(), cause }),
+            Err(cause) => Err(FolderError {
+                path: root.into(),
+                cause,
+            }),
         }
     }
 
@@ -38,11 +44,21 @@ impl Folder {
     /// Reads one file at a time, in the order of their names. It blocks.
     pub fn notes(self, zone: Zone) -> impl Iterator<Item = Entry> + Send {
         walk(&self.root).map(move |found| {
-            let full = found.as_ref().map_or_else(|error| error.path().unwrap_or(&self.root), DirEntry::path);
+            let full = found
+                .as_ref()
+                .map_or_else(|error| error.path().unwrap_or(&self.root), DirEntry::path);
             let relative = full.strip_prefix(&self.root).unwrap_or(full);
-            let path = normalize(&relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"));
+            let path = normalize(
+                &relative
+                    .iter()
+                    .map(|part| part.to_string_lossy())
+                    .collect::<Vec<_>>()
+                    .join("/"),
+            );
             let note = match &found {
-                Err(error) => Err(error.io_error().map_or_else(|| unreadable(error), unreadable)),
+                Err(error) => Err(error
+                    .io_error()
+                    .map_or_else(|| unreadable(error), unreadable)),
                 Ok(_) if relative.to_str().is_none() => Err(NoteError::NameNotText),
                 Ok(file) => read(&path, file, &zone),
             };
@@ -60,7 +76,9 @@ fn walk(root: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> + Send +
         .filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy()));
     visible.filter(|found| match found {
         Ok(link) if link.path_is_symlink() && link.path().is_dir() => true,
-        Ok(entry) => !entry.file_type().is_dir() && is_markdown(&entry.file_name().to_string_lossy()),
+        Ok(entry) => {
+            !entry.file_type().is_dir() && is_markdown(&entry.file_name().to_string_lossy())
+        }
         Err(_) => true,
     })
 }

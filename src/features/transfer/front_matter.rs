@@ -2,18 +2,22 @@
 
 use std::collections::HashMap;
 
-use yaml_rust2::parser::{Event, Parser};
-use yaml_rust2::scanner::TScalarStyle;
+use yaml_rust2::{
+    parser::{Event, Parser},
+    scanner::TScalarStyle,
+};
 
 use super::note_file::{MAX_FRONT_MATTER_BYTES, MAX_FRONT_MATTER_DEPTH, NoteError};
 use crate::text_file::line_at;
 
-/// Tools write an alias for a repeated date. More of them, or one for a whole list, could multiply the text.
+/// Tools write an alias for a repeated date. More of them, or one for a whole list, could multiply
+/// the text.
 const MAX_ALIASES: usize = 16;
 /// Zola keeps its tags in a table of this name.
 const TAXONOMIES: &str = "taxonomies";
 
-/// The top-level values, by their key's letters and digits in lower case: `created_at` is `createdat`.
+/// The top-level values, by their key's letters and digits in lower case: `created_at` is
+/// `createdat`.
 #[derive(Default)]
 pub struct FrontMatter(HashMap<String, Value>);
 
@@ -26,33 +30,60 @@ impl FrontMatter {
     /// The front matter, empty if there is none, and the text after it.
     pub fn split(text: &str) -> Result<(Self, &str), NoteError> {
         let none = Ok((Self::default(), text));
-        let Some((fence, rest)) = text.trim_start().split_once('\n') else { return none };
+        let Some((fence, rest)) = text.trim_start().split_once('\n') else {
+            return none;
+        };
         let (fence, assignment) = match fence.trim_end() {
             "---" => ("---", ':'),
             "+++" => ("+++", '='),
             _ => return none,
         };
-        let closes = |line: &str| line.trim_end() == fence || fence == "---" && line.trim_end() == "...";
-        let length = rest.split_inclusive('\n').take_while(|line| !closes(line)).map(str::len).sum();
+        let closes =
+            |line: &str| line.trim_end() == fence || fence == "---" && line.trim_end() == "...";
+        let length = rest
+            .split_inclusive('\n')
+            .take_while(|line| !closes(line))
+            .map(str::len)
+            .sum();
         let (block, rest_from_fence) = rest.split_at(length);
         // A note may also open with a horizontal rule.
-        let first = block.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
-        let is_key = |key: &str| key.chars().all(|c| c.is_alphanumeric() || " _-.\"'".contains(c));
-        let assigns = |line: &str| {
-            line.split_once(assignment).is_some_and(|(key, value)| is_key(key) && !value.starts_with("//"))
+        let first = block
+            .lines()
+            .map(str::trim)
+            .find(|line| !line.is_empty() && !line.starts_with('#'));
+        let is_key = |key: &str| {
+            key.chars()
+                .all(|c| c.is_alphanumeric() || " _-.\"'".contains(c))
         };
-        if !first.map_or(block.trim().is_empty(), |line| assigns(line) || fence == "+++") {
+        let assigns = |line: &str| {
+            line.split_once(assignment)
+                .is_some_and(|(key, value)| is_key(key) && !value.starts_with("//"))
+        };
+        if !first.map_or(block.trim().is_empty(), |line| {
+            assigns(line) || fence == "+++"
+        }) {
             return none;
         }
         if rest_from_fence.is_empty() {
             return Err(NoteError::FrontMatterUnclosed);
         }
         if block.len() > MAX_FRONT_MATTER_BYTES {
-            return Err(NoteError::FrontMatterTooLarge { limit: MAX_FRONT_MATTER_BYTES });
+            return Err(NoteError::FrontMatterTooLarge {
+                limit: MAX_FRONT_MATTER_BYTES,
+            });
         }
         let lines_above = line_at(text, text.len() - rest.len()) - 1;
-        let matter = if fence == "---" { Self::yaml(block, lines_above)? } else { Self::toml(block, lines_above)? };
-        Ok((matter, rest_from_fence.split_once('\n').map_or("", |(_, body)| body)))
+        let matter = if fence == "---" {
+            Self::yaml(block, lines_above)?
+        } else {
+            Self::toml(block, lines_above)?
+        };
+        Ok((
+            matter,
+            rest_from_fence
+                .split_once('\n')
+                .map_or("", |(_, body)| body),
+        ))
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
@@ -66,7 +97,8 @@ impl FrontMatter {
         }
     }
 
-    /// Follows the parser's events instead of building a tree, so nothing recurses and no collection is copied.
+    /// Follows the parser's events instead of building a tree, so nothing recurses and no
+    /// collection is copied.
     fn yaml(block: &str, lines_above: usize) -> Result<Self, NoteError> {
         enum Open {
             List(Vec<String>),
@@ -75,14 +107,20 @@ impl FrontMatter {
         let (mut matter, mut parser) = (Self::default(), Parser::new_from_str(block));
         let (mut open, mut anchors, mut aliases) = (Vec::new(), HashMap::new(), 0);
         loop {
-            let (event, _) = parser.next_token().map_err(|error| NoteError::FrontMatter {
-                line: lines_above + error.marker().line(),
-                reason: error.info().into(),
-            })?;
+            let (event, _) = parser
+                .next_token()
+                .map_err(|error| NoteError::FrontMatter {
+                    line: lines_above + error.marker().line(),
+                    reason: error.info().into(),
+                })?;
             let value = match event {
                 Event::StreamEnd => return Ok(matter),
-                Event::SequenceStart(..) | Event::MappingStart(..) if open.len() == MAX_FRONT_MATTER_DEPTH => {
-                    return Err(NoteError::FrontMatterTooDeep { limit: MAX_FRONT_MATTER_DEPTH });
+                Event::SequenceStart(..) | Event::MappingStart(..)
+                    if open.len() == MAX_FRONT_MATTER_DEPTH =>
+                {
+                    return Err(NoteError::FrontMatterTooDeep {
+                        limit: MAX_FRONT_MATTER_DEPTH,
+                    });
                 }
                 Event::SequenceStart(..) => {
                     open.push(Open::List(Vec::new()));
@@ -97,7 +135,8 @@ impl FrontMatter {
                     _ => None,
                 },
                 Event::Scalar(text, style, anchor, _) => {
-                    let is_null = style == TScalarStyle::Plain && matches!(&*text, "" | "~" | "null" | "Null" | "NULL");
+                    let is_null = style == TScalarStyle::Plain
+                        && matches!(&*text, "" | "~" | "null" | "Null" | "NULL");
                     let text = Some(text).filter(|_| !is_null);
                     if anchor != 0 {
                         anchors.insert(anchor, text.clone());
@@ -107,7 +146,9 @@ impl FrontMatter {
                 Event::Alias(anchor) => {
                     aliases += 1;
                     let text = anchors.get(&anchor).filter(|_| aliases <= MAX_ALIASES);
-                    text.ok_or(NoteError::FrontMatterAliases)?.clone().map(Value::One)
+                    text.ok_or(NoteError::FrontMatterAliases)?
+                        .clone()
+                        .map(Value::One)
                 }
                 _ => continue,
             };
@@ -131,19 +172,27 @@ impl FrontMatter {
 
     /// The TOML parser bounds its own depth.
     fn toml(block: &str, lines_above: usize) -> Result<Self, NoteError> {
-        let document = toml_edit::Document::parse(block).map_err(|error| NoteError::FrontMatter {
-            line: lines_above + line_at(block, error.span().map_or(0, |span| span.start)),
-            reason: error.message().into(),
-        })?;
+        let document =
+            toml_edit::Document::parse(block).map_err(|error| NoteError::FrontMatter {
+                line: lines_above + line_at(block, error.span().map_or(0, |span| span.start)),
+                reason: error.message().into(),
+            })?;
         let text = |value: &toml_edit::Value| match value.as_str() {
             Some(text) => Some(text.to_owned()),
             None if value.is_array() || value.is_inline_table() => None,
             None => Some(block.get(value.span()?)?.to_owned()),
         };
-        let taxonomies = document.get(TAXONOMIES).and_then(toml_edit::Item::as_table_like);
+        let taxonomies = document
+            .get(TAXONOMIES)
+            .and_then(toml_edit::Item::as_table_like);
         let mut matter = Self::default();
-        for (key, item) in document.iter().chain(taxonomies.into_iter().flat_map(|table| table.iter())) {
-            let list = item.as_array().map(|items| Value::List(items.iter().filter_map(text).collect()));
+        for (key, item) in document
+            .iter()
+            .chain(taxonomies.into_iter().flat_map(|table| table.iter()))
+        {
+            let list = item
+                .as_array()
+                .map(|items| Value::List(items.iter().filter_map(text).collect()));
             if let Some(value) = list.or_else(|| item.as_value().and_then(text).map(Value::One)) {
                 matter.insert(key, value);
             }
@@ -152,6 +201,10 @@ impl FrontMatter {
     }
 
     fn insert(&mut self, key: &str, value: Value) {
-        self.0.insert(key.to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""), value);
+        self.0.insert(
+            key.to_lowercase()
+                .replace(|c: char| !c.is_alphanumeric(), ""),
+            value,
+        );
     }
 }

@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 
 use chrono::TimeDelta;
-use slack_morphism::SlackUserId;
 
 use super::{
     note_file::{NoteError, NoteFile},
@@ -17,6 +16,7 @@ use crate::{
         search,
         til::{NoteId, Writing, store},
     },
+    ids::UserId,
     slack::markup::Markdown,
     sql,
     workspace::{Ctx, Person, people},
@@ -51,13 +51,22 @@ pub struct Import<'a, Entries> {
 impl<'a, Entries: Iterator<Item = Entry> + Send + 'static> Import<'a, Entries> {
     pub fn new(ctx: &'a Ctx, owner: &'a Person, entries: Entries) -> Self {
         let undated = owner.zone.start_of(owner.zone.date(ctx.now())) - TimeDelta::hours(12);
-        Self { ctx, owner, entries: Some(entries), undated, tally: Tally::default() }
+        Self {
+            ctx,
+            owner,
+            entries: Some(entries),
+            undated,
+            tally: Tally::default(),
+        }
     }
 
     /// Stores the next batch, and tells whether there was one. Repeating an import adds nothing.
     pub async fn step(&mut self) -> Result<bool> {
-        let Some(mut entries) = self.entries.take() else { return Ok(false) };
-        let (batch, rest) = tokio::task::spawn_blocking(move || (next_batch(&mut entries), entries)).await?;
+        let Some(mut entries) = self.entries.take() else {
+            return Ok(false);
+        };
+        let (batch, rest) =
+            tokio::task::spawn_blocking(move || (next_batch(&mut entries), entries)).await?;
         if batch.is_empty() {
             return Ok(false);
         }
@@ -83,7 +92,10 @@ impl<'a, Entries: Iterator<Item = Entry> + Send + 'static> Import<'a, Entries> {
         let exported = self.still_as_exported(&files).await?;
         let mut ids = HashSet::new();
         files.retain(|file| !exported.contains(&file.id) && ids.insert(id_for(author, file)));
-        let mentioned: Vec<SlackUserId> = files.iter().flat_map(|file| Markdown::new(&file.body).mentions()).collect();
+        let mentioned: Vec<UserId> = files
+            .iter()
+            .flat_map(|file| Markdown::new(&file.body).mentions())
+            .collect();
         let names = people::known_names(ctx, &mentioned).await?;
         let (owner, undated, now) = (author.clone(), self.undated, ctx.now());
         let prepare = move || {
@@ -95,21 +107,34 @@ impl<'a, Entries: Iterator<Item = Entry> + Send + 'static> Import<'a, Entries> {
             };
             files.into_iter().map(note).collect::<Vec<_>>()
         };
-        store::import(ctx, self.owner, &tokio::task::spawn_blocking(prepare).await?).await
+        store::import(
+            ctx,
+            self.owner,
+            &tokio::task::spawn_blocking(prepare).await?,
+        )
+        .await
     }
 
-    /// The ids of files that came from an export and still read like the owner's note. A file that differs is
-    /// added beside the note, since either may be the newer.
+    /// The ids of files that came from an export and still read like the owner's note. A file that
+    /// differs is added beside the note, since either may be the newer.
     async fn still_as_exported(&self, files: &[NoteFile]) -> Result<HashSet<Option<String>>> {
-        let claimed: HashMap<NoteId, &NoteFile> =
-            files.iter().filter_map(|file| Some((file.id.as_ref()?.parse().ok()?, file))).collect();
+        let claimed: HashMap<NoteId, &NoteFile> = files
+            .iter()
+            .filter_map(|file| Some((file.id.as_ref()?.parse().ok()?, file)))
+            .collect();
         if claimed.is_empty() {
             return Ok(HashSet::new());
         }
-        let own = sql!("id IN $1 AND author = $2 AND state = 'done'", Sql::list(claimed.keys()), self.owner.id);
+        let own = sql!(
+            "id IN $1 AND author = $2 AND state = 'done'",
+            Sql::list(claimed.keys()),
+            self.owner.id
+        );
         let notes = store::select(&self.ctx.db, own).await?;
         let pairs = notes.iter().map(|note| (note, claimed[&note.id]));
-        let same = pairs.filter(|(note, file)| note.title == file.title && note.whole().0.as_str() == file.body);
+        let same = pairs.filter(|(note, file)| {
+            note.title == file.title && note.whole().0.as_str() == file.body
+        });
         Ok(same.map(|(_, file)| file.id.clone()).collect())
     }
 }
@@ -124,10 +149,19 @@ fn next_batch(entries: &mut impl Iterator<Item = Entry>) -> Vec<Entry> {
     batch
 }
 
-/// From the text alone: tags and dates vary with the folder that was chosen and with the importer's zone.
-fn id_for(author: &SlackUserId, file: &NoteFile) -> NoteId {
-    let NoteFile { title, body, id, .. } = file;
-    NoteId::of(author, format_args!("file\0{}\0{title}\0{body}", id.as_deref().unwrap_or_default()))
+/// From the text alone: tags and dates vary with the folder that was chosen and with the importer's
+/// zone.
+fn id_for(author: &UserId, file: &NoteFile) -> NoteId {
+    let NoteFile {
+        title, body, id, ..
+    } = file;
+    NoteId::of(
+        author,
+        format_args!(
+            "file\0{}\0{title}\0{body}",
+            id.as_deref().unwrap_or_default()
+        ),
+    )
 }
 
 fn writing(file: NoteFile, names: &crate::slack::markup::Names) -> Writing {
@@ -136,7 +170,11 @@ fn writing(file: NoteFile, names: &crate::slack::markup::Names) -> Writing {
         writing.title = file.title;
     }
     let mut seen = HashSet::new();
-    let tags = file.tags.iter().map(|tag| tag.to_lowercase()).chain(writing.tags);
+    let tags = file
+        .tags
+        .iter()
+        .map(|tag| tag.to_lowercase())
+        .chain(writing.tags);
     writing.tags = tags.filter(|tag| seen.insert(tag.clone())).collect();
     writing
 }

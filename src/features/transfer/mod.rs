@@ -24,7 +24,9 @@ const IMPORT_JOB: &str = "import-zip";
 const EXPORT_JOB: &str = "export-zip";
 
 pub fn register(registry: &mut Registry) {
-    registry.router.action(EXPORT, Role::Guest, handlers::request_export);
+    registry
+        .router
+        .action(EXPORT, Role::Guest, handlers::request_export);
     registry.router.listen(handlers::receive_zip);
     registry.jobs.add(IMPORT_JOB, handlers::import_zip);
     registry.jobs.add(EXPORT_JOB, handlers::export_zip);

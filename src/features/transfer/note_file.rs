@@ -6,10 +6,11 @@ use chrono::{Datelike, NaiveDate, SecondsFormat};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use super::front_matter::{FrontMatter, Value};
-use crate::clock::spelling::leading_date;
-use crate::clock::{Time, TimeError, Zone};
 pub use crate::features::til::MAX_NOTE_BYTES;
-use crate::text_file::{NotText, decode, normalize};
+use crate::{
+    clock::{Time, TimeError, Zone, spelling::leading_date},
+    text_file::{NotText, decode, normalize},
+};
 
 pub const MAX_FRONT_MATTER_BYTES: usize = 32 << 10;
 pub const MAX_FRONT_MATTER_DEPTH: usize = 16;
@@ -18,8 +19,17 @@ pub const MAX_FILE_BYTES: usize = MAX_NOTE_BYTES + MAX_FRONT_MATTER_BYTES + 64;
 /// A longer heading is a paragraph with a rule under it.
 const MAX_HEADING_CHARS: usize = 300;
 
-const CREATED_KEYS: [&str; 9] =
-    ["created", "createdat", "datecreated", "creationdate", "date", "pubdate", "publishdate", "publishedat", "작성일"];
+const CREATED_KEYS: [&str; 9] = [
+    "created",
+    "createdat",
+    "datecreated",
+    "creationdate",
+    "date",
+    "pubdate",
+    "publishdate",
+    "publishedat",
+    "작성일",
+];
 const UPDATED_KEYS: [&str; 9] = [
     "updated",
     "updatedat",
@@ -68,10 +78,15 @@ pub enum NoteError {
     #[error("the front matter repeats too much through YAML aliases (*name); write the values out")]
     FrontMatterAliases,
     #[error("the front matter's \"{key}\": {reason}")]
-    Date { key: &'static str, reason: TimeError },
+    Date {
+        key: &'static str,
+        reason: TimeError,
+    },
     #[error("the front matter holds a NUL character")]
     Nul,
-    #[error("the name is not UTF-8; rename the file, or pack it with a tool that writes UTF-8 names")]
+    #[error(
+        "the name is not UTF-8; rename the file, or pack it with a tool that writes UTF-8 names"
+    )]
     NameNotText,
     #[error("links and special files are not followed")]
     NotAFile,
@@ -82,9 +97,12 @@ pub enum NoteError {
 }
 
 impl NoteFile {
-    /// `path` is relative to the imported folder, with `/` between its parts. `zone` places dates that name none.
+    /// `path` is relative to the imported folder, with `/` between its parts. `zone` places dates
+    /// that name none.
     pub fn read(path: &str, bytes: &[u8], zone: &Zone) -> Result<Self, NoteError> {
-        let too_large = NoteError::TooLarge { limit: MAX_NOTE_BYTES };
+        let too_large = NoteError::TooLarge {
+            limit: MAX_NOTE_BYTES,
+        };
         if bytes.len() > MAX_FILE_BYTES {
             return Err(too_large);
         }
@@ -106,13 +124,24 @@ impl NoteFile {
             note.tidied()
         };
         // An escape in a quoted value can spell one.
-        if note.tags.iter().chain(&note.id).chain([&note.title]).any(|text| text.contains('\0')) {
+        if note
+            .tags
+            .iter()
+            .chain(&note.id)
+            .chain([&note.title])
+            .any(|text| text.contains('\0'))
+        {
             return Err(NoteError::Nul);
         }
-        if note.body.len() > MAX_NOTE_BYTES { Err(too_large) } else { Ok(note) }
+        if note.body.len() > MAX_NOTE_BYTES {
+            Err(too_large)
+        } else {
+            Ok(note)
+        }
     }
 
-    /// The file's text, from which [`NoteFile::read`] gives this note again under any path and zone.
+    /// The file's text, from which [`NoteFile::read`] gives this note again under any path and
+    /// zone.
     pub fn write(&self) -> String {
         let is_tidy = normalize(&self.body) == self.body && self.clone().tidied() == *self;
         let tags: Vec<_> = self.tags.iter().map(|tag| quote(tag)).collect();
@@ -125,18 +154,29 @@ impl NoteFile {
             (OURS, Some(if is_tidy { "note" } else { VERBATIM }.into())),
             ("tilbot_id", self.id.as_deref().map(quote)),
         ];
-        let lines = fields.into_iter().filter_map(|(key, value)| Some(format!("{key}: {}\n", value?)));
+        let lines = fields
+            .into_iter()
+            .filter_map(|(key, value)| Some(format!("{key}: {}\n", value?)));
         format!("---\n{}---\n\n{}\n", lines.collect::<String>(), self.body)
     }
 
     /// The note as its front matter states it.
     fn declared(matter: &FrontMatter, body: &str, zone: &Zone) -> Result<Self, NoteError> {
         let time = |keys: &[&'static str]| {
-            let found = keys.iter().find_map(|key| Some((*key, matter.text(key).filter(|it| !it.trim().is_empty())?)));
-            found.map(|(key, text)| zone.parse_time(text).map_err(|reason| NoteError::Date { key, reason })).transpose()
+            let found = keys
+                .iter()
+                .find_map(|key| Some((*key, matter.text(key).filter(|it| !it.trim().is_empty())?)));
+            found
+                .map(|(key, text)| {
+                    zone.parse_time(text)
+                        .map_err(|reason| NoteError::Date { key, reason })
+                })
+                .transpose()
         };
-        let tags =
-            TAG_KEYS.iter().filter_map(|key| Some((key, matter.get(key)?))).flat_map(|(key, value)| match value {
+        let tags = TAG_KEYS
+            .iter()
+            .filter_map(|key| Some((key, matter.get(key)?)))
+            .flat_map(|(key, value)| match value {
                 Value::List(tags) => tags.clone(),
                 Value::One(tags) if tags.contains(',') || *key == "category" => {
                     tags.split(',').map(Into::into).collect()
@@ -144,7 +184,11 @@ impl NoteFile {
                 Value::One(tags) => tags.split_whitespace().map(Into::into).collect(),
             });
         Ok(Self {
-            title: matter.text("title").or(matter.text("제목")).unwrap_or_default().into(),
+            title: matter
+                .text("title")
+                .or(matter.text("제목"))
+                .unwrap_or_default()
+                .into(),
             body: body.into(),
             tags: tags.collect(),
             created: time(&CREATED_KEYS)?,
@@ -171,15 +215,27 @@ impl NoteFile {
         }
         self.created = self.created.or(date.map(|date| zone.start_of(date)));
         // Folders such as `2027/01` and Jekyll's `_posts` name no subject.
-        let is_subject = |folder: &&str| folder.contains(char::is_alphabetic) && !folder.starts_with('_');
-        self.tags.splice(0..0, folders.split('/').filter(is_subject).map(Into::into));
+        let is_subject =
+            |folder: &&str| folder.contains(char::is_alphabetic) && !folder.starts_with('_');
+        self.tags
+            .splice(0..0, folders.split('/').filter(is_subject).map(Into::into));
     }
 
     fn tidied(mut self) -> Self {
-        let words = |text: &str, between| normalize(text).split_whitespace().collect::<Vec<_>>().join(between);
+        let words = |text: &str, between| {
+            normalize(text)
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(between)
+        };
         let mut seen = std::collections::HashSet::new();
-        let tags = self.tags.iter().map(|tag| words(&tag.trim().trim_start_matches('#').to_lowercase(), "-"));
-        self.tags = tags.filter(|tag| !tag.is_empty() && seen.insert(tag.clone())).collect();
+        let tags = self
+            .tags
+            .iter()
+            .map(|tag| words(&tag.trim().trim_start_matches('#').to_lowercase(), "-"));
+        self.tags = tags
+            .filter(|tag| !tag.is_empty() && seen.insert(tag.clone()))
+            .collect();
         self.id = self.id.as_deref().map(normalize);
         self.title = words(&self.title, " ");
         self.body = without_leading_blank_lines(self.body.trim_end()).into();
@@ -188,10 +244,15 @@ impl NoteFile {
 }
 
 fn without_leading_blank_lines(text: &str) -> &str {
-    &text[text.split_inclusive('\n').take_while(|line| line.trim().is_empty()).map(str::len).sum()..]
+    &text[text
+        .split_inclusive('\n')
+        .take_while(|line| line.trim().is_empty())
+        .map(str::len)
+        .sum()..]
 }
 
-/// The text of the first heading, and its place if taking it out loses nothing: no link in it, only quotes above it.
+/// The text of the first heading, and its place if taking it out loses nothing: no link in it, only
+/// quotes above it.
 fn first_heading(body: &str) -> Option<(String, Option<Range<usize>>)> {
     if crate::slack::markup::nests_too_deeply(body) {
         return None;
@@ -220,25 +281,44 @@ fn first_heading(body: &str) -> Option<(String, Option<Range<usize>>)> {
             _ => {}
         }
     }
-    (1..=MAX_HEADING_CHARS).contains(&text.trim().chars().count()).then(|| (text, is_removable.then_some(range)))
+    (1..=MAX_HEADING_CHARS)
+        .contains(&text.trim().chars().count())
+        .then(|| (text, is_removable.then_some(range)))
 }
 
 /// What a file name such as `2027-01-08-row-locks` says.
 fn date_and_title(stem: &str) -> (Option<NaiveDate>, String) {
     let dashed = stem.replace('_', "-");
-    let found = dashed.match_indices(|c: char| c.is_ascii_digit()).find_map(|(start, _)| {
-        let digits = dashed[start..].bytes().take_while(u8::is_ascii_digit).count();
-        let starts_with_year = matches!(digits, 4 | 8) && !dashed[..start].ends_with(char::is_numeric);
-        let (date, rest) = leading_date(&dashed[start..]).ok().filter(|_| starts_with_year)?;
-        (date.year() < 2100).then_some((date, start, stem.len() - rest.len()))
-    });
+    let found = dashed
+        .match_indices(|c: char| c.is_ascii_digit())
+        .find_map(|(start, _)| {
+            let digits = dashed[start..]
+                .bytes()
+                .take_while(u8::is_ascii_digit)
+                .count();
+            let starts_with_year =
+                matches!(digits, 4 | 8) && !dashed[..start].ends_with(char::is_numeric);
+            let (date, rest) = leading_date(&dashed[start..])
+                .ok()
+                .filter(|_| starts_with_year)?;
+            (date.year() < 2100).then_some((date, start, stem.len() - rest.len()))
+        });
     let title = match found {
-        Some((date, 0, end)) if !stem[end..].contains(char::is_alphanumeric) => return (Some(date), stem.into()),
+        Some((date, 0, end)) if !stem[end..].contains(char::is_alphanumeric) => {
+            return (Some(date), stem.into());
+        }
         Some((_, 0, end)) => stem[end..].trim_start_matches(['-', '_', ' ']),
         _ => stem,
     };
     let is_slug = !title.contains(' ') && found.is_none_or(|(_, start, _)| start == 0);
-    (found.map(|(date, ..)| date), if is_slug { title.replace(['-', '_'], " ") } else { title.into() })
+    (
+        found.map(|(date, ..)| date),
+        if is_slug {
+            title.replace(['-', '_'], " ")
+        } else {
+            title.into()
+        },
+    )
 }
 
 /// A YAML string in double quotes, with whatever could break its line escaped.
@@ -247,7 +327,10 @@ fn quote(text: &str) -> String {
     for c in text.chars() {
         // An accent would merge with the last letter of an escape before it.
         is_escaped = c.is_control()
-            || matches!(c, '"' | '\\' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+            || matches!(
+                c,
+                '"' | '\\' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+            )
             || is_escaped && unicode_normalization::char::is_combining_mark(c);
         match c {
             '"' | '\\' => quoted.extend(['\\', c]),

@@ -20,27 +20,49 @@ pub fn export_button(locale: Locale) -> SlackBlockButtonElement {
 
 pub(super) fn progress(locale: Locale, name: &str, done: usize, total: usize) -> Content {
     let filled = BAR_CELLS * done / total.max(1);
-    let bar = format!("{}{} {done} / {total}", "█".repeat(filled), "░".repeat(BAR_CELLS.saturating_sub(filled)));
-    Content::words(&format!("{}\n{bar}", t!(locale, "import-running", name = name)))
+    let bar = format!(
+        "{}{} {done} / {total}",
+        "█".repeat(filled),
+        "░".repeat(BAR_CELLS.saturating_sub(filled))
+    );
+    Content::words(&format!(
+        "{}\n{bar}",
+        t!(locale, "import-running", name = name)
+    ))
 }
 
 pub(super) fn summary(locale: Locale, name: &str, tally: &Tally) -> Content {
     let (added, known, unread) = (tally.added, tally.already_there, tally.unreadable.len());
-    let mut content =
-        Content::words(&t!(locale, "import-done", name = name, added = added, known = known, unread = unread));
-    content.blocks.extend(tally.unreadable.iter().take(PROBLEMS_SHOWN).map(|(path, problem)| {
-        blocks::rich([
-            Span::Bold(&shorten(path, 150)),
-            Span::Plain(": "),
-            Span::Plain(&shorten(&reason(locale, problem), 250)),
-        ])
-    }));
+    let mut content = Content::words(&t!(
+        locale,
+        "import-done",
+        name = name,
+        added = added,
+        known = known,
+        unread = unread
+    ));
+    content.blocks.extend(
+        tally
+            .unreadable
+            .iter()
+            .take(PROBLEMS_SHOWN)
+            .map(|(path, problem)| {
+                blocks::rich([
+                    Span::Bold(&shorten(path, 150)),
+                    Span::Plain(": "),
+                    Span::Plain(&shorten(&reason(locale, problem), 250)),
+                ])
+            }),
+    );
     content
 }
 
 /// The whole list, when the summary cannot hold it.
 pub(super) fn all_problems(locale: Locale, tally: &Tally) -> Option<String> {
-    let lines = tally.unreadable.iter().map(|(path, problem)| format!("{path}: {}\n", reason(locale, problem)));
+    let lines = tally
+        .unreadable
+        .iter()
+        .map(|(path, problem)| format!("{path}: {}\n", reason(locale, problem)));
     (tally.unreadable.len() > PROBLEMS_SHOWN).then(|| lines.collect())
 }
 
@@ -51,19 +73,32 @@ fn reason(locale: Locale, problem: &NoteError) -> String {
         Empty => t!(locale, "import-file-empty"),
         NotText(_) | NameNotText | Nul => t!(locale, "import-file-not-text"),
         Encrypted => t!(locale, "import-file-encrypted"),
-        NotAFile | Unreadable { .. } => t!(locale, "import-file-unreadable", detail = problem.to_string()),
+        NotAFile | Unreadable { .. } => t!(
+            locale,
+            "import-file-unreadable",
+            detail = problem.to_string()
+        ),
         FrontMatter { .. }
         | FrontMatterUnclosed
         | FrontMatterTooLarge { .. }
         | FrontMatterTooDeep { .. }
         | FrontMatterAliases
-        | Date { .. } => t!(locale, "import-file-front-matter", detail = problem.to_string()),
+        | Date { .. } => t!(
+            locale,
+            "import-file-front-matter",
+            detail = problem.to_string()
+        ),
     }
 }
 
 pub(super) fn zip_problem(locale: Locale, name: &str, problem: &ZipError) -> String {
     match problem {
         ZipError::Damaged { .. } => t!(locale, "import-zip-damaged", name = name),
-        past_a_limit => t!(locale, "import-zip-too-large", name = name, detail = past_a_limit.to_string()),
+        past_a_limit => t!(
+            locale,
+            "import-zip-too-large",
+            name = name,
+            detail = past_a_limit.to_string()
+        ),
     }
 }

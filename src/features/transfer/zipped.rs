@@ -5,10 +5,11 @@ use std::io::{Cursor, Read};
 use bytes::Bytes;
 use zip::ZipArchive;
 
-use super::note_file::{MAX_FILE_BYTES, MAX_NOTE_BYTES, NoteError, NoteFile};
-use super::source::{Entry, is_hidden, is_markdown, read_note, unreadable};
-use crate::clock::Zone;
-use crate::text_file::normalize;
+use super::{
+    note_file::{MAX_FILE_BYTES, MAX_NOTE_BYTES, NoteError, NoteFile},
+    source::{Entry, is_hidden, is_markdown, read_note, unreadable},
+};
+use crate::{clock::Zone, text_file::normalize};
 
 pub const MAX_ZIP_BYTES: usize = 64 << 20;
 /// Files and folders of any kind.
@@ -48,41 +49,79 @@ impl Zipped {
     pub fn open(bytes: impl Into<Bytes>, zone: Zone) -> Result<Self, ZipError> {
         let bytes = bytes.into();
         if bytes.len() > MAX_ZIP_BYTES {
-            return Err(ZipError::TooLarge { limit: MAX_ZIP_BYTES });
+            return Err(ZipError::TooLarge {
+                limit: MAX_ZIP_BYTES,
+            });
         }
-        // The zip crate loads the whole directory before it tells its length, so count the directory's records first.
-        if bytes.array_windows().filter(|window| *window == b"PK\x01\x02").nth(MAX_ENTRIES).is_some() {
+        // The zip crate loads the whole directory before it tells its length, so count the
+        // directory's records first.
+        if bytes
+            .array_windows()
+            .filter(|window| *window == b"PK\x01\x02")
+            .nth(MAX_ENTRIES)
+            .is_some()
+        {
             return Err(ZipError::TooManyEntries { limit: MAX_ENTRIES });
         }
-        let damaged = |error: zip::result::ZipError| ZipError::Damaged { reason: error.to_string() };
+        let damaged = |error: zip::result::ZipError| ZipError::Damaged {
+            reason: error.to_string(),
+        };
         let archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
         let (mut members, mut unpacked) = (Vec::new(), 0);
         for index in 0..archive.len() {
             let file = archive.by_index_data(index).map_err(damaged)?;
             let name = normalize(&file.name().map_err(damaged)?);
             // PowerShell writes backslashes.
-            let parts: Vec<_> = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")).collect();
+            let parts: Vec<_> = name
+                .split(['/', '\\'])
+                .filter(|part| !matches!(*part, "" | "." | ".."))
+                .collect();
             if !is_markdown(&name) || parts.iter().any(|part| is_hidden(part)) {
                 continue;
             }
             let problem = [
-                (str::from_utf8(file.name_raw()).is_err(), NoteError::NameNotText),
+                (
+                    str::from_utf8(file.name_raw()).is_err(),
+                    NoteError::NameNotText,
+                ),
                 (file.is_symlink(), NoteError::NotAFile),
                 (file.encrypted(), NoteError::Encrypted),
-                (file.size() > MAX_FILE_BYTES as u64, NoteError::TooLarge { limit: MAX_NOTE_BYTES }),
+                (
+                    file.size() > MAX_FILE_BYTES as u64,
+                    NoteError::TooLarge {
+                        limit: MAX_NOTE_BYTES,
+                    },
+                ),
             ];
-            let problem = problem.into_iter().find_map(|(applies, problem)| applies.then_some(problem));
+            let problem = problem
+                .into_iter()
+                .find_map(|(applies, problem)| applies.then_some(problem));
             unpacked += if problem.is_none() { file.size() } else { 0 };
-            members.push(Member { path: parts.join("/"), index, problem });
+            members.push(Member {
+                path: parts.join("/"),
+                index,
+                problem,
+            });
         }
         if unpacked > MAX_UNPACKED_BYTES {
-            return Err(ZipError::UnpacksTooLarge { limit: MAX_UNPACKED_BYTES });
+            return Err(ZipError::UnpacksTooLarge {
+                limit: MAX_UNPACKED_BYTES,
+            });
         }
         members.sort_by(|a, b| a.path.split('/').cmp(b.path.split('/')));
-        let top =
-            members.first().and_then(|first| first.path.split_inclusive('/').next()).filter(|top| top.ends_with('/'));
-        let wrapper = top.filter(|top| members.iter().all(|member| member.path.starts_with(top))).map_or(0, str::len);
-        Ok(Self { archive, members: members.into_iter(), wrapper, zone })
+        let top = members
+            .first()
+            .and_then(|first| first.path.split_inclusive('/').next())
+            .filter(|top| top.ends_with('/'));
+        let wrapper = top
+            .filter(|top| members.iter().all(|member| member.path.starts_with(top)))
+            .map_or(0, str::len);
+        Ok(Self {
+            archive,
+            members: members.into_iter(),
+            wrapper,
+            zone,
+        })
     }
 
     fn read(&mut self, path: &str, index: usize) -> Result<NoteFile, NoteError> {
@@ -91,7 +130,11 @@ impl Zipped {
         let stated = file.size();
         let mut file = file.take(stated + 1);
         let note = read_note(path, &mut file, &self.zone);
-        if file.limit() == 0 { Err(unreadable("it is longer than the zip file states")) } else { note }
+        if file.limit() == 0 {
+            Err(unreadable("it is longer than the zip file states"))
+        } else {
+            note
+        }
     }
 }
 
@@ -99,7 +142,11 @@ impl Iterator for Zipped {
     type Item = Entry;
 
     fn next(&mut self) -> Option<Entry> {
-        let Member { mut path, index, problem } = self.members.next()?;
+        let Member {
+            mut path,
+            index,
+            problem,
+        } = self.members.next()?;
         path.drain(..self.wrapper);
         let note = problem.map_or_else(|| self.read(&path, index), Err);
         Some(Entry { path, note })

@@ -27,7 +27,10 @@ pub struct Seat {
 
 impl Seats {
     pub fn new(most: usize) -> Self {
-        Self { most, taken: Vec::new() }
+        Self {
+            most,
+            taken: Vec::new(),
+        }
     }
 
     /// `None` only while the pod is working for every seat.
@@ -40,7 +43,10 @@ impl Seats {
         }
         (self.taken.len() < self.most).then(|| {
             let waiting_since = Mutex::new(Some(Instant::now()));
-            let seat = Arc::new(Seat { waiting_since, vacated: CancellationToken::new() });
+            let seat = Arc::new(Seat {
+                waiting_since,
+                vacated: CancellationToken::new(),
+            });
             self.taken.push(seat.clone());
             seat
         })
@@ -48,7 +54,11 @@ impl Seats {
 
     /// Ends the connection that has waited longest for its client, if any is waiting.
     pub fn evict_slowest(&mut self) {
-        let open = self.taken.iter().enumerate().filter(|(_, seat)| !seat.vacated.is_cancelled());
+        let open = self
+            .taken
+            .iter()
+            .enumerate()
+            .filter(|(_, seat)| !seat.vacated.is_cancelled());
         let waiting = open.filter_map(|(index, seat)| Some(((*seat.waiting_since.lock())?, index)));
         if let Some((_, index)) = waiting.min() {
             self.taken.swap_remove(index).vacated.cancel();
@@ -59,7 +69,11 @@ impl Seats {
 impl Seat {
     pub fn begin_request(self: &Arc<Self>, body: Incoming) -> WatchedBody {
         *self.waiting_since.lock() = None;
-        WatchedBody { body, seat: self.clone(), began: Instant::now() }
+        WatchedBody {
+            body,
+            seat: self.clone(),
+            began: Instant::now(),
+        }
     }
 
     pub fn end_request(&self) {
@@ -67,7 +81,8 @@ impl Seat {
     }
 }
 
-/// While its next bytes are awaited, its seat counts as waiting since the request began: trickling gains nothing.
+/// While its next bytes are awaited, its seat counts as waiting since the request began: trickling
+/// gains nothing.
 pub struct WatchedBody {
     body: Incoming,
     seat: Arc<Seat>,
@@ -78,7 +93,10 @@ impl Body for WatchedBody {
     type Data = Bytes;
     type Error = hyper::Error;
 
-    fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
         let frame = Pin::new(&mut self.body).poll_frame(context);
         *self.seat.waiting_since.lock() = frame.is_pending().then_some(self.began);
         frame

@@ -13,15 +13,23 @@ const SMALL_BODY_BYTES: usize = 16 * 1024;
 /// For all larger bodies that are unfinished.
 const POOL_BYTES: usize = 64 * 1024 * 1024;
 
-static POOL: Mutex<Pool> = Mutex::new(Pool { bodies: BTreeMap::new(), bytes: 0, opened: 0 });
+static POOL: Mutex<Pool> = Mutex::new(Pool {
+    bodies: BTreeMap::new(),
+    bytes: 0,
+    opened: 0,
+});
 
 pub type UploadRefusal = (StatusCode, &'static str);
 
 const TOO_LARGE: UploadRefusal = (StatusCode::PAYLOAD_TOO_LARGE, "the body is too large");
 const TOO_SLOW: UploadRefusal = (StatusCode::REQUEST_TIMEOUT, "the body came too slowly");
-const EVICTED: UploadRefusal = (StatusCode::SERVICE_UNAVAILABLE, "too many large requests at once");
+const EVICTED: UploadRefusal = (
+    StatusCode::SERVICE_UNAVAILABLE,
+    "too many large requests at once",
+);
 
-/// A request's whole body. It no longer counts against the pool, so check it and drop it before any long wait.
+/// A request's whole body. It no longer counts against the pool, so check it and drop it before any
+/// long wait.
 pub struct Upload(Vec<u8>);
 
 impl Upload {
@@ -38,12 +46,16 @@ impl Upload {
                 match length {
                     _ if length > limit => return Err(TOO_LARGE),
                     ..=SMALL_BODY_BYTES => small.extend_from_slice(&chunk),
-                    _ => large.get_or_insert_with(|| Pooled::open(std::mem::take(&mut small))).extend(&chunk)?,
+                    _ => large
+                        .get_or_insert_with(|| Pooled::open(std::mem::take(&mut small)))
+                        .extend(&chunk)?,
                 }
             }
             large.map_or(Ok(small), Pooled::finish).map(Self)
         };
-        tokio::time::timeout(BODY_TIMEOUT, read).await.unwrap_or(Err(TOO_SLOW))
+        tokio::time::timeout(BODY_TIMEOUT, read)
+            .await
+            .unwrap_or(Err(TOO_SLOW))
     }
 }
 
@@ -65,7 +77,9 @@ struct Pool {
 
 impl Pool {
     fn remove(&mut self, key: u64) -> Option<Vec<u8>> {
-        self.bodies.remove(&key).inspect(|body| self.bytes -= body.len())
+        self.bodies
+            .remove(&key)
+            .inspect(|body| self.bytes -= body.len())
     }
 }
 
@@ -85,7 +99,10 @@ impl Pooled {
     /// Makes room by evicting the oldest bodies.
     fn extend(&self, chunk: &[u8]) -> Result<(), UploadRefusal> {
         let mut pool = POOL.lock();
-        pool.bodies.get_mut(&self.0).ok_or(EVICTED)?.extend_from_slice(chunk);
+        pool.bodies
+            .get_mut(&self.0)
+            .ok_or(EVICTED)?
+            .extend_from_slice(chunk);
         pool.bytes += chunk.len();
         while pool.bytes > POOL_BYTES
             && let Some(&oldest) = pool.bodies.keys().next()

@@ -1,7 +1,7 @@
 //! Whether Slack counts sockets that no pod holds.
 //!
-//! Slack spreads requests over all of an app's sockets. So a forgotten process with the same app token, or a dead
-//! connection that Slack has yet to notice, takes its share of everyone's clicks.
+//! Slack spreads requests over all of an app's sockets. So a forgotten process with the same app
+//! token, or a dead connection that Slack has yet to notice, takes its share of everyone's clicks.
 
 use std::time::Duration;
 
@@ -35,17 +35,26 @@ pub(super) async fn count(ctx: &Ctx, change: i64) -> Option<i64> {
         *held,
         GONE_AFTER
     );
-    tokio::time::timeout(LONGEST_WAIT, ctx.db.value(record)).await.ok()?.ok()
+    tokio::time::timeout(LONGEST_WAIT, ctx.db.value(record))
+        .await
+        .ok()?
+        .ok()
 }
 
-/// Sets what Slack counted in its `hello` against what the pods held before and after it, since sockets come and go
-/// meanwhile. Returns whether some are strays.
+/// Sets what Slack counted in its `hello` against what the pods held before and after it, since
+/// sockets come and go meanwhile. Returns whether some are strays.
 pub(super) async fn compare(ctx: &Ctx, counted: i64, held_before: Option<i64>) -> bool {
-    let Some(held) = count(ctx, 0).await.max(held_before) else { return false };
+    let Some(held) = count(ctx, 0).await.max(held_before) else {
+        return false;
+    };
     let strays = (counted - held).max(0);
     metrics::gauge!("tilbot_socket_strays").set(strays as f64);
     if strays > 0 {
-        tracing::warn!(counted, held, "Slack counts more sockets than the pods hold, and sends requests to them all");
+        tracing::warn!(
+            counted,
+            held,
+            "Slack counts more sockets than the pods hold, and sends requests to them all"
+        );
     }
     strays > 0
 }

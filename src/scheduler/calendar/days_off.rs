@@ -16,9 +16,11 @@ use chrono::{Datelike, NaiveDate, Weekday};
     strum::EnumString,
     strum::IntoStaticStr,
     strum::Display,
+    sea_orm::DeriveValueType,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[sea_orm(value_type = "String")]
 pub enum OnDaysOff {
     Run,
     Skip,
@@ -40,9 +42,15 @@ impl DaysOff {
     }
 
     /// Each listed day whose next working day is `today` or later, with that working day, in order.
-    pub(super) fn moves_from(&self, today: NaiveDate) -> impl Iterator<Item = (NaiveDate, NaiveDate)> {
+    pub(super) fn moves_from(
+        &self,
+        today: NaiveDate,
+    ) -> impl Iterator<Item = (NaiveDate, NaiveDate)> {
         let earlier_days = std::iter::successors(today.pred_opt(), NaiveDate::pred_opt);
-        let first = earlier_days.take_while(|day| !self.is_working_day(*day)).last().unwrap_or(today);
+        let first = earlier_days
+            .take_while(|day| !self.is_working_day(*day))
+            .last()
+            .unwrap_or(today);
         self.0.range(first..).scan(NaiveDate::MIN, |target, &day| {
             if *target < day {
                 *target = day.iter_days().find(|later| self.is_working_day(*later))?;

@@ -24,7 +24,9 @@ pub enum Days {
     Nth(Week, Weekday),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr, strum::VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr, strum::VariantArray,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Week {
     First,
@@ -34,8 +36,13 @@ pub enum Week {
     Last,
 }
 
-const WEEKDAYS: WeekdaySet =
-    WeekdaySet::from_array([Weekday::Mon, Weekday::Tue, Weekday::Wed, Weekday::Thu, Weekday::Fri]);
+const WEEKDAYS: WeekdaySet = WeekdaySet::from_array([
+    Weekday::Mon,
+    Weekday::Tue,
+    Weekday::Wed,
+    Weekday::Thu,
+    Weekday::Fri,
+]);
 
 impl Week {
     fn suffix(self) -> &'static str {
@@ -57,9 +64,18 @@ impl Plain {
             Days::Every => "* * *".into(),
             Days::Weekdays => "* * MON-FRI".into(),
             Days::Chosen(set) if set.is_empty() => {
-                return Err(CronError::Field { field: super::CronField::DayOfWeek, value: String::new() });
+                return Err(CronError::Field {
+                    field: super::CronField::DayOfWeek,
+                    value: String::new(),
+                });
             }
-            Days::Chosen(set) => format!("* * {}", set.iter(Weekday::Mon).map(name).collect::<Vec<_>>().join(",")),
+            Days::Chosen(set) => format!(
+                "* * {}",
+                set.iter(Weekday::Mon)
+                    .map(name)
+                    .collect::<Vec<_>>()
+                    .join(",")
+            ),
             Days::OfMonth(day) => format!("{day} * *"),
             Days::LastOfMonth => "L * *".into(),
             Days::Nth(week, weekday) => format!("* * {}{}", name(weekday), week.suffix()),
@@ -70,9 +86,11 @@ impl Plain {
     /// The plain choice that fires exactly when `cron` does, if there is one.
     pub fn from_cron(cron: &Cron) -> Option<Self> {
         let pattern = &cron.rule.pattern;
-        let (&[0], &[minute], &[hour]) =
-            (&pattern.seconds.values()[..], &pattern.minutes.values()[..], &pattern.hours.values()[..])
-        else {
+        let (&[0], &[minute], &[hour]) = (
+            &pattern.seconds.values()[..],
+            &pattern.minutes.values()[..],
+            &pattern.hours.values()[..],
+        ) else {
             return None;
         };
         if pattern.months.values().len() != 12 || cron.is_interval {
@@ -82,7 +100,13 @@ impl Plain {
         let fields: Vec<_> = pattern.as_str().split_whitespace().collect();
         let days = match fields[..] {
             [.., "*" | "?", _, _] if !pattern.days_of_week.has_modifiers() => {
-                match pattern.days_of_week.values().into_iter().map(weekday).collect() {
+                match pattern
+                    .days_of_week
+                    .values()
+                    .into_iter()
+                    .map(weekday)
+                    .collect()
+                {
                     WeekdaySet::ALL => Days::Every,
                     WEEKDAYS => Days::Weekdays,
                     chosen => Days::Chosen(chosen),
@@ -91,14 +115,18 @@ impl Plain {
             [.., "*" | "?", _, nth] => {
                 let (day, suffix) = nth.split_at_checked(1)?;
                 let mut weeks = <Week as strum::VariantArray>::VARIANTS.iter().copied();
-                let week = weeks.find(|week| week.suffix() == if suffix == "L" { "#L" } else { suffix })?;
+                let week = weeks
+                    .find(|week| week.suffix() == if suffix == "L" { "#L" } else { suffix })?;
                 Days::Nth(week, weekday(day.parse().ok()?))
             }
             [.., "L", _, "*" | "?"] => Days::LastOfMonth,
             [.., day, _, "*" | "?"] => Days::OfMonth(day.parse().ok()?),
             _ => return None,
         };
-        Some(Self { days, time: NaiveTime::from_hms_opt(hour.into(), minute.into(), 0)? })
+        Some(Self {
+            days,
+            time: NaiveTime::from_hms_opt(hour.into(), minute.into(), 0)?,
+        })
     }
 }
 
@@ -114,18 +142,29 @@ mod tests {
     use super::*;
 
     fn at_nine_thirty(days: Days) -> Plain {
-        Plain { days, time: NaiveTime::from_hms_opt(9, 30, 0).unwrap() }
+        Plain {
+            days,
+            time: NaiveTime::from_hms_opt(9, 30, 0).unwrap(),
+        }
     }
 
     #[test]
     fn every_choice_comes_back_from_its_expression() {
         let week = || WeekdaySet::ALL.iter(Weekday::Mon);
-        let sets = (1..127).map(|bits| week().filter(|day| bits >> day.num_days_from_monday() & 1 == 1).collect());
+        let sets = (1..127).map(|bits| {
+            week()
+                .filter(|day| bits >> day.num_days_from_monday() & 1 == 1)
+                .collect()
+        });
         let choices = [Days::Every, Days::Weekdays, Days::LastOfMonth]
             .into_iter()
             .chain(sets.filter(|set| *set != WEEKDAYS).map(Days::Chosen))
             .chain((1..=31).map(Days::OfMonth))
-            .chain(Week::VARIANTS.iter().flat_map(|nth| week().map(|day| Days::Nth(*nth, day))));
+            .chain(
+                Week::VARIANTS
+                    .iter()
+                    .flat_map(|nth| week().map(|day| Days::Nth(*nth, day))),
+            );
         for plain in choices.map(at_nine_thirty) {
             assert_eq!(Plain::from_cron(&plain.to_cron().unwrap()), Some(plain));
         }
@@ -151,17 +190,34 @@ mod tests {
 
     #[test]
     fn an_expression_that_says_more_is_not_plain() {
-        for expression in
-            ["*/5 9 * * *", "5 30 9 * * *", "30 9 1 * 1", "30 9 * 2 *", "30 9 1,15 * *", "30 9 15W * *", "30 9 * * 1#5"]
-        {
-            assert_eq!(Plain::from_cron(&Cron::stored(expression).unwrap()), None, "{expression}");
+        for expression in [
+            "*/5 9 * * *",
+            "5 30 9 * * *",
+            "30 9 1 * 1",
+            "30 9 * 2 *",
+            "30 9 1,15 * *",
+            "30 9 15W * *",
+            "30 9 * * 1#5",
+        ] {
+            assert_eq!(
+                Plain::from_cron(&Cron::stored(expression).unwrap()),
+                None,
+                "{expression}"
+            );
         }
     }
 
     #[test]
     fn a_choice_of_no_day_is_refused() {
-        for days in [Days::Chosen(WeekdaySet::EMPTY), Days::OfMonth(0), Days::OfMonth(32)] {
-            assert!(matches!(at_nine_thirty(days).to_cron(), Err(CronError::Field { .. })), "{days:?}");
+        for days in [
+            Days::Chosen(WeekdaySet::EMPTY),
+            Days::OfMonth(0),
+            Days::OfMonth(32),
+        ] {
+            assert!(
+                matches!(at_nine_thirty(days).to_cron(), Err(CronError::Field { .. })),
+                "{days:?}"
+            );
         }
     }
 }

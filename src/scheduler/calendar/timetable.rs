@@ -1,6 +1,7 @@
 //! Recognising an occurrence after a schedule's times, zone or days off have changed.
 //!
-//! An occurrence is known by its *origin*: the time that the expression gives it, whatever a day off makes of it.
+//! An occurrence is known by its *origin*: the time that the expression gives it, whatever a day
+//! off makes of it.
 
 use std::iter::successors;
 
@@ -22,19 +23,26 @@ pub struct Timetable<'a> {
 impl Timetable<'_> {
     /// Every time later than `after` at which it fires.
     pub fn firings(&self, after: Time) -> impl Iterator<Item = Time> {
-        successors(Some(after), |last| self.calendar.next_after(*last, self.days_off)).skip(1)
+        successors(Some(after), |last| {
+            self.calendar.next_after(*last, self.days_off)
+        })
+        .skip(1)
     }
 
-    /// The first firing later than `after` that does not repeat the origin `served`, or an earlier one of that day.
+    /// The first firing later than `after` that does not repeat the origin `served`, or an earlier
+    /// one of that day.
     pub fn next_unserved(&self, after: Time, served: Option<Time>) -> Option<Time> {
-        let Some(served) = served else { return self.firings(after).next() };
+        let Some(served) = served else {
+            return self.firings(after).next();
+        };
         let next = self.firings(after.max(served)).next()?;
         let origin = self.origin(next);
         if origin > served || self.date(origin) != self.date(served) {
             return Some(next);
         }
         // The day was declared off after it had run, so what has run is not moved.
-        self.firings(next.max(self.on(self.date(next), served))).next()
+        self.firings(next.max(self.on(self.date(next), served)))
+            .next()
     }
 
     /// The origin of what fires at `time`; the latest, if several go as one.
@@ -50,27 +58,38 @@ impl Timetable<'_> {
             OnDaysOff::Run => Some(origin),
             OnDaysOff::Skip => None,
             OnDaysOff::Move => {
-                let working_day = day.iter_days().find(|later| self.days_off.is_working_day(*later))?;
+                let working_day = day
+                    .iter_days()
+                    .find(|later| self.days_off.is_working_day(*later))?;
                 Some(self.on(working_day, origin)).filter(|moved| self.origin(*moved) == origin)
             }
         }
     }
 
-    /// The origin here that takes the place of `origin` in `old`: on the same date, and at the same place among that
-    /// day's times. One-offs and rhythms have none once they are retimed.
+    /// The origin here that takes the place of `origin` in `old`: on the same date, and at the same
+    /// place among that day's times. One-offs and rhythms have none once they are retimed.
     pub fn counterpart(&self, old: &Self, origin: Time) -> Option<Time> {
-        let zone_matters = old.calendar.zone != self.calendar.zone && matches!(self.calendar.timing, Timing::Cron(_));
+        let zone_matters = old.calendar.zone != self.calendar.zone
+            && matches!(self.calendar.timing, Timing::Cron(_));
         if old.calendar.timing == self.calendar.timing && !zone_matters {
             return Some(origin);
         }
         let day = old.date(origin);
         let (before, after) = (old.times_of(day)?, self.times_of(day)?);
-        let is_kept = |time: &Time| after.iter().copied().find(|new| self.clock(*new) == old.clock(*time));
+        let is_kept = |time: &Time| {
+            after
+                .iter()
+                .copied()
+                .find(|new| self.clock(*new) == old.clock(*time))
+        };
         if before.len() != after.len() && before.iter().any(|time| is_kept(time).is_some()) {
             // Times were added or dropped, and the others stay who they are.
             return is_kept(&origin);
         }
-        after.get(before.partition_point(|time| *time < origin)).or(after.last()).copied()
+        after
+            .get(before.partition_point(|time| *time < origin))
+            .or(after.last())
+            .copied()
     }
 
     /// Whether the timing gives `time`, days off aside.
@@ -81,12 +100,15 @@ impl Timetable<'_> {
     /// Latest first: the regular occurrence at `time`, then those that days off have moved there.
     fn origins(&self, time: Time) -> impl Iterator<Item = Time> {
         let day = self.date(time);
-        let takes_moves = self.calendar.on_days_off == OnDaysOff::Move && self.days_off.is_working_day(day);
+        let takes_moves =
+            self.calendar.on_days_off == OnDaysOff::Move && self.days_off.is_working_day(day);
         let moved = successors(day.pred_opt(), NaiveDate::pred_opt)
             .take_while(move |earlier| takes_moves && !self.days_off.is_working_day(*earlier))
             .filter(|earlier| self.days_off.contains(*earlier))
             .map(move |earlier| self.on(earlier, time));
-        std::iter::once(time).chain(moved).filter(|origin| self.is_origin(*origin))
+        std::iter::once(time)
+            .chain(moved)
+            .filter(|origin| self.is_origin(*origin))
     }
 
     /// A day's origins, unless it is a one-off or a rhythm.
@@ -96,12 +118,18 @@ impl Timetable<'_> {
         }
         let eve = self.calendar.zone.start_of(day) - SECOND;
         let origins = successors(Some(eve), |last| self.origin_after(*last)).skip(1);
-        let times: Vec<Time> = origins.take(RHYTHM).take_while(|time| self.date(*time) == day).collect();
+        let times: Vec<Time> = origins
+            .take(RHYTHM)
+            .take_while(|time| self.date(*time) == day)
+            .collect();
         (times.len() < RHYTHM).then_some(times)
     }
 
     fn origin_after(&self, after: Time) -> Option<Time> {
-        self.calendar.first_of_each_day(after).next().map(|(time, _)| time)
+        self.calendar
+            .first_of_each_day(after)
+            .next()
+            .map(|(time, _)| time)
     }
 
     fn date(&self, time: Time) -> NaiveDate {

@@ -1,7 +1,7 @@
 //! Where a schedule goes on from when its times, its zone or the days off change.
 //!
-//! An occurrence that has run does not run again at its new time. One whose new time has passed is *carried*: it runs
-//! at the time that it had. Skip next follows its occurrence.
+//! An occurrence that has run does not run again at its new time. One whose new time has passed is
+//! *carried*: it runs at the time that it had. Skip next follows its occurrence.
 
 use std::collections::HashMap;
 
@@ -68,12 +68,24 @@ impl Progress {
             condition,
             Status::Missed
         );
-        Ok(db.all::<Self>(query).await?.into_iter().map(|progress| (progress.schedule, progress)).collect())
+        Ok(db
+            .all::<Self>(query)
+            .await?
+            .into_iter()
+            .map(|progress| (progress.schedule, progress))
+            .collect())
     }
 
     pub fn store<'a>(all: impl IntoIterator<Item = &'a Self>) -> Sql {
         let row = |it: &Self| {
-            sql!("($1, $2, $3, $4, $5)", it.schedule, it.served_at, it.served_for, it.carried_at, it.carried_for)
+            sql!(
+                "($1, $2, $3, $4, $5)",
+                it.schedule,
+                it.served_at,
+                it.served_for,
+                it.carried_at,
+                it.carried_for
+            )
         };
         sql!(
             "INSERT INTO retimings (schedule, served_at, served_for, carried_at, carried_for)
@@ -86,23 +98,33 @@ impl Progress {
 
     /// Takes in occurrences that are about to be recorded.
     pub fn count(&mut self, occurrences: &[(Time, Status)]) {
-        let served = occurrences.iter().filter(|(_, status)| *status != Status::Missed);
+        let served = occurrences
+            .iter()
+            .filter(|(_, status)| *status != Status::Missed);
         self.last_run = self.last_run.max(served.map(|(time, _)| *time).max());
     }
 
     /// When it fires next, unless it is paused.
     pub fn next_after(&self, after: Time, timetable: &Timetable<'_>) -> Option<Time> {
-        let carried = self.carried_at.filter(|time| *time > after && Some(*time) > self.last_run);
+        let carried = self
+            .carried_at
+            .filter(|time| *time > after && Some(*time) > self.last_run);
         carried.or_else(|| timetable.next_unserved(after, self.served(timetable)))
     }
 
     /// The origin of the last run.
     fn served(&self, timetable: &Timetable<'_>) -> Option<Time> {
-        if self.last_run == self.served_at { self.served_for } else { Some(self.origin(self.last_run?, timetable)) }
+        if self.last_run == self.served_at {
+            self.served_for
+        } else {
+            Some(self.origin(self.last_run?, timetable))
+        }
     }
 
     fn origin(&self, firing: Time, timetable: &Timetable<'_>) -> Time {
-        self.carried_for.filter(|_| self.carried_at == Some(firing)).unwrap_or_else(|| timetable.origin(firing))
+        self.carried_for
+            .filter(|_| self.carried_at == Some(firing))
+            .unwrap_or_else(|| timetable.origin(firing))
     }
 }
 
@@ -129,7 +151,10 @@ pub struct Retimed {
 
 impl Retimed {
     pub(super) fn missed(&self) -> impl Iterator<Item = (Time, Status)> {
-        self.notices.iter().filter(|notice| notice.effect == Effect::Missed).map(|notice| (notice.time, Status::Missed))
+        self.notices
+            .iter()
+            .filter(|notice| notice.effect == Effect::Missed)
+            .map(|notice| (notice.time, Status::Missed))
     }
 }
 
@@ -155,14 +180,29 @@ impl Retiming<'_> {
             carried_for: carried.map(|carried| carried.origin),
             ..*self.progress
         };
-        let next_at = progress.next_after(start, &self.new).filter(|_| !self.schedule.paused);
+        let next_at = progress
+            .next_after(start, &self.new)
+            .filter(|_| !self.schedule.paused);
 
         let mut effects = Vec::new();
-        if next_at.is_some() && self.old.as_ref().is_some_and(|old| old.calendar != self.new.calendar) {
-            let repeats = self.new.firings(start).take(MOST_PASSED_OVER).take_while(|time| Some(*time) < regular);
+        if next_at.is_some()
+            && self
+                .old
+                .as_ref()
+                .is_some_and(|old| old.calendar != self.new.calendar)
+        {
+            let repeats = self
+                .new
+                .firings(start)
+                .take(MOST_PASSED_OVER)
+                .take_while(|time| Some(*time) < regular);
             effects.extend(repeats.map(|time| (Effect::NotRepeated, time)));
             if let Some(carried) = carried {
-                let passed = self.new.firings(carried.due).take(MOST_PASSED_OVER).take_while(|time| *time <= self.now);
+                let passed = self
+                    .new
+                    .firings(carried.due)
+                    .take(MOST_PASSED_OVER)
+                    .take_while(|time| *time <= self.now);
                 effects.push((Effect::Carried, carried.at));
                 effects.extend(passed.map(|time| (Effect::Missed, time)));
             }
@@ -173,15 +213,35 @@ impl Retiming<'_> {
             let moved = skip_at.map(|time| (Effect::SkipMoved, time));
             effects.extend(moved.or(skipped.map(|time| (Effect::SkipDropped, time))));
         }
-        let notices = effects.into_iter().map(|(effect, time)| self.notice(effect, time)).collect();
-        Retimed { next_at, skip_at, notices, paused_until, progress }
+        let notices = effects
+            .into_iter()
+            .map(|(effect, time)| self.notice(effect, time))
+            .collect();
+        Retimed {
+            next_at,
+            skip_at,
+            notices,
+            paused_until,
+            progress,
+        }
     }
 
     /// A pause ends at the same time of day in the new zone.
     fn paused_until(&self) -> Option<Time> {
-        let until = self.schedule.paused_until.filter(|until| *until > self.now)?;
-        let moved = self.old.as_ref().filter(|old| old.calendar.zone != self.new.calendar.zone);
-        Some(moved.map_or(until, |old| self.new.calendar.zone.at(old.calendar.zone.local(until).naive_local())))
+        let until = self
+            .schedule
+            .paused_until
+            .filter(|until| *until > self.now)?;
+        let moved = self
+            .old
+            .as_ref()
+            .filter(|old| old.calendar.zone != self.new.calendar.zone);
+        Some(moved.map_or(until, |old| {
+            self.new
+                .calendar
+                .zone
+                .at(old.calendar.zone.local(until).naive_local())
+        }))
     }
 
     fn start(&self, paused_until: Option<Time>) -> Time {
@@ -191,23 +251,39 @@ impl Retiming<'_> {
     /// The new origin that the last run stands for.
     fn served(&self) -> Option<Time> {
         let old = self.old.as_ref().filter(|_| !self.from_now)?;
-        self.new.counterpart(old, self.progress.served(old)?).or(self.progress.last_run)
+        self.new
+            .counterpart(old, self.progress.served(old)?)
+            .or(self.progress.last_run)
     }
 
     fn carried(&self, served: Option<Time>, regular: Option<Time>) -> Option<Carried> {
         let old = self.old.as_ref().filter(|_| !self.from_now)?;
-        let awaited = self.progress.next_after(self.start(self.schedule.paused_until), old)?;
-        let origin = self.new.counterpart(old, self.progress.origin(awaited, old))?;
-        let due = self.new.firing_of(origin).filter(|due| *due <= self.now && Some(origin) > served)?;
+        let awaited = self
+            .progress
+            .next_after(self.start(self.schedule.paused_until), old)?;
+        let origin = self
+            .new
+            .counterpart(old, self.progress.origin(awaited, old))?;
+        let due = self
+            .new
+            .firing_of(origin)
+            .filter(|due| *due <= self.now && Some(origin) > served)?;
         // It must go before the next one, since a schedule only counts forwards.
         let is_in_order = regular.is_none_or(|regular| awaited < regular);
-        let at = if is_in_order { awaited } else { self.now + TimeDelta::milliseconds(1) };
+        let at = if is_in_order {
+            awaited
+        } else {
+            self.now + TimeDelta::milliseconds(1)
+        };
         Some(Carried { origin, due, at })
     }
 
     /// While a day off keeps the occurrence from firing, the skip waits at its origin.
     fn follow_skip(&self, time: Time, carried: Option<Carried>) -> Option<Time> {
-        let counterpart = self.old.as_ref().and_then(|old| self.new.counterpart(old, self.progress.origin(time, old)));
+        let counterpart = self
+            .old
+            .as_ref()
+            .and_then(|old| self.new.counterpart(old, self.progress.origin(time, old)));
         let origin = counterpart.or(self.new.is_origin(time).then_some(time))?;
         match carried {
             Some(carried) if carried.origin == origin => Some(carried.at),
@@ -216,6 +292,11 @@ impl Retiming<'_> {
     }
 
     fn notice(&self, effect: Effect, time: Time) -> Notice {
-        Notice { schedule: self.schedule.name.clone(), zone: self.new.calendar.zone.clone(), effect, time }
+        Notice {
+            schedule: self.schedule.name.clone(),
+            zone: self.new.calendar.zone.clone(),
+            effect,
+            time,
+        }
     }
 }

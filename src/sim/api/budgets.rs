@@ -26,7 +26,12 @@ pub(in crate::sim) struct Budgets(HashMap<(String, Option<Slot>), DateTime<Utc>>
 
 impl Budgets {
     /// Spends one call, or returns the seconds to wait.
-    pub fn spend(&mut self, method: &str, channel: Option<Slot>, now: DateTime<Utc>) -> Option<u64> {
+    pub fn spend(
+        &mut self,
+        method: &str,
+        channel: Option<Slot>,
+        now: DateTime<Utc>,
+    ) -> Option<u64> {
         let rate = per_minute(method)?;
         let mut budgets = vec![(None, TimeDelta::minutes(1) / rate, rate)];
         if method == "chat.postMessage" && channel.is_some() {

@@ -19,7 +19,10 @@ use crate::sim::{
     workspace::State,
 };
 
-pub(super) trait Effect: FnOnce(&mut State, &Value) -> Result<Response, Denial> + Send + 'static {}
+pub(super) trait Effect:
+    FnOnce(&mut State, &Value) -> Result<Response, Denial> + Send + 'static
+{
+}
 impl<F: FnOnce(&mut State, &Value) -> Result<Response, Denial> + Send + 'static> Effect for F {}
 
 struct Incoming {
@@ -29,25 +32,48 @@ struct Incoming {
     fault: Option<Fault>,
 }
 
-pub(super) async fn serve(slack: LocalSlack, method: String, args: Value, effect: impl Effect) -> Response {
+pub(super) async fn serve(
+    slack: LocalSlack,
+    method: String,
+    args: Value,
+    effect: impl Effect,
+) -> Response {
     let interference = {
         let mut state = slack.lock();
-        let target = args.str(if args.has("channel") { "channel" } else { "channel_id" });
-        let slot = state.slots.get(target).or_else(|| state.dms.get(target)).copied();
+        let target = args.str(if args.has("channel") {
+            "channel"
+        } else {
+            "channel_id"
+        });
+        let slot = state
+            .slots
+            .get(target)
+            .or_else(|| state.dms.get(target))
+            .copied();
         state.faults.pick(&method, slot, &args).or_else(|| {
             let now = state.clock.now();
-            let wait = state.config.rate_limits.then(|| state.budgets.spend(&method, slot, now))??;
+            let wait = state
+                .config
+                .rate_limits
+                .then(|| state.budgets.spend(&method, slot, now))??;
             Some(Interference::Fault(Fault::Fail(Failure::RateLimited(wait))))
         })
     };
-    let call = Incoming { slack, method, args: Arc::new(args), fault: None };
+    let call = Incoming {
+        slack,
+        method,
+        args: Arc::new(args),
+        fault: None,
+    };
     // In a task of its own, a delayed call still takes effect after its caller has hung up.
     let delayed = match interference {
         None => return call.perform(effect),
         Some(Interference::Fault(fault)) => tokio::spawn(call.suffer(fault, effect)),
         Some(Interference::Hold(hold)) => tokio::spawn(call.wait_at(hold, effect)),
     };
-    delayed.await.unwrap_or_else(|_| failed(&Failure::Disconnect))
+    delayed
+        .await
+        .unwrap_or_else(|_| failed(&Failure::Disconnect))
 }
 
 impl Incoming {
@@ -66,7 +92,11 @@ impl Incoming {
         }
         state.log.calls.push(Call {
             method: self.method.clone(),
-            args: if state.config.log_arguments { self.args.clone() } else { Arc::default() },
+            args: if state.config.log_arguments {
+                self.args.clone()
+            } else {
+                Arc::default()
+            },
             error: denial.map(|denial| denial.code.clone()),
             fault: self.fault.clone(),
             time: state.clock.now(),
@@ -82,12 +112,17 @@ impl Incoming {
         }));
         // Only the Web API proper reports errors with a 200.
         let status = match (self.method.as_str(), denial.code.as_str()) {
-            ("response_url", "used_url" | "expired_url") | ("download" | "upload", "file_not_found") => 404,
+            ("response_url", "used_url" | "expired_url")
+            | ("download" | "upload", "file_not_found") => 404,
             ("download", _) => 403,
             ("response_url" | "upload", _) => 400,
             _ => 200,
         };
-        (StatusCode::from_u16(status).unwrap_or_default(), axum::Json(body)).into_response()
+        (
+            StatusCode::from_u16(status).unwrap_or_default(),
+            axum::Json(body),
+        )
+            .into_response()
     }
 
     async fn suffer(mut self, fault: Fault, effect: impl Effect) -> Response {
@@ -123,13 +158,22 @@ impl Incoming {
     }
 
     async fn wait_at(self, hold: Hold, effect: impl Effect) -> Response {
-        let Hold { before_effect, arrived, released, finished: _finished } = hold;
+        let Hold {
+            before_effect,
+            arrived,
+            released,
+            finished: _finished,
+        } = hold;
         let wait = async {
             let _ = arrived.send(self.args.clone());
             released.await.is_ok()
         };
         if before_effect {
-            if wait.await { self.perform(effect) } else { self.fail(&Failure::Disconnect) }
+            if wait.await {
+                self.perform(effect)
+            } else {
+                self.fail(&Failure::Disconnect)
+            }
         } else {
             let response = self.perform(effect);
             wait.await;
@@ -143,14 +187,19 @@ fn failed(failure: &Failure) -> Response {
     match failure {
         // A body that fails makes the server close the connection.
         Failure::Disconnect => {
-            let broken = futures::stream::iter([Err::<Bytes, _>(io::Error::other("injected disconnect"))]);
+            let broken =
+                futures::stream::iter([Err::<Bytes, _>(io::Error::other("injected disconnect"))]);
             Body::from_stream(broken).into_response()
         }
-        Failure::Status(status) => StatusCode::from_u16(*status).unwrap_or(StatusCode::BAD_GATEWAY).into_response(),
+        Failure::Status(status) => StatusCode::from_u16(*status)
+            .unwrap_or(StatusCode::BAD_GATEWAY)
+            .into_response(),
         Failure::Error(code) => error(*code).into_response(),
-        Failure::RateLimited(seconds) => {
-            (StatusCode::TOO_MANY_REQUESTS, [(header::RETRY_AFTER, seconds.to_string())], error("ratelimited"))
-                .into_response()
-        }
+        Failure::RateLimited(seconds) => (
+            StatusCode::TOO_MANY_REQUESTS,
+            [(header::RETRY_AFTER, seconds.to_string())],
+            error("ratelimited"),
+        )
+            .into_response(),
     }
 }

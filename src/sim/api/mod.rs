@@ -91,10 +91,13 @@ async fn web_api(
     body: Bytes,
 ) -> Response {
     let method = method(&name);
-    let is_json =
-        headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
+    let is_json = headers
+        .get(header::CONTENT_TYPE)
+        .is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
     let from_body = match (is_json, method) {
-        (true, Some((Body::JsonOrForm, ..))) if !body.is_empty() => serde_json::from_slice(&body).ok(),
+        (true, Some((Body::JsonOrForm, ..))) if !body.is_empty() => {
+            serde_json::from_slice(&body).ok()
+        }
         (true, _) => Some(json!({})),
         (false, _) => Some(form(&body)),
     };
@@ -103,21 +106,35 @@ async fn web_api(
     let token = bearer(&headers);
     let for_sockets = name == "apps.connections.open";
     let effect = move |state: &mut State, args: &Value| {
-        let (_, required, handler) = method.ok_or_else(|| Denial::mistake("unknown_method", "no such method"))?;
+        let (_, required, handler) =
+            method.ok_or_else(|| Denial::mistake("unknown_method", "no such method"))?;
         let answer = if for_sockets {
             handler(state, &json!({"token": token}))
         } else {
             authenticate(state, &token)?;
             if !readable {
-                return Err(Denial::mistake("invalid_json", "the body is not a JSON object"));
+                return Err(Denial::mistake(
+                    "invalid_json",
+                    "the body is not a JSON object",
+                ));
             }
             if let Some(missing) = required.iter().find(|key| !args.has(key)) {
-                return Err(Denial::mistake("invalid_arguments", format!("missing required field: {missing}")));
+                return Err(Denial::mistake(
+                    "invalid_arguments",
+                    format!("missing required field: {missing}"),
+                ));
             }
             handler(state, args)
         };
-        let date = state.clock.now().format("%a, %d %b %Y %H:%M:%S GMT").to_string();
-        let headers = [("x-oauth-scopes", state.config.scopes.join(",")), ("date", date)];
+        let date = state
+            .clock
+            .now()
+            .format("%a, %d %b %Y %H:%M:%S GMT")
+            .to_string();
+        let headers = [
+            ("x-oauth-scopes", state.config.scopes.join(",")),
+            ("date", date),
+        ];
         Ok((headers, axum::Json(json!({"ok": true}).with(answer?))).into_response())
     };
     call::serve(slack, name, args, effect).await
@@ -127,15 +144,22 @@ async fn web_api(
 fn form(encoded: &[u8]) -> Value {
     let field = |(key, value): (std::borrow::Cow<str>, std::borrow::Cow<str>)| {
         let structured = matches!(&*key, "blocks" | "view" | "metadata" | "files");
-        let parsed = structured.then(|| serde_json::from_str(&value).ok()).flatten();
+        let parsed = structured
+            .then(|| serde_json::from_str(&value).ok())
+            .flatten();
         (key.into_owned(), parsed.unwrap_or_else(|| value.into()))
     };
     Value::Object(url::form_urlencoded::parse(encoded).map(field).collect())
 }
 
 fn bearer(headers: &HeaderMap) -> String {
-    let value = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-    value.and_then(|value| value.strip_prefix("Bearer ")).unwrap_or_default().to_owned()
+    let value = headers
+        .get(header::AUTHORIZATION)
+        .and_then(|value| value.to_str().ok());
+    value
+        .and_then(|value| value.strip_prefix("Bearer "))
+        .unwrap_or_default()
+        .to_owned()
 }
 
 fn authenticate(state: &State, token: &str) -> Result<(), Denial> {

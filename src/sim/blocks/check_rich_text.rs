@@ -15,15 +15,28 @@ pub(super) fn rich_text(block: &Value) -> Checked {
         "rich_text_quote" => only(part, "elements border").and(inlines(part)),
         "rich_text_preformatted" => {
             only(part, "elements border language").and(inlines(part))?;
-            let plain = part.list("elements").iter().all(|inline| matches!(inline.kind(), "text" | "link"));
+            let plain = part
+                .list("elements")
+                .iter()
+                .all(|inline| matches!(inline.kind(), "text" | "link"));
             ensure(plain, "preformatted text holds only text and links")
         }
         "rich_text_list" => {
             only(part, "elements style indent offset border")?;
-            ensure(matches!(part.str("style"), "bullet" | "ordered"), "style must be bullet or ordered")?;
-            ensure(part.number("indent").unwrap_or(0) <= 8, "indent is 8 at most")?;
+            ensure(
+                matches!(part.str("style"), "bullet" | "ordered"),
+                "style must be bullet or ordered",
+            )?;
+            ensure(
+                part.number("indent").unwrap_or(0) <= 8,
+                "indent is 8 at most",
+            )?;
             each(part, "elements", UNLIMITED, |item| {
-                ensure(item.kind() == "rich_text_section", "a list holds only sections").and(inlines(item))
+                ensure(
+                    item.kind() == "rich_text_section",
+                    "a list holds only sections",
+                )
+                .and(inlines(item))
             })
         }
         other => Err(format!("unsupported rich text part \"{other}\"")),
@@ -46,6 +59,8 @@ fn inlines(part: &Value) -> Checked {
         };
         string(inline, required, UNLIMITED).and(optional(string, inline, "text", UNLIMITED))?;
         let styles = "bold italic strike code underline highlight client_highlight unlink";
-        inline.get("style").map_or(Ok(()), |style| within("style", only(style, styles)))
+        inline
+            .get("style")
+            .map_or(Ok(()), |style| within("style", only(style, styles)))
     })
 }

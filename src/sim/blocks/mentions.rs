@@ -9,7 +9,10 @@ use crate::sim::json::{Json, walk};
 pub(super) const BROADCASTS: [&str; 3] = ["here", "channel", "everyone"];
 
 /// User ids, `!here`, `!channel`, `!everyone` and `!subteam^ID`. `id_of` resolves a bare `@name`.
-pub(in crate::sim) fn notified(message: &Value, id_of: &dyn Fn(&str) -> Option<String>) -> BTreeSet<String> {
+pub(in crate::sim) fn notified(
+    message: &Value,
+    id_of: &dyn Fn(&str) -> Option<String>,
+) -> BTreeSet<String> {
     let mut found = BTreeSet::new();
     found.extend(explicit(message.str("text")));
     if message.flag("link_names") {
@@ -35,7 +38,9 @@ fn explicit(text: &str) -> impl Iterator<Item = String> {
         let target = rest.split_once('>')?.0.split('|').next()?;
         match target.split_at_checked(1)? {
             ("@", user) => Some(user.to_owned()),
-            ("!", name) if BROADCASTS.contains(&name) || name.starts_with("subteam^") => Some(target.to_owned()),
+            ("!", name) if BROADCASTS.contains(&name) || name.starts_with("subteam^") => {
+                Some(target.to_owned())
+            }
             _ => None,
         }
     })

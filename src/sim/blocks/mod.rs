@@ -1,4 +1,5 @@
-//! Block Kit as plain JSON: checking it, reading it as a person would, and producing what people type.
+//! Block Kit as plain JSON: checking it, reading it as a person would, and producing what people
+//! type.
 
 mod check;
 mod check_elements;
@@ -29,7 +30,10 @@ pub(super) struct Control<'a> {
 
 impl Control<'_> {
     pub fn key(&self) -> (String, String) {
-        (self.block.str("block_id").to_owned(), self.element.str("action_id").to_owned())
+        (
+            self.block.str("block_id").to_owned(),
+            self.element.str("action_id").to_owned(),
+        )
     }
 
     /// Whether changing it sends `block_actions` at once.
@@ -46,24 +50,39 @@ pub(super) fn controls(blocks: &[Value]) -> impl Iterator<Item = Control<'_>> {
             "input" => std::slice::from_ref(&block["element"]),
             _ => &[],
         };
-        let interactive = elements.iter().filter(|element| !matches!(element.kind(), "" | "image"));
-        interactive.map(move |element| Control { position, block, element })
+        let interactive = elements
+            .iter()
+            .filter(|element| !matches!(element.kind(), "" | "image"));
+        interactive.map(move |element| Control {
+            position,
+            block,
+            element,
+        })
     })
 }
 
 pub(super) fn options(element: &Value) -> impl Iterator<Item = &Value> {
-    element.list("options").iter().chain(element.list("option_groups").iter().flat_map(|group| group.list("options")))
+    element.list("options").iter().chain(
+        element
+            .list("option_groups")
+            .iter()
+            .flat_map(|group| group.list("options")),
+    )
 }
 
 /// Slack makes up the block and action ids that an app leaves out.
 ///
-/// A block that holds no input gets the same id each time, so that a click which crosses a redraw still counts.
+/// A block that holds no input gets the same id each time, so that a click which crosses a redraw
+/// still counts.
 pub(super) fn assign_ids(blocks: &mut Value, fresh: &str) {
     for (position, block) in blocks.as_array_mut().into_iter().flatten().enumerate() {
         let is_input = |control: Control| !matches!(control.element.kind(), "button" | "overflow");
         let seed = match controls(std::slice::from_ref(block)).any(is_input) {
             true => fresh.to_owned(),
-            false => format!("{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(&*block)),
+            false => format!(
+                "{:x}",
+                BuildHasherDefault::<DefaultHasher>::new().hash_one(&*block)
+            ),
         };
         let name = |object: &mut Value, key: &str, number: usize| {
             if object.is_object() && !object.has(key) {
@@ -78,7 +97,10 @@ pub(super) fn assign_ids(blocks: &mut Value, fresh: &str) {
             _ => continue,
         };
         match block.get_mut(key) {
-            Some(Value::Array(all)) => all.iter_mut().enumerate().for_each(|(n, one)| name(one, "action_id", n)),
+            Some(Value::Array(all)) => all
+                .iter_mut()
+                .enumerate()
+                .for_each(|(n, one)| name(one, "action_id", n)),
             Some(element) => name(element, "action_id", 0),
             None => {}
         }

@@ -14,7 +14,11 @@ pub(in crate::sim) struct Renderer<'a> {
 
 impl Renderer<'_> {
     pub fn blocks(&self, blocks: &[Value]) -> String {
-        blocks.iter().map(|block| self.block(block)).collect::<Vec<_>>().join("\n")
+        blocks
+            .iter()
+            .map(|block| self.block(block))
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     pub fn block(&self, block: &Value) -> String {
@@ -26,42 +30,84 @@ impl Renderer<'_> {
             "rich_text" => self.mrkdwn(&typed::mrkdwn(block)),
             "markdown" => block.str("text").to_owned(),
             "context" | "actions" => all("elements").collect::<Vec<_>>().join(" "),
-            "input" => format!("{}: {}", show(&block["label"]), show(&block["element"])) + &self.hint(block),
+            "input" => {
+                format!("{}: {}", show(&block["label"]), show(&block["element"]))
+                    + &self.hint(block)
+            }
             "section" => {
-                let text = block.get("text").map(show).into_iter().chain(all("fields")).collect::<Vec<_>>().join("\n");
-                block.get("accessory").map(|accessory| format!("{text} {}", show(accessory))).unwrap_or(text)
+                let text = block
+                    .get("text")
+                    .map(show)
+                    .into_iter()
+                    .chain(all("fields"))
+                    .collect::<Vec<_>>()
+                    .join("\n");
+                block
+                    .get("accessory")
+                    .map(|accessory| format!("{text} {}", show(accessory)))
+                    .unwrap_or(text)
             }
             _ => show(block),
         }
     }
 
     fn hint(&self, block: &Value) -> String {
-        block.get("hint").map(|hint| format!("\n  {}", hint.str("text"))).unwrap_or_default()
+        block
+            .get("hint")
+            .map(|hint| format!("\n  {}", hint.str("text")))
+            .unwrap_or_default()
     }
 
     fn item(&self, block: &Value, item: &Value) -> String {
         let label = |option: &Value| self.item(block, &option["text"]);
-        let state = self.values[block.str("block_id")].get(item.str("action_id")).cloned();
-        let chosen = state.or_else(|| inputs::initial(item)).map(|state| inputs::raw(&state)).unwrap_or_default();
+        let state = self.values[block.str("block_id")]
+            .get(item.str("action_id"))
+            .cloned();
+        let chosen = state
+            .or_else(|| inputs::initial(item))
+            .map(|state| inputs::raw(&state))
+            .unwrap_or_default();
         let is_chosen = |option: &&Value| chosen.iter().any(|value| value == option.str("value"));
         match item.kind() {
             "plain_text" => unescape(item.str("text")),
             "mrkdwn" => self.mrkdwn(item.str("text")),
             "image" => format!("(image: {})", item.str("alt_text")),
             "button" => format!("[{}]", label(item)),
-            "overflow" => format!("[⋯ {}]", options(item).map(label).collect::<Vec<_>>().join(" | ")),
+            "overflow" => format!(
+                "[⋯ {}]",
+                options(item).map(label).collect::<Vec<_>>().join(" | ")
+            ),
             "checkboxes" | "radio_buttons" => {
-                let mark = |option| format!("({}) {}", if is_chosen(&option) { 'x' } else { ' ' }, label(option));
+                let mark = |option| {
+                    format!(
+                        "({}) {}",
+                        if is_chosen(&option) { 'x' } else { ' ' },
+                        label(option)
+                    )
+                };
                 options(item).map(mark).collect::<Vec<_>>().join(" ")
             }
             kind => {
                 let shown: Vec<_> = match kind {
                     _ if chosen.is_empty() => vec![item["placeholder"].str("text").to_owned()],
-                    "static_select" | "multi_static_select" => options(item).filter(is_chosen).map(label).collect(),
+                    "static_select" | "multi_static_select" => {
+                        options(item).filter(is_chosen).map(label).collect()
+                    }
                     "rich_text_input" => chosen.iter().map(|text| self.mrkdwn(text)).collect(),
-                    _ => chosen.iter().map(|value| (self.name_of)(value).unwrap_or_else(|| value.clone())).collect(),
+                    _ => chosen
+                        .iter()
+                        .map(|value| (self.name_of)(value).unwrap_or_else(|| value.clone()))
+                        .collect(),
                 };
-                format!("[{}{}]", shown.join(", "), if kind.ends_with("_input") { "_" } else { " ▾" })
+                format!(
+                    "[{}{}]",
+                    shown.join(", "),
+                    if kind.ends_with("_input") {
+                        "_"
+                    } else {
+                        " ▾"
+                    }
+                )
             }
         }
     }
@@ -88,5 +134,7 @@ impl Renderer<'_> {
 }
 
 fn unescape(text: &str) -> String {
-    text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    text.replace("&lt;", "<")
+        .replace("&gt;", ">")
+        .replace("&amp;", "&")
 }

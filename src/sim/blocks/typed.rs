@@ -10,7 +10,12 @@ use crate::sim::json::Json;
 
 type IdOf<'a> = &'a dyn Fn(&str) -> Option<String>;
 
-const STYLES: [(char, &str); 4] = [('`', "code"), ('~', "strike"), ('_', "italic"), ('*', "bold")];
+const STYLES: [(char, &str); 4] = [
+    ('`', "code"),
+    ('~', "strike"),
+    ('_', "italic"),
+    ('*', "bold"),
+];
 
 pub(in crate::sim) fn rich_text(typed: &str, id_of: IdOf) -> Value {
     let mut parts = Vec::new();
@@ -22,7 +27,8 @@ pub(in crate::sim) fn rich_text(typed: &str, id_of: IdOf) -> Value {
         let code = code.trim_matches('\n');
         if !code.is_empty() {
             let elements = [json!({"type": "text", "text": code})];
-            parts.push(json!({"type": "rich_text_preformatted", "elements": elements, "border": 0}));
+            parts
+                .push(json!({"type": "rich_text_preformatted", "elements": elements, "border": 0}));
         }
         rest = after.strip_prefix('\n').unwrap_or(after);
     }
@@ -34,11 +40,19 @@ pub(in crate::sim) fn rich_text(typed: &str, id_of: IdOf) -> Value {
 fn classify(line: &str) -> (Value, &str) {
     let trimmed = line.trim_start_matches(' ');
     let indent = ((line.len() - trimmed.len()) / 2).min(4);
-    let list = |style| json!({"type": "rich_text_list", "style": style, "indent": indent, "border": 0});
-    match trimmed.split_once(' ').filter(|(_, rest)| !rest.trim().is_empty()) {
+    let list =
+        |style| json!({"type": "rich_text_list", "style": style, "indent": indent, "border": 0});
+    match trimmed
+        .split_once(' ')
+        .filter(|(_, rest)| !rest.trim().is_empty())
+    {
         Some((">", rest)) => (json!({"type": "rich_text_quote"}), rest),
         Some(("-" | "*" | "•", rest)) => (list("bullet"), rest),
-        Some((marker, rest)) if marker.strip_suffix('.').is_some_and(|n| n.parse::<u8>().is_ok()) => {
+        Some((marker, rest))
+            if marker
+                .strip_suffix('.')
+                .is_some_and(|n| n.parse::<u8>().is_ok()) =>
+        {
             (list("ordered"), rest)
         }
         _ => (json!({"type": "rich_text_section"}), line),
@@ -66,7 +80,9 @@ fn prose(text: &str, id_of: IdOf, parts: &mut Vec<Value>) {
 fn inlines(text: &str, style: &Value, id_of: IdOf) -> Vec<Value> {
     let mut found = Vec::new();
     let (mut plain_from, mut at) = (0, 0);
-    let run = |text: &str| (!text.is_empty()).then(|| styled(json!({"type": "text", "text": text}), style));
+    let run = |text: &str| {
+        (!text.is_empty()).then(|| styled(json!({"type": "text", "text": text}), style))
+    };
     while let Some(next) = text[at..].chars().next() {
         let starts_word = !text[..at].ends_with(char::is_alphanumeric);
         match special(&text[at..], next, starts_word, style, id_of) {
@@ -83,49 +99,88 @@ fn inlines(text: &str, style: &Value, id_of: IdOf) -> Vec<Value> {
 }
 
 fn styled(element: Value, style: &Value) -> Value {
-    if *style == json!({}) { element } else { element.with(json!({"style": style})) }
+    if *style == json!({}) {
+        element
+    } else {
+        element.with(json!({"style": style}))
+    }
 }
 
 /// The styled span, link, mention or emoji that `text` begins with, and its length in bytes.
-fn special(text: &str, first: char, starts_word: bool, style: &Value, id_of: IdOf) -> Option<(Vec<Value>, usize)> {
+fn special(
+    text: &str,
+    first: char,
+    starts_word: bool,
+    style: &Value,
+    id_of: IdOf,
+) -> Option<(Vec<Value>, usize)> {
     let one = |element, taken| Some((vec![styled(element, style)], taken));
     if let Some((mark, name)) = STYLES.into_iter().find(|(mark, _)| *mark == first) {
-        let (inner, after) =
-            text[1..].split_once(mark).filter(|(inner, _)| !inner.is_empty() && !inner.contains('\n'))?;
+        let (inner, after) = text[1..]
+            .split_once(mark)
+            .filter(|(inner, _)| !inner.is_empty() && !inner.contains('\n'))?;
         let style = style.clone().with(json!({name: true}));
         if mark == '`' {
-            return Some((vec![json!({"type": "text", "text": inner, "style": style})], inner.len() + 2));
+            return Some((
+                vec![json!({"type": "text", "text": inner, "style": style})],
+                inner.len() + 2,
+            ));
         }
-        let stands_alone = starts_word && inner.trim() == inner && !after.starts_with(char::is_alphanumeric);
+        let stands_alone =
+            starts_word && inner.trim() == inner && !after.starts_with(char::is_alphanumeric);
         return stands_alone.then(|| (inlines(inner, &style, id_of), inner.len() + 2));
     }
     match first {
         'h' if starts_word && (text.starts_with("https://") || text.starts_with("http://")) => {
-            let url = text.split(|c: char| c.is_whitespace() || "<>|".contains(c)).next()?;
+            let url = text
+                .split(|c: char| c.is_whitespace() || "<>|".contains(c))
+                .next()?;
             let url = url.trim_end_matches(['.', ',', ')', '!', '?']);
             one(json!({"type": "link", "url": url}), url.len())
         }
         '[' => {
-            let (label, rest) = text[1..].split_once(']').filter(|(label, _)| !label.is_empty())?;
-            let (url, _) = rest.strip_prefix('(')?.split_once(')').filter(|(url, _)| url.starts_with("http"))?;
-            one(json!({"type": "link", "url": url, "text": label}), label.len() + url.len() + 4)
+            let (label, rest) = text[1..]
+                .split_once(']')
+                .filter(|(label, _)| !label.is_empty())?;
+            let (url, _) = rest
+                .strip_prefix('(')?
+                .split_once(')')
+                .filter(|(url, _)| url.starts_with("http"))?;
+            one(
+                json!({"type": "link", "url": url, "text": label}),
+                label.len() + url.len() + 4,
+            )
         }
         '@' | '#' if starts_word => {
             let mention = mention_at(text);
             let element = match first {
-                '@' if BROADCASTS.contains(&&mention[1..]) => json!({"type": "broadcast", "range": &mention[1..]}),
+                '@' if BROADCASTS.contains(&&mention[1..]) => {
+                    json!({"type": "broadcast", "range": &mention[1..]})
+                }
                 '@' => json!({"type": "user", "user_id": id_of(mention)?}),
                 _ => json!({"type": "channel", "channel_id": id_of(mention)?}),
             };
             one(element, mention.len())
         }
         _ if first == ':' || !(first.is_ascii() || first.is_alphanumeric()) => {
-            let typed_name = text.strip_prefix(':').and_then(|rest| Some(rest.split_once(':')?.0));
-            let (name, glyph) =
-                emoji::all().find(|(name, glyph)| typed_name == Some(name) || text.starts_with(glyph))?;
-            let unicode: Vec<_> = glyph.chars().map(|c| format!("{:x}", u32::from(c))).collect();
-            let taken = if first == ':' { name.len() + 2 } else { glyph.len() };
-            Some((vec![json!({"type": "emoji", "name": name, "unicode": unicode.join("-")})], taken))
+            let typed_name = text
+                .strip_prefix(':')
+                .and_then(|rest| Some(rest.split_once(':')?.0));
+            let (name, glyph) = emoji::all()
+                .find(|(name, glyph)| typed_name == Some(name) || text.starts_with(glyph))?;
+            let unicode: Vec<_> = glyph
+                .chars()
+                .map(|c| format!("{:x}", u32::from(c)))
+                .collect();
+            let taken = if first == ':' {
+                name.len() + 2
+            } else {
+                glyph.len()
+            };
+            Some((
+                vec![json!({"type": "emoji", "name": name, "unicode": unicode.join("-")})],
+                taken,
+            ))
         }
         _ => None,
     }
@@ -137,12 +192,24 @@ pub(in crate::sim) fn mrkdwn(block: &Value) -> String {
     for part in block.list("elements") {
         match part.kind() {
             "rich_text_preformatted" => lines.push(format!("```{}```", line(part))),
-            "rich_text_quote" => lines.extend(line(part).lines().map(|line| format!("&gt; {line}"))),
-            "rich_text_list" => lines.extend(part.list("elements").iter().enumerate().map(|(index, item)| {
-                let number = index + 1 + part.number("offset").unwrap_or(0);
-                let marker = if part.str("style") == "ordered" { format!("{number}.") } else { "•".to_owned() };
-                format!("{}{marker} {}", "    ".repeat(part.number("indent").unwrap_or(0)), line(item))
-            })),
+            "rich_text_quote" => {
+                lines.extend(line(part).lines().map(|line| format!("&gt; {line}")))
+            }
+            "rich_text_list" => lines.extend(part.list("elements").iter().enumerate().map(
+                |(index, item)| {
+                    let number = index + 1 + part.number("offset").unwrap_or(0);
+                    let marker = if part.str("style") == "ordered" {
+                        format!("{number}.")
+                    } else {
+                        "•".to_owned()
+                    };
+                    format!(
+                        "{}{marker} {}",
+                        "    ".repeat(part.number("indent").unwrap_or(0)),
+                        line(item)
+                    )
+                },
+            )),
             _ => {
                 let text = line(part);
                 lines.push(text.strip_suffix('\n').unwrap_or(&text).to_owned());
@@ -153,10 +220,18 @@ pub(in crate::sim) fn mrkdwn(block: &Value) -> String {
 }
 
 fn line(part: &Value) -> String {
-    let escape = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let escape = |text: &str| {
+        text.replace('&', "&amp;")
+            .replace('<', "&lt;")
+            .replace('>', "&gt;")
+    };
     let inline = |inline: &Value| {
         let text = match inline.kind() {
-            "link" if inline.has("text") => format!("<{}|{}>", escape(inline.str("url")), escape(inline.str("text"))),
+            "link" if inline.has("text") => format!(
+                "<{}|{}>",
+                escape(inline.str("url")),
+                escape(inline.str("text"))
+            ),
             "link" => format!("<{}>", escape(inline.str("url"))),
             "emoji" => format!(":{}:", inline.str("name")),
             "user" => format!("<@{}>", inline.str("user_id")),

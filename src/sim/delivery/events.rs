@@ -31,7 +31,11 @@ pub(in crate::sim) struct Event {
 
 impl Event {
     pub fn new(callback: Value) -> Self {
-        Self { callback, retry: None, pod: None }
+        Self {
+            callback,
+            retry: None,
+            pod: None,
+        }
     }
 }
 
@@ -59,7 +63,11 @@ impl LocalSlack {
     /// Without waiting for one answer before the next event.
     pub async fn release_events_at_once(&self) -> Vec<Ack> {
         let launched = self.take_held().into_iter().map(|event| self.launch(event));
-        futures::future::join_all(launched).await.into_iter().flatten().collect()
+        futures::future::join_all(launched)
+            .await
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     fn take_held(&self) -> Vec<Event> {
@@ -92,7 +100,11 @@ impl LocalSlack {
             }
             Events::Deliver => Some(self.launch(event)),
             Events::Duplicate => {
-                let copy = Event { retry: Some((1, "http_timeout")), pod: None, ..event.clone() };
+                let copy = Event {
+                    retry: Some((1, "http_timeout")),
+                    pod: None,
+                    ..event.clone()
+                };
                 let first = self.launch(event);
                 self.launch(copy);
                 Some(first)
@@ -103,7 +115,12 @@ impl LocalSlack {
     pub(in crate::sim) fn retry_due_events(&self) {
         let mut state = self.lock();
         let now = state.clock.now();
-        for (_, event) in state.delivery.events.retries.extract_if(.., |(due, _)| *due <= now) {
+        for (_, event) in state
+            .delivery
+            .events
+            .retries
+            .extract_if(.., |(due, _)| *due <= now)
+        {
             self.launch(event);
         }
     }
@@ -112,12 +129,27 @@ impl LocalSlack {
         let (slack, busy) = (self.clone(), self.busy());
         self.0.runtime.spawn(async move {
             let _held = (busy, slack.0.event_slots.acquire().await);
-            let ack = slack.send(Request::Event(&event.callback, event.retry), event.pod.as_deref()).await;
+            let ack = slack
+                .send(
+                    Request::Event(&event.callback, event.retry),
+                    event.pod.as_deref(),
+                )
+                .await;
             let retried = event.retry.map_or(0, |(number, _)| number);
-            if let Some(minutes) = RETRY_WAITS.get(retried).filter(|_| !ack.is_ok() && !ack.no_retry) {
+            if let Some(minutes) = RETRY_WAITS
+                .get(retried)
+                .filter(|_| !ack.is_ok() && !ack.no_retry)
+            {
                 let retry = Some((retried + 1, ack.failure.unwrap_or("http_error")));
                 let due = slack.now() + TimeDelta::minutes(*minutes);
-                slack.lock().delivery.events.retries.push((due, Event { retry, pod: None, ..event }));
+                slack.lock().delivery.events.retries.push((
+                    due,
+                    Event {
+                        retry,
+                        pod: None,
+                        ..event
+                    },
+                ));
                 slack.retry_due_events();
             }
             ack

@@ -39,7 +39,10 @@ impl Ack {
     }
 
     fn failed(reason: &'static str) -> Self {
-        Self { failure: Some(reason), ..Self::default() }
+        Self {
+            failure: Some(reason),
+            ..Self::default()
+        }
     }
 }
 
@@ -62,8 +65,15 @@ pub(super) struct Delivery {
 
 impl Delivery {
     /// The next in turn among the ways in that belong to `pod`, or among all.
-    fn choose<'a, T>(turn: &mut usize, ways: &'a [(String, T)], pod: Option<&str>) -> Option<&'a T> {
-        let fitting: Vec<_> = ways.iter().filter(|(name, _)| pod.is_none_or(|pod| pod == name)).collect();
+    fn choose<'a, T>(
+        turn: &mut usize,
+        ways: &'a [(String, T)],
+        pod: Option<&str>,
+    ) -> Option<&'a T> {
+        let fitting: Vec<_> = ways
+            .iter()
+            .filter(|(name, _)| pod.is_none_or(|pod| pod == name))
+            .collect();
         let chosen = fitting.get(turn.checked_rem(fitting.len())?)?;
         *turn += 1;
         Some(&chosen.1)
@@ -74,11 +84,17 @@ impl LocalSlack {
     /// Sends requests to `{base_url}/slack/events`. Adding a name again changes its address.
     pub fn add_pod(&self, name: &str, base_url: &str) {
         self.remove_pod(name);
-        self.lock().delivery.pods.push((name.to_owned(), base_url.trim_end_matches('/').to_owned()));
+        self.lock()
+            .delivery
+            .pods
+            .push((name.to_owned(), base_url.trim_end_matches('/').to_owned()));
     }
 
     pub fn remove_pod(&self, name: &str) {
-        self.lock().delivery.pods.retain(|(existing, _)| existing != name);
+        self.lock()
+            .delivery
+            .pods
+            .retain(|(existing, _)| existing != name);
     }
 
     /// One attempt. Once the app has opened a socket it gets nothing over HTTP, as in Slack.
@@ -95,7 +111,12 @@ impl LocalSlack {
         let _busy = self.busy();
         let deadline = self.lock().config.deadline;
         let started = Instant::now();
-        let ack = tokio::time::timeout(deadline, attempt).await.unwrap_or_else(|_| Ack::failed("http_timeout"));
-        Ack { latency: started.elapsed(), ..ack }
+        let ack = tokio::time::timeout(deadline, attempt)
+            .await
+            .unwrap_or_else(|_| Ack::failed("http_timeout"));
+        Ack {
+            latency: started.elapsed(),
+            ..ack
+        }
     }
 }

@@ -47,10 +47,17 @@ pub(in crate::sim) fn routes() -> Router<LocalSlack> {
 impl State {
     pub fn open_socket(&mut self, args: &Value) -> Result<Value, Denial> {
         let token = args.str("token");
-        let refusal = if token == self.bot_token { "not_allowed_token_type" } else { "invalid_auth" };
+        let refusal = if token == self.bot_token {
+            "not_allowed_token_type"
+        } else {
+            "invalid_auth"
+        };
         let pod = token.strip_prefix(TOKEN_PREFIX).ok_or(refusal)?;
         let ticket = self.next_id("ticket");
-        let url = format!("{}/link/{ticket}?app_id={APP_ID}", self.url.replacen("http", "ws", 1));
+        let url = format!(
+            "{}/link/{ticket}?app_id={APP_ID}",
+            self.url.replacen("http", "ws", 1)
+        );
         self.delivery.sockets.tickets.insert(ticket, pod.to_owned());
         Ok(json!({"url": url}))
     }
@@ -62,7 +69,9 @@ async fn connect(
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let pod = slack.lock().delivery.sockets.tickets.remove(&ticket);
-    let Some(pod) = pod else { return StatusCode::UNAUTHORIZED.into_response() };
+    let Some(pod) = pod else {
+        return StatusCode::UNAUTHORIZED.into_response();
+    };
     upgrade.on_upgrade(move |socket| async move {
         let (sender, orders) = mpsc::unbounded_channel();
         let count = {
@@ -73,7 +82,12 @@ async fn connect(
         };
         // An error means that the other end is gone, which ends the socket like a close.
         let _ = converse(socket, orders, count).await;
-        slack.lock().delivery.sockets.open.retain(|(_, sender)| !sender.is_closed());
+        slack
+            .lock()
+            .delivery
+            .sockets
+            .open
+            .retain(|(_, sender)| !sender.is_closed());
     })
 }
 
@@ -86,7 +100,9 @@ async fn converse(
     mut orders: mpsc::UnboundedReceiver<Order>,
     count: usize,
 ) -> Result<(), axum::Error> {
-    let disconnect = |reason| frame(&json!({"type": "disconnect", "reason": reason, "debug_info": {"host": "local"}}));
+    let disconnect = |reason| {
+        frame(&json!({"type": "disconnect", "reason": reason, "debug_info": {"host": "local"}}))
+    };
     if count > MOST_SOCKETS {
         return socket.send(disconnect("too_many_websockets")).await;
     }
@@ -141,7 +157,13 @@ impl LocalSlack {
 
     /// The pod behind each working socket.
     pub fn sockets(&self) -> Vec<String> {
-        self.lock().delivery.sockets.open.iter().map(|(pod, _)| pod.clone()).collect()
+        self.lock()
+            .delivery
+            .sockets
+            .open
+            .iter()
+            .map(|(pod, _)| pod.clone())
+            .collect()
     }
 
     /// Tells every socket to reconnect, and sends no more envelopes on it.
@@ -183,17 +205,39 @@ impl LocalSlack {
         {
             let mut state = self.lock();
             envelope["envelope_id"] = state.next_id("envelope-").into();
-            let Delivery { pods, sockets, turn, .. } = &mut state.delivery;
+            let Delivery {
+                pods,
+                sockets,
+                turn,
+                ..
+            } = &mut state.delivery;
             // Two names for one address are one pod, whose socket goes by the first.
-            let address = pods.iter().find(|(name, _)| Some(name.as_str()) == pod).map(|(_, address)| address);
-            let pod = pods.iter().find(|(_, other)| Some(other) == address).map(|(name, _)| name.as_str()).or(pod);
+            let address = pods
+                .iter()
+                .find(|(name, _)| Some(name.as_str()) == pod)
+                .map(|(_, address)| address);
+            let pod = pods
+                .iter()
+                .find(|(_, other)| Some(other) == address)
+                .map(|(name, _)| name.as_str())
+                .or(pod);
             let order = Order::Send(envelope, reply);
             if let Some(socket) = Delivery::choose(turn, &sockets.open, pod) {
                 let _ = socket.send(order);
             }
         }
-        let Ok(payload) = answer.await else { return Ack::failed("connection_failed") };
-        let body = if takes_payload && !payload.is_null() { payload.to_string() } else { String::new() };
-        Ack { status: 200, body, ..Ack::default() }
+        let Ok(payload) = answer.await else {
+            return Ack::failed("connection_failed");
+        };
+        let body = if takes_payload && !payload.is_null() {
+            payload.to_string()
+        } else {
+            String::new()
+        };
+        Ack {
+            status: 200,
+            body,
+            ..Ack::default()
+        }
     }
 }

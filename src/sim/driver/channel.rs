@@ -13,7 +13,8 @@ use crate::sim::{
 /// The member whom events name when the test does not say who acted.
 const SOMEONE: &str = "USLACKBOT";
 
-/// A channel, or a member's DM with the bot. Changes raise Slack's events and return the channel, for chaining.
+/// A channel, or a member's DM with the bot. Changes raise Slack's events and return the channel,
+/// for chaining.
 #[derive(Clone)]
 pub struct Channel {
     pub(super) slack: LocalSlack,
@@ -23,13 +24,25 @@ pub struct Channel {
 impl LocalSlack {
     /// The channel of this name. It is created, public and without the bot, if there is none.
     pub fn channel(&self, name: &str) -> Channel {
-        Channel { slack: self.clone(), slot: self.lock().channel_named(name.trim_start_matches('#')) }
+        Channel {
+            slack: self.clone(),
+            slot: self.lock().channel_named(name.trim_start_matches('#')),
+        }
     }
 
-    /// Every message of the bot's that is still there, in all conversations and threads, oldest first.
+    /// Every message of the bot's that is still there, in all conversations and threads, oldest
+    /// first.
     pub fn bot_messages(&self) -> Vec<Message> {
         let slots = (0..self.lock().conversations.len()).map(Slot);
-        let mut all: Vec<_> = slots.flat_map(|slot| Channel { slack: self.clone(), slot }.bot_messages()).collect();
+        let mut all: Vec<_> = slots
+            .flat_map(|slot| {
+                Channel {
+                    slack: self.clone(),
+                    slot,
+                }
+                .bot_messages()
+            })
+            .collect();
         all.sort_by_key(Message::ts);
         all
     }
@@ -65,8 +78,14 @@ impl Channel {
 
     pub(super) fn select(&self, wanted: impl Fn(&Post) -> bool) -> Vec<Message> {
         let state = self.slack.lock();
-        let posts = state[self.slot].posts.values().filter(|post| post.body.str("subtype") != "channel_join");
-        posts.filter(|post| wanted(post)).map(|post| Message::of(&self.slack, &state, self.slot, post)).collect()
+        let posts = state[self.slot]
+            .posts
+            .values()
+            .filter(|post| post.body.str("subtype") != "channel_join");
+        posts
+            .filter(|post| wanted(post))
+            .map(|post| Message::of(&self.slack, &state, self.slot, post))
+            .collect()
     }
 
     fn change(&self, change: impl FnOnce(&mut State, Slot)) -> Self {
@@ -74,7 +93,8 @@ impl Channel {
         self.clone()
     }
 
-    /// Raises `channel_{what}`. For a private channel it would be `group_{what}`, to which the app does not subscribe.
+    /// Raises `channel_{what}`. For a private channel it would be `group_{what}`, to which the app
+    /// does not subscribe.
     fn announce(&self, what: &str, change: impl FnOnce(&mut State, Slot)) -> Self {
         self.change(|state, slot| {
             change(state, slot);
@@ -84,7 +104,8 @@ impl Channel {
         })
     }
 
-    /// Posts a message with exactly these fields, nulls included, as another app or Slack itself might.
+    /// Posts a message with exactly these fields, nulls included, as another app or Slack itself
+    /// might.
     pub fn post_raw(&self, user: &str, body: Value) -> Self {
         self.change(|state, slot| _ = state.post(slot, Post::new(&UserId::from(user), body)))
     }
@@ -92,7 +113,10 @@ impl Channel {
     /// From now on Slack gives this value for a field of a message. There is no event.
     pub fn garble(&self, message: &Message, field: &str, value: Value) -> Self {
         self.change(|state, slot| {
-            let post = state[slot].posts.get_mut(&message.ts()).expect("the message is in this channel");
+            let post = state[slot]
+                .posts
+                .get_mut(&message.ts())
+                .expect("the message is in this channel");
             post.body[field] = value;
         })
     }
@@ -102,7 +126,9 @@ impl Channel {
     }
 
     pub fn remove_bot(&self) -> Self {
-        self.announce("left", |state, slot| _ = state[slot].members.remove(BOT_USER_ID))
+        self.announce("left", |state, slot| {
+            _ = state[slot].members.remove(BOT_USER_ID)
+        })
     }
 
     /// Adds a member without a join message. Writing in a channel does so too.
@@ -127,7 +153,8 @@ impl Channel {
         self.announce("unarchive", |state, slot| state[slot].archived = false)
     }
 
-    /// Its only sign is a message of the subtype `channel_convert_to_private`, which Slack does not promise to deliver.
+    /// Its only sign is a message of the subtype `channel_convert_to_private`, which Slack does not
+    /// promise to deliver.
     pub fn make_private(&self) -> Self {
         self.change(|state, slot| {
             if !state[slot].posts.is_empty() {
@@ -154,7 +181,9 @@ impl Channel {
         self.change(|state, slot| {
             let new = ChannelId(state.next_id("C"));
             let old = std::mem::replace(&mut state[slot].id, new.clone());
-            state.emit(json!({"type": "channel_id_changed", "old_channel_id": old, "new_channel_id": new}));
+            state.emit(
+                json!({"type": "channel_id_changed", "old_channel_id": old, "new_channel_id": new}),
+            );
             state.slots.remove(&old);
             state.slots.insert(new, slot);
         })

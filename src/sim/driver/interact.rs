@@ -26,16 +26,30 @@ pub(in crate::sim) enum Entry {
 impl Member {
     fn trigger(&self, state: &mut State) -> String {
         let id = state.next_id("trigger.");
-        state.triggers.insert(id.clone(), Trigger { user: self.id(), issued: Instant::now(), used: false });
+        state.triggers.insert(
+            id.clone(),
+            Trigger {
+                user: self.id(),
+                issued: Instant::now(),
+                used: false,
+            },
+        );
         id
     }
 
     fn response_url(&self, state: &mut State, slot: Slot, source: Option<Surface>) -> String {
         let id = state.next_id("r");
         let url = format!("{}/respond/{id}", state.url);
-        state
-            .response_urls
-            .insert(id, ResponseUrl { user: self.id(), slot, source, issued: state.clock.now(), uses: 0 });
+        state.response_urls.insert(
+            id,
+            ResponseUrl {
+                user: self.id(),
+                slot,
+                source,
+                issued: state.clock.now(),
+                uses: 0,
+            },
+        );
         url
     }
 
@@ -51,12 +65,16 @@ impl Member {
     }
 
     pub(super) async fn interact(&self, payload: &Value) -> Ack {
-        self.slack.send(Request::Interaction(payload), self.pod.as_deref()).await
+        self.slack
+            .send(Request::Interaction(payload), self.pod.as_deref())
+            .await
     }
 
-    /// Types a slash command, such as `/til help`. A reply in the acknowledgement is shown like any other.
+    /// Types a slash command, such as `/til help`. A reply in the acknowledgement is shown like any
+    /// other.
     pub async fn command(&self, line: &str) -> Ack {
-        self.command_in(self.place.unwrap_or_else(|| self.dm_channel().slot), line).await
+        self.command_in(self.place.unwrap_or_else(|| self.dm_channel().slot), line)
+            .await
     }
 
     pub(in crate::sim) async fn command_in(&self, slot: Slot, line: &str) -> Ack {
@@ -72,8 +90,13 @@ impl Member {
                 "is_enterprise_install": "false", "response_url": url, "trigger_id": trigger,
             })
         });
-        let ack = self.slack.send(Request::Command(&fields), self.pod.as_deref()).await;
-        let reply = Some(ack.json()).filter(Value::is_object).unwrap_or_else(|| json!({"text": ack.body}));
+        let ack = self
+            .slack
+            .send(Request::Command(&fields), self.pod.as_deref())
+            .await;
+        let reply = Some(ack.json())
+            .filter(Value::is_object)
+            .unwrap_or_else(|| json!({"text": ack.body}));
         if ack.is_ok() && (!reply.str("text").is_empty() || reply.has("blocks")) {
             self.slack.change(|state| {
                 if let Err(denial) = state.respond(&self.id, slot, None, &reply) {
@@ -86,10 +109,15 @@ impl Member {
 
     /// Runs a message shortcut.
     pub async fn shortcut(&self, callback_id: &str, message: &Message) -> Ack {
-        self.slack.expect(self.shortcut_at(callback_id, message.at).await)
+        self.slack
+            .expect(self.shortcut_at(callback_id, message.at).await)
     }
 
-    pub(in crate::sim) async fn shortcut_at(&self, callback_id: &str, at: MessageRef) -> Result<Ack, String> {
+    pub(in crate::sim) async fn shortcut_at(
+        &self,
+        callback_id: &str,
+        at: MessageRef,
+    ) -> Result<Ack, String> {
         let payload = self.slack.change(|state| {
             let message = state.message_json(at).map_err(|denial| denial.code)?;
             Ok::<_, String>(self.payload(state, "message_action").with(json!({
@@ -100,7 +128,8 @@ impl Member {
         Ok(self.interact(&payload).await)
     }
 
-    /// Gives an entry to an element, and sends `block_actions` if the element dispatches and `dispatch` is set.
+    /// Gives an entry to an element, and sends `block_actions` if the element dispatches and
+    /// `dispatch` is set.
     pub(in crate::sim) async fn operate(
         &self,
         surface: Surface,
@@ -111,7 +140,12 @@ impl Member {
         let action = self.slack.change(|state| {
             let blocks = state.blocks_on(&self.id, surface);
             let control = blocks::controls(&blocks).find(|control| control.key() == *key);
-            self.enter(state, surface, control.ok_or("That is no longer on screen.")?, entry)
+            self.enter(
+                state,
+                surface,
+                control.ok_or("That is no longer on screen.")?,
+                entry,
+            )
         })?;
         Ok(match action.filter(|_| dispatch) {
             Some(action) => self.send_action(surface, action).await,
@@ -132,14 +166,21 @@ impl Member {
             Entry::Files(files) => self.submit_files(state, element, files)?,
             Entry::Values(values) => {
                 let given = values.iter().filter(|value| !value.is_empty());
-                given.map(|value| item(state, element, value)).collect::<Result<_, _>>()?
+                given
+                    .map(|value| item(state, element, value))
+                    .collect::<Result<_, _>>()?
             }
         };
-        if element.number("max_selected_items").is_some_and(|most| items.len() > most) {
+        if element
+            .number("max_selected_items")
+            .is_some_and(|most| items.len() > most)
+        {
             return Err("That is more than can be selected.".to_owned());
         }
         let detail = match element.kind() {
-            "button" => Value::from_iter(["text", "value", "style", "url"].map(|key| (key, element[key].clone()))),
+            "button" => Value::from_iter(
+                ["text", "value", "style", "url"].map(|key| (key, element[key].clone())),
+            ),
             "overflow" => json!({"selected_option": items.first()}),
             _ => {
                 let value = inputs::state(element, items).unwrap_or_default();
@@ -151,21 +192,33 @@ impl Member {
             }
         };
         let (block_id, action_id) = control.key();
-        let action = json!({"type": element.kind(), "block_id": block_id, "action_id": action_id}).with(detail);
+        let action = json!({"type": element.kind(), "block_id": block_id, "action_id": action_id})
+            .with(detail);
         Ok(control.dispatches().then_some(action))
     }
 
-    fn submit_files(&self, state: &mut State, element: &Value, files: Vec<Upload>) -> Result<Vec<Value>, String> {
+    fn submit_files(
+        &self,
+        state: &mut State,
+        element: &Value,
+        files: Vec<Upload>,
+    ) -> Result<Vec<Value>, String> {
         if files.len() > element.number("max_files").unwrap_or(10) {
             return Err("That is more files than this field takes.".to_owned());
         }
         let submit = |file: Upload| {
             let types = element.list("filetypes");
             if !types.is_empty() && !types.contains(&file.extension().into()) {
-                return Err(format!("This field does not take files like {}.", file.name));
+                return Err(format!(
+                    "This field does not take files like {}.",
+                    file.name
+                ));
             }
             let id = state.add_file(&self.id, file, None);
-            state.files.entry(id.clone()).and_modify(|file| file.submitted = true);
+            state
+                .files
+                .entry(id.clone())
+                .and_modify(|file| file.submitted = true);
             Ok(state.file_json(&id))
         };
         files.into_iter().map(submit).collect()
@@ -197,10 +250,15 @@ impl Member {
     /// An empty view, for a forged request from someone who has none on screen.
     pub(super) fn invented_view(&self, state: &mut State, surface: Surface) -> Value {
         let view = match surface {
-            Surface::Modal => json!({"type": "modal", "title": {"type": "plain_text", "text": "Forged"}, "blocks": []}),
+            Surface::Modal => {
+                json!({"type": "modal", "title": {"type": "plain_text", "text": "Forged"}, "blocks": []})
+            }
             _ => json!({"type": "home", "blocks": []}),
         };
-        state.accept_view(&view, view.kind()).map(|view| view.json).unwrap_or(view)
+        state
+            .accept_view(&view, view.kind())
+            .map(|view| view.json)
+            .unwrap_or(view)
     }
 }
 
@@ -215,7 +273,10 @@ fn item(state: &State, element: &Value, value: &str) -> Result<Value, String> {
         "rich_text_input" => return Ok(Draft::new(value).block(state)),
         "datetimepicker" => return value.parse::<i64>().map(Value::from).map_err(|_| refuse()),
         "overflow" | "checkboxes" | "radio_buttons" | "static_select" | "multi_static_select" => {
-            return blocks::options(element).find(|option| option["value"] == value).cloned().ok_or_else(refuse);
+            return blocks::options(element)
+                .find(|option| option["value"] == value)
+                .cloned()
+                .ok_or_else(refuse);
         }
         "plain_text_input" => length(value) <= element.number("max_length").unwrap_or(3000),
         "number_input" => value.parse::<f64>().is_ok_and(|number| {

@@ -1,5 +1,5 @@
-//! Acting as a person. The lower layer (`interact`, `modal`) addresses things by id and returns errors, for the demo
-//! page; [`Member`] finds things by what is on screen and panics, for tests.
+//! Acting as a person. The lower layer (`interact`, `modal`) addresses things by id and returns
+//! errors, for the demo page; [`Member`] finds things by what is on screen and panics, for tests.
 
 mod channel;
 mod clicking;

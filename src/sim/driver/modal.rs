@@ -14,12 +14,13 @@ use crate::sim::{
 const NO_MODAL: &str = "No modal is open.";
 
 impl Member {
-    /// Presses the modal's submit button. Panics where Slack's client would send nothing: if a required input is
-    /// empty, or an editor that began with a mention is untouched.
+    /// Presses the modal's submit button. Panics where Slack's client would send nothing: if a
+    /// required input is empty, or an editor that began with a mention is untouched.
     pub async fn submit(&self) -> Ack {
         self.sees_modal("").await;
         let outcome = self.submit_modal().await;
-        self.slack.expect(outcome.map_err(|problem| format!("{problem} {:?}", self.modal())))
+        self.slack
+            .expect(outcome.map_err(|problem| format!("{problem} {:?}", self.modal())))
     }
 
     /// Presses the modal's close button, which goes back one view.
@@ -28,17 +29,26 @@ impl Member {
     }
 
     /// Submits a view that the bot never opened. `values` is its `state.values`.
-    pub async fn forge_submission(&self, callback_id: &str, private_metadata: &str, values: Value) -> Ack {
+    pub async fn forge_submission(
+        &self,
+        callback_id: &str,
+        private_metadata: &str,
+        values: Value,
+    ) -> Ack {
         let view = self.invented_view(&mut self.slack.lock(), Surface::Modal);
-        let fields =
-            json!({"callback_id": callback_id, "private_metadata": private_metadata, "state": {"values": values}});
+        let fields = json!({"callback_id": callback_id, "private_metadata": private_metadata, "state": {"values": values}});
         self.send_submission(view.with(fields)).await
     }
 
     /// Changes the open modal's JSON, as a tampering client would, before a click or a submission.
     pub fn tamper_with_modal(&self, change: impl FnOnce(&mut Value)) {
-        let changed = self.slack.lock().view_on(&self.id, Surface::Modal).map(|view| change(&mut view.json));
-        self.slack.expect(changed.ok_or_else(|| NO_MODAL.to_owned()));
+        let changed = self
+            .slack
+            .lock()
+            .view_on(&self.id, Surface::Modal)
+            .map(|view| change(&mut view.json));
+        self.slack
+            .expect(changed.ok_or_else(|| NO_MODAL.to_owned()));
     }
 
     pub(in crate::sim) async fn submit_modal(&self) -> Result<Ack, String> {
@@ -50,9 +60,12 @@ impl Member {
                 let required = control.block.kind() == "input" && !control.block.flag("optional");
                 required && inputs::raw(&view["state"]["values"][block][action]).is_empty()
             });
-            open.errors = empty.map(|control| (control.key().0, "Please complete this required field.")).collect();
+            open.errors = empty
+                .map(|control| (control.key().0, "Please complete this required field."))
+                .collect();
             let is_stuck = controls(view.list("blocks")).any(|control| {
-                !open.entered.contains_key(&control.key()) && inputs::starts_with_a_mention(control.element)
+                !open.entered.contains_key(&control.key())
+                    && inputs::starts_with_a_mention(control.element)
             });
             if is_stuck {
                 return Err("We had some trouble connecting: an untouched editor holds a mention.");
@@ -68,7 +81,9 @@ impl Member {
 
     async fn send_submission(&self, view: Value) -> Ack {
         let payload = self.payload(&mut self.slack.lock(), "view_submission");
-        let ack = self.interact(&payload.with(json!({"view": view, "response_urls": []}))).await;
+        let ack = self
+            .interact(&payload.with(json!({"view": view, "response_urls": []})))
+            .await;
         if ack.is_ok() {
             let mut state = self.slack.lock();
             if let Err(denial) = self.follow(&mut state, &view, &ack) {
@@ -86,18 +101,35 @@ impl Member {
             _ => None,
         };
         let stack = &mut state.screen(&self.id).modals;
-        let Some(position) = stack.iter().position(|view| view.json["id"] == submitted["id"]) else { return Ok(()) };
+        let Some(position) = stack
+            .iter()
+            .position(|view| view.json["id"] == submitted["id"])
+        else {
+            return Ok(());
+        };
         match (response.str("response_action"), next) {
             ("push", Some(next)) => state.push_modal(&self.id, next)?,
             (_, Some(next)) => stack[position].replace(next),
             ("clear", _) => stack.clear(),
             ("errors", _) => {
                 let is_input = |id: &str| {
-                    submitted.list("blocks").iter().any(|block| block.kind() == "input" && block["block_id"] == id)
+                    submitted
+                        .list("blocks")
+                        .iter()
+                        .any(|block| block.kind() == "input" && block["block_id"] == id)
                 };
-                let errors = response["errors"].as_object().filter(|errors| !errors.is_empty());
-                if !errors.is_some_and(|errors| errors.iter().all(|(id, error)| is_input(id) && error.is_string())) {
-                    return Err(Denial::mistake("invalid_errors", format!("must name input blocks: {response}")));
+                let errors = response["errors"]
+                    .as_object()
+                    .filter(|errors| !errors.is_empty());
+                if !errors.is_some_and(|errors| {
+                    errors
+                        .iter()
+                        .all(|(id, error)| is_input(id) && error.is_string())
+                }) {
+                    return Err(Denial::mistake(
+                        "invalid_errors",
+                        format!("must name input blocks: {response}"),
+                    ));
                 }
                 stack[position].errors = response["errors"].clone();
             }
@@ -117,7 +149,10 @@ impl Member {
                 stack.clear();
             }
             let fields = json!({"view": view, "is_cleared": cleared});
-            Ok::<_, &str>(view.flag("notify_on_close").then(|| self.payload(state, "view_closed").with(fields)))
+            Ok::<_, &str>(
+                view.flag("notify_on_close")
+                    .then(|| self.payload(state, "view_closed").with(fields)),
+            )
         })?;
         Ok(match payload {
             Some(payload) => self.interact(&payload).await,

@@ -15,7 +15,10 @@ use crate::sim::{
 
 impl State {
     pub fn render<T>(&self, values: &Value, draw: impl FnOnce(&Renderer) -> T) -> T {
-        draw(&Renderer { name_of: &|id| self.name_of(id), values })
+        draw(&Renderer {
+            name_of: &|id| self.name_of(id),
+            values,
+        })
     }
 
     pub fn message_text(&self, message: &Value) -> String {
@@ -23,8 +26,16 @@ impl State {
             [] => renderer.mrkdwn(message.str("text")),
             blocks => renderer.blocks(blocks),
         });
-        let files = message.list("files").iter().map(|file| format!("(file: {})", file.str("name")));
-        [body].into_iter().filter(|body| !body.is_empty()).chain(files).collect::<Vec<_>>().join("\n")
+        let files = message
+            .list("files")
+            .iter()
+            .map(|file| format!("(file: {})", file.str("name")));
+        [body]
+            .into_iter()
+            .filter(|body| !body.is_empty())
+            .chain(files)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }
 
@@ -39,15 +50,31 @@ pub struct View {
 impl View {
     pub(in crate::sim) fn of(state: &State, view: &OpenView) -> Self {
         let json = view.with_state();
-        let mut lines = Vec::from_iter(json.get("title").map(|title| format!("== {} ==", title.str("text"))));
+        let mut lines = Vec::from_iter(
+            json.get("title")
+                .map(|title| format!("== {} ==", title.str("text"))),
+        );
         for block in json.list("blocks") {
             lines.push(state.render(&json["state"]["values"], |renderer| renderer.block(block)));
-            lines.extend(view.errors[block.str("block_id")].as_str().map(|error| format!("  ! {error}")));
+            lines.extend(
+                view.errors[block.str("block_id")]
+                    .as_str()
+                    .map(|error| format!("  ! {error}")),
+            );
         }
-        let buttons = ["close", "submit"].into_iter().filter_map(|key| json.get(key));
-        let footer = buttons.map(|button| format!("[{}]", button.str("text"))).collect::<Vec<_>>().join(" ");
+        let buttons = ["close", "submit"]
+            .into_iter()
+            .filter_map(|key| json.get(key));
+        let footer = buttons
+            .map(|button| format!("[{}]", button.str("text")))
+            .collect::<Vec<_>>()
+            .join(" ");
         lines.extend(Some(footer).filter(|footer| !footer.is_empty()));
-        Self { text: lines.join("\n"), errors: view.errors.clone(), json }
+        Self {
+            text: lines.join("\n"),
+            errors: view.errors.clone(),
+            json,
+        }
     }
 
     /// A line for each block: buttons as `[Label]`, menus as `[⋯ A | B]`, selects as `[Chosen ▾]`.
@@ -61,13 +88,19 @@ impl View {
 
     /// The messages that the bot put under the inputs.
     pub fn errors(&self) -> Vec<&str> {
-        self.json.list("blocks").iter().filter_map(|block| self.errors[block.str("block_id")].as_str()).collect()
+        self.json
+            .list("blocks")
+            .iter()
+            .filter_map(|block| self.errors[block.str("block_id")].as_str())
+            .collect()
     }
 
     /// The label of the primary button whose action id begins `home:tab:`, or "".
     pub fn selected_tab(&self) -> &str {
         let mut buttons = controls(self.json.list("blocks")).map(|control| control.element);
-        let tab = buttons.find(|tab| tab.str("action_id").starts_with("home:tab:") && tab.str("style") == "primary");
+        let tab = buttons.find(|tab| {
+            tab.str("action_id").starts_with("home:tab:") && tab.str("style") == "primary"
+        });
         tab.map_or("", |tab| tab["text"].str("text"))
     }
 }
@@ -90,12 +123,23 @@ pub struct Message {
 
 impl Message {
     pub(in crate::sim) fn of(slack: &LocalSlack, state: &State, slot: Slot, post: &Post) -> Self {
-        let (at, json) = (MessageRef { slot, ts: post.ts }, state.post_json(slot, post));
+        let (at, json) = (
+            MessageRef { slot, ts: post.ts },
+            state.post_json(slot, post),
+        );
         let (text, permalink) = (state.message_text(&json), state.permalink(slot, post));
-        Self { slack: slack.clone(), at, surface: Surface::Message(at), json, text, permalink }
+        Self {
+            slack: slack.clone(),
+            at,
+            surface: Surface::Message(at),
+            json,
+            text,
+            permalink,
+        }
     }
 
-    /// Its blocks as [`View::text`] shows them or, without blocks, its text; then a line for each file.
+    /// Its blocks as [`View::text`] shows them or, without blocks, its text; then a line for each
+    /// file.
     pub fn text(&self) -> String {
         self.text.clone()
     }
@@ -113,7 +157,10 @@ impl Message {
     }
 
     pub fn channel(&self) -> Channel {
-        Channel { slack: self.slack.clone(), slot: self.at.slot }
+        Channel {
+            slack: self.slack.clone(),
+            slot: self.at.slot,
+        }
     }
 
     pub fn permalink(&self) -> &str {
@@ -132,19 +179,32 @@ impl Message {
 
     pub fn files(&self) -> Vec<Upload> {
         let state = self.slack.lock();
-        let files = self.json.list("files").iter().filter_map(|file| state.files.get(file.str("id")));
-        files.filter(|file| !file.deleted).map(|file| file.content.clone()).collect()
+        let files = self
+            .json
+            .list("files")
+            .iter()
+            .filter_map(|file| state.files.get(file.str("id")));
+        files
+            .filter(|file| !file.deleted)
+            .map(|file| file.content.clone())
+            .collect()
     }
 
     /// The message as it is now, unless it is gone.
     pub fn current(&self) -> Option<Self> {
         let state = self.slack.lock();
-        Some(Self::of(&self.slack, &state, self.at.slot, state.find(self.at).ok()?))
+        Some(Self::of(
+            &self.slack,
+            &state,
+            self.at.slot,
+            state.find(self.at).ok()?,
+        ))
     }
 
     /// Its thread as it is now, oldest first, without the message itself.
     pub fn replies(&self) -> Vec<Self> {
-        self.channel().select(|post| post.thread == Some(self.at.ts))
+        self.channel()
+            .select(|post| post.thread == Some(self.at.ts))
     }
 }
 

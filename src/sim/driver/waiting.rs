@@ -40,7 +40,13 @@ impl LocalSlack {
             self.idle().await;
             let since = Instant::now();
             sleep(period).await;
-            if self.lock().log.calls.last().is_none_or(|call| call.instant < since) {
+            if self
+                .lock()
+                .log
+                .calls
+                .last()
+                .is_none_or(|call| call.instant < since)
+            {
                 return self.idle().await;
             }
         }
@@ -48,10 +54,14 @@ impl LocalSlack {
 
     /// Waits until `look` finds something. Panics with `what` when patience runs out.
     pub async fn until<T>(&self, what: &str, mut look: impl FnMut() -> Option<T>) -> T {
-        self.insist(|| look().ok_or_else(|| format!("waited in vain for {what}"))).await
+        self.insist(|| look().ok_or_else(|| format!("waited in vain for {what}")))
+            .await
     }
 
-    pub(super) async fn patiently<T, E>(&self, mut look: impl FnMut() -> Result<T, E>) -> Result<T, E> {
+    pub(super) async fn patiently<T, E>(
+        &self,
+        mut look: impl FnMut() -> Result<T, E>,
+    ) -> Result<T, E> {
         let give_up = Instant::now() + self.lock().config.patience;
         loop {
             match look() {
@@ -66,7 +76,8 @@ impl LocalSlack {
         self.expect(self.patiently(look).await)
     }
 
-    /// A refused payload is the usual reason for something missing from the screen, so the panic lists them.
+    /// A refused payload is the usual reason for something missing from the screen, so the panic
+    /// lists them.
     pub(super) fn expect<T>(&self, outcome: Result<T, String>) -> T {
         outcome.unwrap_or_else(|problem| match self.refusals().as_slice() {
             [] => panic!("{problem}"),
@@ -77,7 +88,10 @@ impl LocalSlack {
     pub(super) async fn newest_with(&self, text: &str, list: impl Fn() -> Vec<Message>) -> Message {
         self.insist(|| {
             let messages = list();
-            let found = messages.iter().rfind(|message| message.text().contains(text)).cloned();
+            let found = messages
+                .iter()
+                .rfind(|message| message.text().contains(text))
+                .cloned();
             found.ok_or_else(|| format!("no message contains {text:?}; there are: {messages:#?}"))
         })
         .await

@@ -32,17 +32,40 @@ struct Attachment {
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
 enum Deed {
-    OpenTab { tab: String },
-    Say { text: String },
-    Command { text: String },
-    Edit { text: String },
+    OpenTab {
+        tab: String,
+    },
+    Say {
+        text: String,
+    },
+    Command {
+        text: String,
+    },
+    Edit {
+        text: String,
+    },
     Delete,
-    React { name: String, add: bool },
-    Shortcut { callback_id: String },
-    Operate { surface: Place, block_id: String, action_id: String, values: Option<Vec<String>>, dispatch: bool },
+    React {
+        name: String,
+        add: bool,
+    },
+    Shortcut {
+        callback_id: String,
+    },
+    Operate {
+        surface: Place,
+        block_id: String,
+        action_id: String,
+        values: Option<Vec<String>>,
+        dispatch: bool,
+    },
     Submit,
-    Close { all: bool },
-    Clock { button: usize },
+    Close {
+        all: bool,
+    },
+    Clock {
+        button: usize,
+    },
 }
 
 #[derive(Deserialize)]
@@ -61,8 +84,13 @@ pub(super) async fn act(
 ) -> Result<StatusCode, (StatusCode, String)> {
     let page = slack.page().map_err(|status| (status, String::new()))?;
     let problem = match carry_out(&slack, &page, act).await {
-        Ok(ack) if ack.is_ok() || ack.failure == Ack::not_sent().failure => return Ok(StatusCode::NO_CONTENT),
-        Ok(ack) => format!("tilbot did not respond ({}).", ack.failure.map_or(ack.status.to_string(), str::to_owned)),
+        Ok(ack) if ack.is_ok() || ack.failure == Ack::not_sent().failure => {
+            return Ok(StatusCode::NO_CONTENT);
+        }
+        Ok(ack) => format!(
+            "tilbot did not respond ({}).",
+            ack.failure.map_or(ack.status.to_string(), str::to_owned)
+        ),
         Err(problem) => problem,
     };
     Err((StatusCode::UNPROCESSABLE_ENTITY, problem))
@@ -71,14 +99,31 @@ pub(super) async fn act(
 async fn carry_out(slack: &LocalSlack, page: &Page, act: Act) -> Result<Ack, String> {
     let (member, slot) = {
         let state = slack.lock();
-        let (id, _) = state.people.get_key_value(act.member.as_str()).ok_or("There is no such member.")?;
-        let slot = state.slots.get(act.channel.as_str()).filter(|slot| state.can_see(id, &state[**slot]));
-        (slack.acting_as(id.clone()), *slot.ok_or("There is no such channel.")?)
+        let (id, _) = state
+            .people
+            .get_key_value(act.member.as_str())
+            .ok_or("There is no such member.")?;
+        let slot = state
+            .slots
+            .get(act.channel.as_str())
+            .filter(|slot| state.can_see(id, &state[**slot]));
+        (
+            slack.acting_as(id.clone()),
+            *slot.ok_or("There is no such channel.")?,
+        )
     };
     let ts = act.ts.as_deref().and_then(Ts::parse);
-    let message = ts.map(|ts| MessageRef { slot, ts }).ok_or("No message was named.");
-    let decode = |file: &Attachment| hex::decode(&file.hex).map(|bytes| Upload::new(&file.name, bytes));
-    let files: Vec<_> = act.files.iter().map(decode).collect::<Result<_, _>>().map_err(|error| error.to_string())?;
+    let message = ts
+        .map(|ts| MessageRef { slot, ts })
+        .ok_or("No message was named.");
+    let decode =
+        |file: &Attachment| hex::decode(&file.hex).map(|bytes| Upload::new(&file.name, bytes));
+    let files: Vec<_> = act
+        .files
+        .iter()
+        .map(decode)
+        .collect::<Result<_, _>>()
+        .map_err(|error| error.to_string())?;
     match act.deed {
         Deed::OpenTab { tab } => Ok(member.open_tab(&tab).await),
         // The message is posted whatever the bot answers, and Slack retries its event.
@@ -86,13 +131,21 @@ async fn carry_out(slack: &LocalSlack, page: &Page, act: Act) -> Result<Ack, Str
             let draft = files.into_iter().fold(Draft::new(text), Draft::file);
             member.write(slot, ts, draft).await.map(|_| Ack::not_sent())
         }
-        Deed::Command { .. } if ts.is_some() => Err("Slash commands do not work in threads.".to_owned()),
+        Deed::Command { .. } if ts.is_some() => {
+            Err("Slash commands do not work in threads.".to_owned())
+        }
         Deed::Command { text } => Ok(member.command_in(slot, &text).await),
         Deed::Edit { text } => member.rewrite(message?, Some(text.into())).await,
         Deed::Delete => member.rewrite(message?, None).await,
         Deed::React { name, add } => member.set_reaction(message?, &name, add).await,
         Deed::Shortcut { callback_id } => member.shortcut_at(&callback_id, message?).await,
-        Deed::Operate { surface, block_id, action_id, values, dispatch } => {
+        Deed::Operate {
+            surface,
+            block_id,
+            action_id,
+            values,
+            dispatch,
+        } => {
             let surface = match surface {
                 Place::Home => Surface::Home,
                 Place::Modal => Surface::Modal,
@@ -100,14 +153,22 @@ async fn carry_out(slack: &LocalSlack, page: &Page, act: Act) -> Result<Ack, Str
                 Place::Ephemeral => Surface::Ephemeral(message?.ts),
             };
             let entry = values.map_or(Entry::Files(files), Entry::Values);
-            member.operate(surface, &(block_id, action_id), entry, dispatch).await
+            member
+                .operate(surface, &(block_id, action_id), entry, dispatch)
+                .await
         }
         Deed::Submit => member.submit_modal().await,
         Deed::Close { all } => member.dismiss_modal(all).await,
         Deed::Clock { button } => {
-            let (_, press) = page.clock_buttons.get(button).ok_or("There is no such button.")?;
+            let (_, press) = page
+                .clock_buttons
+                .get(button)
+                .ok_or("There is no such button.")?;
             // Closing the page must not stop the clock halfway through a move.
-            tokio::spawn(press()).await.map(|()| Ack::not_sent()).map_err(|error| error.to_string())
+            tokio::spawn(press())
+                .await
+                .map(|()| Ack::not_sent())
+                .map_err(|error| error.to_string())
         }
     }
 }

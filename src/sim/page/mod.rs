@@ -21,7 +21,8 @@ use super::LocalSlack;
 
 /// Attachments travel as hex, so this admits 32 MB of them.
 const ACTION_BYTES: usize = 64 << 20;
-const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+const POLICY: &str =
+    "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 macro_rules! assets {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("assets/", $name)))),*] };
@@ -59,33 +60,46 @@ pub struct Page {
 impl Page {
     /// A page that shows times this many seconds east of UTC.
     pub fn new(utc_offset_seconds: i32) -> Self {
-        Self { utc_offset: utc_offset_seconds, ..Self::default() }
+        Self {
+            utc_offset: utc_offset_seconds,
+            ..Self::default()
+        }
     }
 
-    /// Adds a button to the clock bar, labelled in English and in Korean. The bar is disabled until the callback ends.
-    pub fn clock_button<F>(mut self, label: [&'static str; 2], press: impl Fn() -> F + Send + Sync + 'static) -> Self
+    /// Adds a button to the clock bar, labelled in English and in Korean. The bar is disabled until
+    /// the callback ends.
+    pub fn clock_button<F>(
+        mut self,
+        label: [&'static str; 2],
+        press: impl Fn() -> F + Send + Sync + 'static,
+    ) -> Self
     where
         F: Future<Output = ()> + Send + 'static,
     {
-        self.clock_buttons.push((label, Box::new(move || press().boxed())));
+        self.clock_buttons
+            .push((label, Box::new(move || press().boxed())));
         self
     }
 
     /// Adds a message shortcut to each message's menu.
     pub fn shortcut(mut self, name: &str, callback_id: &str) -> Self {
-        self.shortcuts.push((name.to_owned(), callback_id.to_owned()));
+        self.shortcuts
+            .push((name.to_owned(), callback_id.to_owned()));
         self
     }
 
-    /// Lets the composer run and suggest a slash command. Other text that begins with `/` is sent as a message.
+    /// Lets the composer run and suggest a slash command. Other text that begins with `/` is sent
+    /// as a message.
     pub fn command(mut self, command: &str, description: &str) -> Self {
-        self.commands.push((command.to_owned(), description.to_owned()));
+        self.commands
+            .push((command.to_owned(), description.to_owned()));
         self
     }
 }
 
 impl LocalSlack {
-    /// Turns the page on and returns its address. It opens as the first member added, or as `?member=NAME`.
+    /// Turns the page on and returns its address. It opens as the first member added, or as
+    /// `?member=NAME`.
     pub fn serve_page(&self, page: Page) -> String {
         self.lock().page = Some(Arc::new(page));
         format!("{}/", self.url())
@@ -107,16 +121,32 @@ pub(super) fn routes() -> Router<LocalSlack> {
         .layer(DefaultBodyLimit::max(ACTION_BYTES))
 }
 
-/// While the page is on, a browser is near: other sites must not reach the workspace, even by rebinding a name.
-pub(super) async fn guard(extract::State(slack): extract::State<LocalSlack>, request: Request, next: Next) -> Response {
+/// While the page is on, a browser is near: other sites must not reach the workspace, even by
+/// rebinding a name.
+pub(super) async fn guard(
+    extract::State(slack): extract::State<LocalSlack>,
+    request: Request,
+    next: Next,
+) -> Response {
     if slack.page().is_err() {
         return next.run(request).await;
     }
     let headers = request.headers();
-    let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
+    let host = headers
+        .get(header::HOST)
+        .and_then(|host| host.to_str().ok())
+        .unwrap_or_default();
     let is_local = matches!(host.split(':').next(), Some("127.0.0.1" | "localhost"));
-    if !is_local || headers.get(header::ORIGIN).is_some_and(|origin| *origin != format!("http://{host}")) {
-        return (StatusCode::FORBIDDEN, "The demo answers only its own page, on this machine.").into_response();
+    if !is_local
+        || headers
+            .get(header::ORIGIN)
+            .is_some_and(|origin| *origin != format!("http://{host}"))
+    {
+        return (
+            StatusCode::FORBIDDEN,
+            "The demo answers only its own page, on this machine.",
+        )
+            .into_response();
     }
     let mut response = next.run(request).await;
     for (name, value) in [
@@ -124,17 +154,26 @@ pub(super) async fn guard(extract::State(slack): extract::State<LocalSlack>, req
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::CACHE_CONTROL, "no-store"),
     ] {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .insert(name, HeaderValue::from_static(value));
     }
     response
 }
 
-async fn index(extract::State(slack): extract::State<LocalSlack>) -> Result<Html<&'static str>, StatusCode> {
-    slack.page().map(|_| Html(include_str!("assets/index.html")))
+async fn index(
+    extract::State(slack): extract::State<LocalSlack>,
+) -> Result<Html<&'static str>, StatusCode> {
+    slack
+        .page()
+        .map(|_| Html(include_str!("assets/index.html")))
 }
 
 async fn asset(Path(name): Path<String>) -> Result<Response, StatusCode> {
-    let (_, content) = ASSETS.iter().find(|(known, _)| *known == name).ok_or(StatusCode::NOT_FOUND)?;
+    let (_, content) = ASSETS
+        .iter()
+        .find(|(known, _)| *known == name)
+        .ok_or(StatusCode::NOT_FOUND)?;
     let kind = match name.rsplit('.').next() {
         Some("js") => "text/javascript; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
@@ -149,9 +188,19 @@ async fn file(
 ) -> Result<Response, StatusCode> {
     slack.page()?;
     let state = slack.lock();
-    let content = &state.files.get(id.as_str()).filter(|file| !file.deleted).ok_or(StatusCode::NOT_FOUND)?.content;
-    let name = url::form_urlencoded::byte_serialize(content.name.as_bytes()).collect::<String>().replace('+', "%20");
+    let content = &state
+        .files
+        .get(id.as_str())
+        .filter(|file| !file.deleted)
+        .ok_or(StatusCode::NOT_FOUND)?
+        .content;
+    let name = url::form_urlencoded::byte_serialize(content.name.as_bytes())
+        .collect::<String>()
+        .replace('+', "%20");
     let disposition = format!("attachment; filename*=UTF-8''{name}");
-    let headers = [(header::CONTENT_TYPE, content.mimetype()), (header::CONTENT_DISPOSITION, &disposition)];
+    let headers = [
+        (header::CONTENT_TYPE, content.mimetype()),
+        (header::CONTENT_DISPOSITION, &disposition),
+    ];
     Ok((headers, content.bytes.clone()).into_response())
 }

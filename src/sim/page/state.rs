@@ -25,7 +25,8 @@ impl State {
     /// Guests and people from other companies see only the channels that they are in.
     pub fn can_see(&self, user: &UserId, conversation: &Conversation) -> bool {
         let person = &self.people[user];
-        conversation.members.contains(user) || (conversation.is_public() && !person.guest && !person.external)
+        conversation.members.contains(user)
+            || (conversation.is_public() && !person.guest && !person.external)
     }
 }
 
@@ -35,12 +36,22 @@ pub(super) async fn state(
 ) -> Result<axum::Json<Value>, StatusCode> {
     let page = slack.page()?;
     let mut state = slack.lock();
-    let first = state.people.iter().find(|(_, person)| !person.bot).map(|(id, _)| id);
-    let named = wanted.member.and_then(|name| state.people_by_name.get(&name));
+    let first = state
+        .people
+        .iter()
+        .find(|(_, person)| !person.bot)
+        .map(|(id, _)| id);
+    let named = wanted
+        .member
+        .and_then(|name| state.people_by_name.get(&name));
     let me = named.or(first).ok_or(StatusCode::NOT_FOUND)?.clone();
     let dm = state.dm(&me);
-    let asked = wanted.channel.and_then(|id| state.slots.get(id.as_str()).copied());
-    let open = asked.filter(|slot| state.can_see(&me, &state[*slot])).unwrap_or(dm);
+    let asked = wanted
+        .channel
+        .and_then(|id| state.slots.get(id.as_str()).copied());
+    let open = asked
+        .filter(|slot| state.can_see(&me, &state[*slot]))
+        .unwrap_or(dm);
     state.screen(&me);
     let screen = &state.screens[&me];
     let view = |view: &OpenView| view.with_state().with(json!({"errors": view.errors}));
@@ -60,17 +71,29 @@ pub(super) async fn state(
 fn channels(state: &State, me: &UserId) -> Value {
     let summary = |conversation: &Conversation| {
         let posts = conversation.posts.values();
-        let heard = posts.filter(|post| post.user != *me && post.body.str("subtype") != "channel_join").count();
+        let heard = posts
+            .filter(|post| post.user != *me && post.body.str("subtype") != "channel_join")
+            .count();
         conversation.json().with(json!({"heard": heard}))
     };
-    state.conversations.iter().filter(|conversation| state.can_see(me, conversation)).map(summary).collect()
+    state
+        .conversations
+        .iter()
+        .filter(|conversation| state.can_see(me, conversation))
+        .map(summary)
+        .collect()
 }
 
 /// Thread replies and the member's ephemeral messages included, oldest first.
 fn messages(state: &State, me: &UserId, slot: Slot) -> Value {
-    let whispers = state.screens[me].ephemerals.iter().filter(|shown| shown.slot == slot);
+    let whispers = state.screens[me]
+        .ephemerals
+        .iter()
+        .filter(|shown| shown.slot == slot);
     let posts = state[slot].posts.values().map(|post| (post, false));
-    let mut all: Vec<_> = posts.chain(whispers.map(|shown| (&shown.post, true))).collect();
+    let mut all: Vec<_> = posts
+        .chain(whispers.map(|shown| (&shown.post, true)))
+        .collect();
     all.sort_by_key(|(post, _)| post.ts);
     let shown = all.into_iter().map(|(post, ephemeral)| {
         let extra =

@@ -28,7 +28,8 @@ struct Received {
 
 impl Received {
     fn payload(&self) -> Value {
-        let form = || Value::from_iter(url::form_urlencoded::parse(self.body.as_bytes()).into_owned());
+        let form =
+            || Value::from_iter(url::form_urlencoded::parse(self.body.as_bytes()).into_owned());
         serde_json::from_str(&self.body)
             .or_else(|_| serde_json::from_str(form().str("payload")))
             .unwrap_or_else(|_| form())
@@ -51,12 +52,16 @@ impl Bot {
         };
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         slack.add_pod(name, &format!("http://{}", listener.local_addr().unwrap()));
-        tokio::spawn(axum::serve(listener, Router::new().route("/slack/events", post(record))).into_future());
+        tokio::spawn(
+            axum::serve(listener, Router::new().route("/slack/events", post(record))).into_future(),
+        );
         bot
     }
 
     fn will_answer(&self, body: &Value) {
-        self.answers.lock().push_back((StatusCode::OK, body.to_string()));
+        self.answers
+            .lock()
+            .push_back((StatusCode::OK, body.to_string()));
     }
 
     fn payloads(&self) -> Vec<Value> {
@@ -70,19 +75,40 @@ impl Bot {
 
 impl LocalSlack {
     fn request(&self, method: &str) -> reqwest::RequestBuilder {
-        self.0.http.post(format!("{}/{method}", self.api_url())).bearer_auth(self.bot_token())
+        self.0
+            .http
+            .post(format!("{}/{method}", self.api_url()))
+            .bearer_auth(self.bot_token())
     }
 
     async fn json_call(&self, method: &str, args: Value) -> Value {
-        self.request(method).json(&args).send().await.unwrap().json().await.unwrap()
+        self.request(method)
+            .json(&args)
+            .send()
+            .await
+            .unwrap()
+            .json()
+            .await
+            .unwrap()
     }
 
     async fn form_call(&self, method: &str, args: Value) -> Value {
-        self.request(method).form(&args).send().await.unwrap().json().await.unwrap()
+        self.request(method)
+            .form(&args)
+            .send()
+            .await
+            .unwrap()
+            .json()
+            .await
+            .unwrap()
     }
 
     async fn bot_says(&self, channel: &str, fields: Value) -> Value {
-        self.json_call("chat.postMessage", json!({"channel": channel, "text": "hi"}).with(fields)).await
+        self.json_call(
+            "chat.postMessage",
+            json!({"channel": channel, "text": "hi"}).with(fields),
+        )
+        .await
     }
 }
 

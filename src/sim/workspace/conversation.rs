@@ -46,7 +46,9 @@ impl Conversation {
 
     pub fn json(&self) -> Value {
         match &self.dm_with {
-            Some(user) => json!({"id": self.id, "created": self.created, "is_im": true, "user": user}),
+            Some(user) => {
+                json!({"id": self.id, "created": self.created, "is_im": true, "user": user})
+            }
             None => json!({
                 "id": self.id, "name": self.name, "name_normalized": self.name, "created": self.created,
                 "is_channel": true, "is_group": false, "is_im": false, "is_mpim": false, "is_private": self.private,
@@ -79,7 +81,10 @@ impl State {
         self.conversations.push(Conversation {
             id,
             name: name.to_owned(),
-            members: dm_with.iter().flat_map(|user| [user.clone(), BOT_USER_ID.into()]).collect(),
+            members: dm_with
+                .iter()
+                .flat_map(|user| [user.clone(), BOT_USER_ID.into()])
+                .collect(),
             dm_with,
             private: false,
             ext_shared: false,
@@ -91,31 +96,51 @@ impl State {
     }
 
     pub fn channel_named(&mut self, name: &str) -> Slot {
-        let slot = self.channels_by_name.get(name).copied().unwrap_or_else(|| self.create(name, None));
+        let slot = self
+            .channels_by_name
+            .get(name)
+            .copied()
+            .unwrap_or_else(|| self.create(name, None));
         self.channels_by_name.insert(name.to_owned(), slot);
         slot
     }
 
     pub fn dm(&mut self, user: &UserId) -> Slot {
-        let slot = self.dms.get(user).copied().unwrap_or_else(|| self.create("directmessage", Some(user.clone())));
+        let slot = self
+            .dms
+            .get(user)
+            .copied()
+            .unwrap_or_else(|| self.create("directmessage", Some(user.clone())));
         self.dms.insert(user.clone(), slot);
         slot
     }
 
     /// A conversation that the bot can know of: private ones that it is not in do not exist for it.
     pub fn visible(&self, id: &str) -> Result<Slot, Denial> {
-        let slot = self.slots.get(id).copied().filter(|slot| self[*slot].is_public() || self[*slot].has_bot());
+        let slot = self
+            .slots
+            .get(id)
+            .copied()
+            .filter(|slot| self[*slot].is_public() || self[*slot].has_bot());
         Ok(slot.ok_or("channel_not_found")?)
     }
 
     pub fn joined(&self, id: &str) -> Result<Slot, Denial> {
         let slot = self.visible(id)?;
-        if self[slot].has_bot() { Ok(slot) } else { Err("not_in_channel".into()) }
+        if self[slot].has_bot() {
+            Ok(slot)
+        } else {
+            Err("not_in_channel".into())
+        }
     }
 
     /// Where the bot's post to a conversation's or a member's id goes.
     pub fn destination(&mut self, id: &str) -> Result<Slot, Denial> {
-        let slot = if self.people.contains_key(id) { self.dm(&id.into()) } else { self.visible(id)? };
+        let slot = if self.people.contains_key(id) {
+            self.dm(&id.into())
+        } else {
+            self.visible(id)?
+        };
         let conversation = &self[slot];
         match conversation.dm_with.as_ref().map(|user| &self.people[user]) {
             Some(person) if person.deactivated => Err("user_disabled".into()),

@@ -15,11 +15,17 @@ pub struct Upload {
 
 impl Upload {
     pub fn new(name: &str, bytes: impl Into<Bytes>) -> Self {
-        Self { name: name.to_owned(), bytes: bytes.into() }
+        Self {
+            name: name.to_owned(),
+            bytes: bytes.into(),
+        }
     }
 
     pub(in crate::sim) fn extension(&self) -> String {
-        self.name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default()
+        self.name
+            .rsplit_once('.')
+            .map(|(_, extension)| extension.to_lowercase())
+            .unwrap_or_default()
     }
 
     pub(in crate::sim) fn mimetype(&self) -> &'static str {
@@ -68,7 +74,9 @@ impl State {
     }
 
     pub fn bot_can_read(&self, file: &File) -> bool {
-        *file.owner == *BOT_USER_ID || file.submitted || file.shared_in.iter().any(|slot| self[*slot].has_bot())
+        *file.owner == *BOT_USER_ID
+            || file.submitted
+            || file.shared_in.iter().any(|slot| self[*slot].has_bot())
     }
 
     pub fn file_json(&self, id: &str) -> Value {

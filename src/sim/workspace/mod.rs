@@ -77,7 +77,12 @@ pub(super) struct State {
 
 impl State {
     pub fn new(config: Config, url: String) -> Self {
-        let mut state = Self { config, url, bot_token: "xoxb-local".to_owned(), ..Self::default() };
+        let mut state = Self {
+            config,
+            url,
+            bot_token: "xoxb-local".to_owned(),
+            ..Self::default()
+        };
         state.enrol(BOT_USER_ID.into(), Person::new("tilbot").bot());
         state
     }
@@ -90,7 +95,9 @@ impl State {
     pub fn require_scope(&mut self, scope: &'static str) -> Result<(), Denial> {
         self.log.scopes_needed.insert(scope);
         let granted = self.config.scopes.iter().any(|granted| granted == scope);
-        granted.then_some(()).ok_or_else(|| Denial::mistake("missing_scope", scope))
+        granted
+            .then_some(())
+            .ok_or_else(|| Denial::mistake("missing_scope", scope))
     }
 
     pub fn emit(&mut self, event: Value) {
@@ -126,7 +133,10 @@ impl State {
     pub fn id_of(&self, mention: &str) -> Option<String> {
         match mention.split_at_checked(1)? {
             ("@", name) => self.people_by_name.get(name).map(UserId::to_string),
-            ("#", name) => self.channels_by_name.get(name).map(|slot| self[*slot].id.to_string()),
+            ("#", name) => self
+                .channels_by_name
+                .get(name)
+                .map(|slot| self[*slot].id.to_string()),
             _ => None,
         }
     }

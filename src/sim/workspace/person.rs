@@ -44,27 +44,47 @@ impl Person {
     }
 
     pub fn real_name(self, name: &str) -> Self {
-        Self { real_name: name.to_owned(), ..self }
+        Self {
+            real_name: name.to_owned(),
+            ..self
+        }
     }
 
     pub fn locale(self, locale: &str) -> Self {
-        Self { locale: locale.to_owned(), ..self }
+        Self {
+            locale: locale.to_owned(),
+            ..self
+        }
     }
 
     pub fn tz(self, zone: &str, offset_seconds: i32) -> Self {
-        Self { tz: zone.to_owned(), tz_offset: offset_seconds, ..self }
+        Self {
+            tz: zone.to_owned(),
+            tz_offset: offset_seconds,
+            ..self
+        }
     }
 
     pub fn admin(self) -> Self {
-        Self { admin: true, ..self }
+        Self {
+            admin: true,
+            ..self
+        }
     }
 
     pub fn owner(self) -> Self {
-        Self { admin: true, owner: true, ..self }
+        Self {
+            admin: true,
+            owner: true,
+            ..self
+        }
     }
 
     pub fn guest(self) -> Self {
-        Self { guest: true, ..self }
+        Self {
+            guest: true,
+            ..self
+        }
     }
 
     pub fn bot(self) -> Self {
@@ -72,15 +92,25 @@ impl Person {
     }
 
     pub fn deactivated(self) -> Self {
-        Self { deactivated: true, ..self }
+        Self {
+            deactivated: true,
+            ..self
+        }
     }
 
     pub fn external(self) -> Self {
-        Self { external: true, ..self }
+        Self {
+            external: true,
+            ..self
+        }
     }
 
     pub(in crate::sim) fn team(&self) -> &'static str {
-        if self.external { OTHER_TEAM_ID } else { TEAM_ID }
+        if self.external {
+            OTHER_TEAM_ID
+        } else {
+            TEAM_ID
+        }
     }
 
     pub(in crate::sim) fn json(&self, id: &UserId, with_locale: bool) -> Value {

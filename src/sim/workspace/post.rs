@@ -27,12 +27,23 @@ pub(in crate::sim) struct Post {
 impl Post {
     pub fn new(user: &UserId, body: Value) -> Self {
         let (files, reactions, replies) = Default::default();
-        Self { ts: Ts::default(), user: user.clone(), thread: None, body, files, reactions, replies }
+        Self {
+            ts: Ts::default(),
+            user: user.clone(),
+            thread: None,
+            body,
+            files,
+            reactions,
+            replies,
+        }
     }
 
     pub fn from_bot(body: Value) -> Self {
         let profile = json!({"id": BOT_ID, "app_id": APP_ID, "name": "tilbot", "deleted": false, "team_id": TEAM_ID});
-        Self::new(&BOT_USER_ID.into(), body.with(json!({"bot_id": BOT_ID, "app_id": APP_ID, "bot_profile": profile})))
+        Self::new(
+            &BOT_USER_ID.into(),
+            body.with(json!({"bot_id": BOT_ID, "app_id": APP_ID, "bot_profile": profile})),
+        )
     }
 
     pub fn is_from_bot(&self) -> bool {
@@ -48,16 +59,26 @@ impl Post {
 impl State {
     /// Older messages are hidden, with no event.
     pub fn horizon(&self) -> Ts {
-        let oldest = self.config.history_days.map(|days| self.clock.now() - chrono::TimeDelta::days(days));
+        let oldest = self
+            .config
+            .history_days
+            .map(|days| self.clock.now() - chrono::TimeDelta::days(days));
         Ts(oldest.map_or(0, |time| time.timestamp_micros()))
     }
 
     pub fn find(&self, at: MessageRef) -> Result<&Post, Denial> {
-        Ok(self[at.slot].posts.get(&at.ts).filter(|post| post.ts >= self.horizon()).ok_or("message_not_found")?)
+        Ok(self[at.slot]
+            .posts
+            .get(&at.ts)
+            .filter(|post| post.ts >= self.horizon())
+            .ok_or("message_not_found")?)
     }
 
     fn find_mut(&mut self, at: MessageRef) -> Result<&mut Post, Denial> {
-        Ok(self[at.slot].posts.get_mut(&at.ts).ok_or("message_not_found")?)
+        Ok(self[at.slot]
+            .posts
+            .get_mut(&at.ts)
+            .ok_or("message_not_found")?)
     }
 
     pub fn post_json(&self, slot: Slot, post: &Post) -> Value {
@@ -70,7 +91,11 @@ impl State {
             "parent_user_id": post.thread.and_then(|parent| posts.get(&parent)).map(|parent| &parent.user),
         }));
         if let Some(latest) = post.replies.last() {
-            let users: BTreeSet<_> = post.replies.iter().filter_map(|ts| Some(&posts.get(ts)?.user)).collect();
+            let users: BTreeSet<_> = post
+                .replies
+                .iter()
+                .filter_map(|ts| Some(&posts.get(ts)?.user))
+                .collect();
             json = json.with(json!({
                 "thread_ts": post.ts, "reply_count": post.replies.len(), "latest_reply": latest,
                 "reply_users_count": users.len(), "reply_users": users.iter().take(5).collect::<Vec<_>>(),
@@ -106,17 +131,27 @@ impl State {
         while self[slot].posts.contains_key(&post.ts) {
             post.ts.0 += 1;
         }
-        // A reply to a reply joins the same thread; one to a message that is gone lands in the channel.
+        // A reply to a reply joins the same thread; one to a message that is gone lands in the
+        // channel.
         let posts = &mut self[slot].posts;
-        post.thread = post.thread.and_then(|ts| posts.get(&ts)).map(|parent| parent.thread.unwrap_or(parent.ts));
+        post.thread = post
+            .thread
+            .and_then(|ts| posts.get(&ts))
+            .map(|parent| parent.thread.unwrap_or(parent.ts));
         if let Some(parent) = post.thread.and_then(|ts| posts.get_mut(&ts)) {
             parent.replies.insert(post.ts);
         }
         for id in &post.files {
-            self.files.entry(id.clone()).and_modify(|file| file.shared_in.push(slot));
+            self.files
+                .entry(id.clone())
+                .and_modify(|file| file.shared_in.push(slot));
         }
         let subtype = (!post.files.is_empty()).then_some("file_share");
-        self.emit_message(slot, self.post_json(slot, &post).with(json!({"subtype": subtype, "event_ts": post.ts})));
+        self.emit_message(
+            slot,
+            self.post_json(slot, &post)
+                .with(json!({"subtype": subtype, "event_ts": post.ts})),
+        );
         let at = MessageRef { slot, ts: post.ts };
         self[slot].posts.insert(post.ts, post);
         at
@@ -126,7 +161,11 @@ impl State {
     pub fn edit(&mut self, at: MessageRef, fields: Value) -> Result<(), Denial> {
         let now = self.clock.tick();
         self.rewrite(at, |post| {
-            post.body = post.body.take().with(fields).with(json!({"edited": {"user": post.user, "ts": now}}));
+            post.body = post
+                .body
+                .take()
+                .with(fields)
+                .with(json!({"edited": {"user": post.user, "ts": now}}));
         })
     }
 
@@ -152,8 +191,16 @@ impl State {
 
     fn remove(&mut self, at: MessageRef) -> Result<(), Denial> {
         let previous = self.message_json(at)?;
-        self.emit_hidden(at.slot, json!({"subtype": "message_deleted", "deleted_ts": at.ts}), previous);
-        if let Some(ts) = self[at.slot].posts.remove(&at.ts).and_then(|post| post.thread) {
+        self.emit_hidden(
+            at.slot,
+            json!({"subtype": "message_deleted", "deleted_ts": at.ts}),
+            previous,
+        );
+        if let Some(ts) = self[at.slot]
+            .posts
+            .remove(&at.ts)
+            .and_then(|post| post.thread)
+        {
             let parent = self.find_mut(MessageRef { ts, ..at })?;
             parent.replies.remove(&at.ts);
             // A tombstone lasts only as long as its thread.
@@ -164,11 +211,31 @@ impl State {
         Ok(())
     }
 
-    pub fn react(&mut self, at: MessageRef, user: &UserId, name: &str, add: bool) -> Result<(), Denial> {
+    pub fn react(
+        &mut self,
+        at: MessageRef,
+        user: &UserId,
+        name: &str,
+        add: bool,
+    ) -> Result<(), Denial> {
         let post = self.find_mut(at)?;
-        let index = post.reactions.iter().position(|(existing, _)| existing == name).unwrap_or(post.reactions.len());
-        if post.reactions.get(index).is_some_and(|(_, users)| users.contains(user)) == add {
-            return Err(if add { "already_reacted" } else { "no_reaction" }.into());
+        let index = post
+            .reactions
+            .iter()
+            .position(|(existing, _)| existing == name)
+            .unwrap_or(post.reactions.len());
+        if post
+            .reactions
+            .get(index)
+            .is_some_and(|(_, users)| users.contains(user))
+            == add
+        {
+            return Err(if add {
+                "already_reacted"
+            } else {
+                "no_reaction"
+            }
+            .into());
         }
         match post.reactions.get_mut(index) {
             None => post.reactions.push((name.to_owned(), vec![user.clone()])),
@@ -189,16 +256,14 @@ impl State {
 
     fn emit_hidden(&mut self, slot: Slot, event: Value, previous: Value) {
         let now = self.clock.tick();
-        let fields =
-            json!({"type": "message", "hidden": true, "ts": now, "event_ts": now, "previous_message": previous});
+        let fields = json!({"type": "message", "hidden": true, "ts": now, "event_ts": now, "previous_message": previous});
         self.emit_message(slot, event.with(fields));
     }
 
     /// The app subscribes to `message.channels` and `message.im`, and not to `message.groups`.
     fn emit_message(&mut self, slot: Slot, event: Value) {
         let conversation = &self[slot];
-        let place =
-            json!({"channel": conversation.id, "channel_type": conversation.by_kind(["channel", "group", "im"])});
+        let place = json!({"channel": conversation.id, "channel_type": conversation.by_kind(["channel", "group", "im"])});
         let scope = conversation.by_kind(["channels:history", "groups:history", "im:history"]);
         if conversation.has_bot() && !conversation.private && self.require_scope(scope).is_ok() {
             self.emit_in(self[slot].ext_shared, event.with(place));

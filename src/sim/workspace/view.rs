@@ -45,14 +45,18 @@ pub(in crate::sim) struct OpenView {
 }
 
 impl OpenView {
-    /// Slack keeps what was entered in inputs whose ids stay the same, whatever their new initial value.
+    /// Slack keeps what was entered in inputs whose ids stay the same, whatever their new initial
+    /// value.
     pub fn replace(&mut self, mut next: OpenView) {
         for key in ["id", "root_view_id", "previous_view_id"] {
             next.json[key] = self.json[key].take();
         }
         if !self.entered.is_empty() {
-            for control in controls(next.json.list("blocks")).filter(|control| control.block.kind() == "input") {
-                next.entered.extend(self.entered.remove_entry(&control.key()));
+            for control in
+                controls(next.json.list("blocks")).filter(|control| control.block.kind() == "input")
+            {
+                next.entered
+                    .extend(self.entered.remove_entry(&control.key()));
             }
         }
         *self = next;
@@ -63,7 +67,12 @@ impl OpenView {
         let mut values = json!({});
         for control in controls(self.json.list("blocks")) {
             let key = control.key();
-            if let Some(value) = self.entered.get(&key).cloned().or_else(|| inputs::initial(control.element)) {
+            if let Some(value) = self
+                .entered
+                .get(&key)
+                .cloned()
+                .or_else(|| inputs::initial(control.element))
+            {
                 values[key.0][key.1] = value;
             }
         }
@@ -84,14 +93,21 @@ impl State {
                 "hash": self.clock.tick(), "state": {"values": {}},
             }));
         blocks::assign_ids(&mut json["blocks"], &id);
-        Ok(OpenView { json, entered: HashMap::new(), errors: json!({}) })
+        Ok(OpenView {
+            json,
+            entered: HashMap::new(),
+            errors: json!({}),
+        })
     }
 
     pub fn push_modal(&mut self, user: &UserId, mut view: OpenView) -> Result<(), Denial> {
         let stack = &mut self.screen(user).modals;
         let below = stack.last().ok_or("not_found")?;
         if stack.len() == 3 {
-            return Err(Denial::mistake("push_limit_reached", "a modal holds three views at most"));
+            return Err(Denial::mistake(
+                "push_limit_reached",
+                "a modal holds three views at most",
+            ));
         }
         view.json["root_view_id"] = below.json["root_view_id"].clone();
         view.json["previous_view_id"] = below.json["id"].clone();
@@ -111,7 +127,12 @@ impl State {
         match surface {
             Surface::Message(at) => Some((at.slot, self.find(at).ok()?)),
             Surface::Ephemeral(ts) => {
-                let found = self.screens.get(user)?.ephemerals.iter().find(|ephemeral| ephemeral.post.ts == ts)?;
+                let found = self
+                    .screens
+                    .get(user)?
+                    .ephemerals
+                    .iter()
+                    .find(|ephemeral| ephemeral.post.ts == ts)?;
                 Some((found.slot, &found.post))
             }
             Surface::Home | Surface::Modal => None,
@@ -121,7 +142,10 @@ impl State {
     pub fn blocks_on(&mut self, user: &UserId, surface: Surface) -> Vec<Value> {
         match self.post_on(user, surface) {
             Some((_, post)) => post.body.list("blocks").to_vec(),
-            None => self.view_on(user, surface).map(|view| view.json.list("blocks").to_vec()).unwrap_or_default(),
+            None => self
+                .view_on(user, surface)
+                .map(|view| view.json.list("blocks").to_vec())
+                .unwrap_or_default(),
         }
     }
 

@@ -1,7 +1,9 @@
 //! Finds the bare URLs and `:emoji:` in prose, which Slack does not do for rich text.
 
-use super::document::{Block, Role, Span, append};
-use super::text::safe_url;
+use super::{
+    document::{Block, Role, Span, append},
+    text::safe_url,
+};
 
 const MAX_EMOJI_NAME_BYTES: usize = 100;
 
@@ -56,18 +58,24 @@ fn url_at(text: &str) -> &str {
 
 fn emoji_length(before: &str, text: &str) -> Option<usize> {
     let body = text.strip_prefix(':')?;
-    let in_name = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "_+-'".contains(c) || is_syllable(c);
+    let in_name = |c: char| {
+        c.is_ascii_lowercase() || c.is_ascii_digit() || "_+-'".contains(c) || is_syllable(c)
+    };
     let name = &body[..body.find(|c| !in_name(c))?];
     let mut after = body[name.len()..].strip_prefix(':')?;
-    if let Some(tone) = after.strip_prefix(":skin-tone-").and_then(|tone| tone.strip_prefix(['2', '3', '4', '5', '6']))
+    if let Some(tone) = after
+        .strip_prefix(":skin-tone-")
+        .and_then(|tone| tone.strip_prefix(['2', '3', '4', '5', '6']))
     {
         after = tone.strip_prefix(':').unwrap_or(after);
     }
     let named = name.contains(char::is_alphabetic) || ["+1", "-1", "100", "1234"].contains(&name);
     // As in `user:group:mode`, `std::vec::Vec` and `이름:나이:주소`.
-    let joins = |c: char| c.is_ascii_alphanumeric() || c == ':' || (is_syllable(c) && !name.is_ascii());
+    let joins =
+        |c: char| c.is_ascii_alphanumeric() || c == ':' || (is_syllable(c) && !name.is_ascii());
     let inside_word = before.ends_with(joins) && after.starts_with(joins);
-    (named && !inside_word && name.len() <= MAX_EMOJI_NAME_BYTES).then_some(text.len() - after.len())
+    (named && !inside_word && name.len() <= MAX_EMOJI_NAME_BYTES)
+        .then_some(text.len() - after.len())
 }
 
 fn is_syllable(character: char) -> bool {

@@ -1,7 +1,7 @@
-//! The form that every conversion passes through: a flat list of blocks of styled spans, as in Slack's rich text.
+//! The form that every conversion passes through: a flat list of blocks of styled spans, as in
+//! Slack's rich text.
 
-use super::mention::Target;
-use super::text::safe_url;
+use super::{mention::Target, text::safe_url};
 
 /// Levels of list nesting that are kept. Deeper items join the last level.
 pub const MAX_LIST_DEPTH: usize = 8;
@@ -37,7 +37,8 @@ impl Style {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Role {
     Text,
-    /// Holds a URL that passed [`safe_url`]. It is shared because each styled part of a label repeats it.
+    /// Holds a URL that passed [`safe_url`]. It is shared because each styled part of a label
+    /// repeats it.
     Link(std::rc::Rc<str>),
     Mention(Target, String),
     Emoji,
@@ -52,7 +53,11 @@ pub struct Span {
 
 impl Span {
     pub fn new(text: impl Into<String>, style: Style, role: Role) -> Self {
-        Self { text: text.into(), style, role }
+        Self {
+            text: text.into(),
+            style,
+            role,
+        }
     }
 
     pub fn plain(text: impl Into<String>) -> Self {
@@ -63,7 +68,11 @@ impl Span {
     pub fn link(url: &str, label: &str, style: Style) -> Self {
         let label = if label.trim().is_empty() { url } else { label };
         match safe_url(url) {
-            Some(url) => Self::new(label.replace(['\r', '\n'], " "), style, Role::Link(url.into())),
+            Some(url) => Self::new(
+                label.replace(['\r', '\n'], " "),
+                style,
+                Role::Link(url.into()),
+            ),
             None => Self::new(spell_out(url, label), style, Role::Text),
         }
     }
@@ -80,7 +89,11 @@ impl Span {
 
 /// A link written as text.
 pub fn spell_out(url: &str, label: &str) -> String {
-    if label == url || url.is_empty() { label.to_owned() } else { format!("{label} ({url})") }
+    if label == url || url.is_empty() {
+        label.to_owned()
+    } else {
+        format!("{label} ({url})")
+    }
 }
 
 /// Adds a span, merging it into the last one if only their text differs.
@@ -88,7 +101,9 @@ pub fn append(spans: &mut Vec<Span>, span: Span) {
     let mergeable = matches!(span.role, Role::Text | Role::Link(_));
     match spans.last_mut() {
         _ if span.text.is_empty() => {}
-        Some(last) if mergeable && last.style == span.style && last.role == span.role => last.text += &span.text,
+        Some(last) if mergeable && last.style == span.style && last.role == span.role => {
+            last.text += &span.text
+        }
         _ => spans.push(span),
     }
 }
@@ -116,11 +131,21 @@ pub struct Block {
 
 impl Block {
     pub fn new(shape: Shape, quoted: bool, spans: Vec<Span>) -> Self {
-        Self { shape, quoted, spans }
+        Self {
+            shape,
+            quoted,
+            spans,
+        }
     }
 
     pub fn code(text: &str, language: &str, quoted: bool) -> Self {
-        Self::new(Shape::Code { language: language.to_owned() }, quoted, vec![Span::plain(text)])
+        Self::new(
+            Shape::Code {
+                language: language.to_owned(),
+            },
+            quoted,
+            vec![Span::plain(text)],
+        )
     }
 
     pub fn is_code(&self) -> bool {
@@ -134,7 +159,9 @@ impl Block {
     /// Drops the line breaks at both ends.
     pub fn trim_newlines(&mut self) {
         if let Some(first) = self.spans.first_mut() {
-            first.text.drain(..first.text.len() - first.text.trim_start_matches('\n').len());
+            first
+                .text
+                .drain(..first.text.len() - first.text.trim_start_matches('\n').len());
         }
         if let Some(last) = self.spans.last_mut() {
             last.text.truncate(last.text.trim_end_matches('\n').len());
@@ -164,10 +191,13 @@ pub fn lines(spans: &[Span]) -> Vec<Vec<Span>> {
 }
 
 pub fn unix_text(text: &str) -> String {
-    text.replace('\0', "").replace("\r\n", "\n").replace('\r', "\n")
+    text.replace('\0', "")
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
 }
 
-/// Drops trailing space and gives other space the styles of both neighbours: emphasis cannot start or end with it.
+/// Drops trailing space and gives other space the styles of both neighbours: emphasis cannot start
+/// or end with it.
 fn settle_spaces(line: Vec<Span>) -> Vec<Span> {
     let mut settled: Vec<Span> = Vec::new();
     let mut space = String::new();
@@ -182,7 +212,14 @@ fn settle_spaces(line: Vec<Span>) -> Vec<Span> {
         if !core.is_empty() {
             let before = settled.last().map_or(Style::NONE, |last| last.style);
             let style = before.shared_with(span.style).without(Style::CODE);
-            append(&mut settled, Span::new(std::mem::replace(&mut space, trailing.to_owned()), style, Role::Text));
+            append(
+                &mut settled,
+                Span::new(
+                    std::mem::replace(&mut space, trailing.to_owned()),
+                    style,
+                    Role::Text,
+                ),
+            );
             append(&mut settled, span.part(core));
         }
     }

@@ -25,7 +25,9 @@ pub fn push(out: &mut String, text: &str, escaping: Escaping) {
         }
         let escaped = match escaping {
             Escaping::Nothing => false,
-            Escaping::Likely => block_mark == Some(at) || is_markup(before, character, after, bracketed),
+            Escaping::Likely => {
+                block_mark == Some(at) || is_markup(before, character, after, bracketed)
+            }
             Escaping::Everything => character.is_ascii_punctuation(),
         };
         if escaped {
@@ -44,7 +46,9 @@ fn is_markup(before: &str, character: char, after: &str, bracketed: bool) -> boo
         '[' | ']' => bracketed,
         '\\' => !after.starts_with(|c: char| !c.is_ascii_punctuation()),
         '<' => after.starts_with(|c: char| c.is_ascii_alphabetic() || "/!?".contains(c)),
-        '&' => after.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '#').starts_with(';'),
+        '&' => after
+            .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '#')
+            .starts_with(';'),
         _ => false,
     }
 }
@@ -54,7 +58,10 @@ fn block_mark(line: &str) -> Option<usize> {
     let ends_mark = |rest: &str| rest.is_empty() || rest.starts_with([' ', '\t']);
     let after_digits = line.trim_start_matches(|c: char| c.is_ascii_digit());
     if after_digits.len() < line.len() {
-        return after_digits.strip_prefix(['.', ')']).is_some_and(ends_mark).then(|| line.len() - after_digits.len());
+        return after_digits
+            .strip_prefix(['.', ')'])
+            .is_some_and(ends_mark)
+            .then(|| line.len() - after_digits.len());
     }
     let marked = line.starts_with('>')
         || (line.starts_with('#') && ends_mark(line.trim_start_matches('#')))

@@ -1,4 +1,5 @@
-//! The little HTML that Markdown notes use for layout. Any other tag stays as text, as `List<String>` must.
+//! The little HTML that Markdown notes use for layout. Any other tag stays as text, as
+//! `List<String>` must.
 
 use super::document::Style;
 
@@ -22,7 +23,10 @@ pub fn pieces(source: &str) -> Vec<Html<'_>> {
 }
 
 fn known_tag(tag: &str) -> Option<Html<'_>> {
-    let body = tag.strip_prefix('<')?.strip_suffix('>')?.trim_end_matches(['/', ' ']);
+    let body = tag
+        .strip_prefix('<')?
+        .strip_suffix('>')?
+        .trim_end_matches(['/', ' ']);
     if body.starts_with("img ") {
         return Some(Html::Image {
             address: attribute(body, "src")?,
@@ -38,11 +42,18 @@ fn known_tag(tag: &str) -> Option<Html<'_>> {
         "details" | "summary" | "center" | "u" => return Some(Html::Text("")),
         _ => return None,
     };
-    Some(if body.starts_with('/') { Html::Close(style) } else { Html::Open(style) })
+    Some(if body.starts_with('/') {
+        Html::Close(style)
+    } else {
+        Html::Open(style)
+    })
 }
 
 fn attribute<'a>(tag: &'a str, name: &str) -> Option<&'a str> {
     let (_, value) = tag.split_once(&format!(" {name}="))?;
-    let quote = value.chars().next().filter(|quote| ['"', '\''].contains(quote))?;
+    let quote = value
+        .chars()
+        .next()
+        .filter(|quote| ['"', '\''].contains(quote))?;
     value[1..].split(quote).next()
 }

@@ -1,15 +1,16 @@
 //! Mentions, stored as links such as `[#general](slack:channel/C024BE7LR)`.
 //!
-//! Typed text cannot make one: brackets that would form a link are escaped, and Slack's own links keep only http,
-//! https and mailto.
+//! Typed text cannot make one: brackets that would form a link are escaped, and Slack's own links
+//! keep only http, https and mailto.
 
 use std::collections::HashMap;
 
-use slack_morphism::SlackUserId;
-
-use super::Names;
-use super::document::{Block, Role, Span, Style};
-use super::text::{one_line, shorten};
+use super::{
+    Names,
+    document::{Block, Role, Span, Style},
+    text::{one_line, shorten},
+};
+use crate::ids::UserId;
 
 pub const SCHEME: &str = "slack:";
 const MAX_ID_BYTES: usize = 32;
@@ -29,12 +30,19 @@ pub fn span(target: Target, id: &str, name: &str, style: Style) -> Span {
     let name = one_line(name);
     let name = shorten(name.trim_start_matches([sigil, ' ']), MAX_NAME_UNITS);
     let label = format!("{sigil}{}", if name.is_empty() { id } else { &name });
-    let role = if is_id(id) { Role::Mention(target, id.to_owned()) } else { Role::Text };
+    let role = if is_id(id) {
+        Role::Mention(target, id.to_owned())
+    } else {
+        Role::Text
+    };
     Span::new(label, style.without(Style::CODE), role)
 }
 
 fn is_id(id: &str) -> bool {
-    (1..=MAX_ID_BYTES).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    (1..=MAX_ID_BYTES).contains(&id.len())
+        && id
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 pub fn address(target: Target, id: &str) -> String {
@@ -65,14 +73,19 @@ pub fn copy_labels(from: &[Block], to: &mut [Block]) {
 
 /// The `@name` of a person whose name is known.
 pub fn current_name(target: Target, id: &str, names: &Names) -> Option<String> {
-    let name = names.get(&SlackUserId(id.to_owned())).filter(|_| target == Target::User)?;
+    let name = names
+        .get(&UserId(id.to_owned()))
+        .filter(|_| target == Target::User)?;
     Some(span(target, id, name, Style::NONE).text)
 }
 
-/// Turns mentions into text. A channel known only by id is left for Slack to name, which notifies nobody.
+/// Turns mentions into text. A channel known only by id is left for Slack to name, which notifies
+/// nobody.
 pub fn resolve(mut blocks: Vec<Block>, names: &Names) -> Vec<Block> {
     for span in blocks.iter_mut().flat_map(|block| &mut block.spans) {
-        let Role::Mention(target, id) = &span.role else { continue };
+        let Role::Mention(target, id) = &span.role else {
+            continue;
+        };
         if *target == Target::Channel && span.text.strip_prefix('#') == Some(id) {
             continue;
         }

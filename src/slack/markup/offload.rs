@@ -9,7 +9,8 @@ const LARGE_BYTES: usize = 8 * 1024;
 /// Large texts take turns, so that together they need one core and the memory of one.
 static TURN: ReentrantMutex<()> = ReentrantMutex::new(());
 
-/// Runs `convert`. If its text is large, an async worker first hands its other tasks to another thread.
+/// Runs `convert`. If its text is large, an async worker first hands its other tasks to another
+/// thread.
 pub fn if_large<T>(bytes: usize, convert: impl FnOnce() -> T) -> T {
     if bytes < LARGE_BYTES {
         return convert();

@@ -2,13 +2,16 @@
 
 use std::ops::Add;
 
-use super::document::{Block, Role, Shape, Span, append, spell_out};
-use super::text::utf16_len;
-use super::write_rich_text::{BLOCK_BYTES, PARAGRAPH_BREAK, text_bytes, wrapping_bytes};
+use super::{
+    document::{Block, Role, Shape, Span, append, spell_out},
+    text::utf16_len,
+    write_rich_text::{BLOCK_BYTES, PARAGRAPH_BREAK, text_bytes, wrapping_bytes},
+};
 
 /// The longest character.
 const SMALLEST_PAGE: usize = 2;
-/// Of JSON. A view holds 250 kB; Slack states no limit for a message's blocks, so this stays well below that.
+/// Of JSON. A view holds 250 kB; Slack states no limit for a message's blocks, so this stays well
+/// below that.
 pub const MAX_PAGE_BYTES: usize = 40_000;
 /// The page's own wrapping, and the block that is carried over to it.
 const OPENING_BYTES: usize = 2 * BLOCK_BYTES;
@@ -23,8 +26,15 @@ struct Size {
 
 impl Size {
     fn of(span: &Span) -> Self {
-        let address = if let Role::Link(url) = &span.role { utf16_len(url) } else { 0 };
-        Self { units: utf16_len(&span.text) + address, bytes: text_bytes(&span.text) + wrapping_bytes(span) }
+        let address = if let Role::Link(url) = &span.role {
+            utf16_len(url)
+        } else {
+            0
+        };
+        Self {
+            units: utf16_len(&span.text) + address,
+            bytes: text_bytes(&span.text) + wrapping_bytes(span),
+        }
     }
 
     fn of_all(spans: &[Span]) -> Self {
@@ -40,22 +50,48 @@ impl Add for Size {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { units: self.units + other.units, bytes: self.bytes + other.bytes }
+        Self {
+            units: self.units + other.units,
+            bytes: self.bytes + other.bytes,
+        }
     }
 }
 
 /// The most JSON that the blocks take in one piece.
 pub fn json_bytes(blocks: &[Block]) -> usize {
-    blocks.iter().map(|block| BLOCK_BYTES + Size::of_all(&block.spans).bytes).sum()
+    blocks
+        .iter()
+        .map(|block| BLOCK_BYTES + Size::of_all(&block.spans).bytes)
+        .sum()
 }
 
 pub fn split(blocks: Vec<Block>, max_units: usize) -> Vec<Vec<Block>> {
-    let limit = Size { units: max_units.max(SMALLEST_PAGE), bytes: MAX_PAGE_BYTES - OPENING_BYTES };
-    let mut pager = Pager { limit, used: Size::default(), pages: Vec::new(), page: Vec::new() };
-    for Block { shape, quoted, spans } in blocks {
-        let spans: Vec<Span> = spans.into_iter().map(|span| divisible_if_over(limit, span)).collect();
+    let limit = Size {
+        units: max_units.max(SMALLEST_PAGE),
+        bytes: MAX_PAGE_BYTES - OPENING_BYTES,
+    };
+    let mut pager = Pager {
+        limit,
+        used: Size::default(),
+        pages: Vec::new(),
+        page: Vec::new(),
+    };
+    for Block {
+        shape,
+        quoted,
+        spans,
+    } in blocks
+    {
+        let spans: Vec<Span> = spans
+            .into_iter()
+            .map(|span| divisible_if_over(limit, span))
+            .collect();
         if !pager.page.is_empty() {
-            pager.used = pager.used + Size { units: PARAGRAPH_BREAK.len(), bytes: BLOCK_BYTES };
+            pager.used = pager.used
+                + Size {
+                    units: PARAGRAPH_BREAK.len(),
+                    bytes: BLOCK_BYTES,
+                };
         }
         pager.page.push(Block::new(shape, quoted, Vec::new()));
         pager.place(spans, &[|c| c == '\n', char::is_whitespace, |_| true]);
@@ -69,7 +105,10 @@ fn divisible_if_over(limit: Size, span: Span) -> Span {
     match &span.role {
         _ if Size::of(&span).fits(limit) => span,
         Role::Link(url) => Span::new(spell_out(url, &span.text), span.style, Role::Text),
-        _ => Span { role: Role::Text, ..span },
+        _ => Span {
+            role: Role::Text,
+            ..span
+        },
     }
 }
 
@@ -82,7 +121,8 @@ struct Pager {
 }
 
 impl Pager {
-    /// Keeps the spans together if a page can hold them, or else cuts them at the first of `boundaries`.
+    /// Keeps the spans together if a page can hold them, or else cuts them at the first of
+    /// `boundaries`.
     fn place(&mut self, spans: Vec<Span>, boundaries: &[fn(char) -> bool]) {
         let size = Size::of_all(&spans);
         if !size.fits(self.limit)
@@ -94,7 +134,9 @@ impl Pager {
             self.turn();
         }
         self.used = self.used + size;
-        let Some(block) = self.page.last_mut() else { return };
+        let Some(block) = self.page.last_mut() else {
+            return;
+        };
         for span in spans {
             let (count, wrapping) = (block.spans.len(), wrapping_bytes(&span));
             append(&mut block.spans, span);
@@ -105,10 +147,18 @@ impl Pager {
         }
     }
 
-    fn place_in_pieces(&mut self, spans: Vec<Span>, boundary: fn(char) -> bool, finer: &[fn(char) -> bool]) {
+    fn place_in_pieces(
+        &mut self,
+        spans: Vec<Span>,
+        boundary: fn(char) -> bool,
+        finer: &[fn(char) -> bool],
+    ) {
         let mut piece = Vec::new();
         for span in &spans {
-            for text in span.text.split_inclusive(|c| span.role == Role::Text && boundary(c)) {
+            for text in span
+                .text
+                .split_inclusive(|c| span.role == Role::Text && boundary(c))
+            {
                 piece.push(span.part(text));
                 if text.ends_with(boundary) {
                     self.place(std::mem::take(&mut piece), finer);
@@ -121,7 +171,9 @@ impl Pager {
     /// Ends the page and carries the block being filled over to the next.
     fn turn(&mut self) {
         let carried = self.page.last().map(|last| match last.shape {
-            Shape::Item { .. } if !last.is_blank() => Block::new(Shape::Paragraph, last.quoted, Vec::new()),
+            Shape::Item { .. } if !last.is_blank() => {
+                Block::new(Shape::Paragraph, last.quoted, Vec::new())
+            }
             _ => Block::new(last.shape.clone(), last.quoted, Vec::new()),
         });
         let mut page = std::mem::replace(&mut self.page, carried.into_iter().collect());

@@ -1,7 +1,7 @@
 //! The Markdown parser, kept from the inputs on which it would spend far more than their size.
 //!
-//! pulldown-cmark fills short table rows with cells, and walks every open list and quote at each line. One pass over
-//! the source gives an upper bound of both.
+//! pulldown-cmark fills short table rows with cells, and walks every open list and quote at each
+//! line. One pass over the source gives an upper bound of both.
 
 use pulldown_cmark::{Options, Parser};
 
@@ -30,7 +30,11 @@ pub fn nests_too_deeply(source: &str) -> bool {
 fn has_too_many_cells(source: &str) -> bool {
     let (mut columns, mut cells) = (0, 0_usize);
     for line in source.split('\n') {
-        columns = if line.trim_matches([' ', '\t']).is_empty() { 0 } else { columns.max(most_columns(line)) };
+        columns = if line.trim_matches([' ', '\t']).is_empty() {
+            0
+        } else {
+            columns.max(most_columns(line))
+        };
         cells = cells.saturating_add(columns);
     }
     cells > CELLS_PER_BYTE * source.len()
@@ -49,6 +53,12 @@ fn most_containers(line: &str) -> usize {
 
 /// The columns of a table whose header this line might underline.
 fn most_columns(line: &str) -> usize {
-    let may_underline = line.chars().all(|c| "|-:>".contains(c) || c.is_whitespace());
-    if may_underline { line.split('|').filter(|cell| cell.contains('-')).count() } else { 0 }
+    let may_underline = line
+        .chars()
+        .all(|c| "|-:>".contains(c) || c.is_whitespace());
+    if may_underline {
+        line.split('|').filter(|cell| cell.contains('-')).count()
+    } else {
+        0
+    }
 }

@@ -4,11 +4,13 @@ use std::collections::HashSet;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Tag, TagEnd};
 
-use super::document::{Block, MAX_LIST_DEPTH, Role, Shape, Span, Style, append};
-use super::html::{self, Html};
-use super::links::{self, Allowance};
-use super::text::{language_name, safe_url};
-use super::{mention, parser};
+use super::{
+    document::{Block, MAX_LIST_DEPTH, Role, Shape, Span, Style, append},
+    html::{self, Html},
+    links::{self, Allowance},
+    mention, parser,
+    text::{language_name, safe_url},
+};
 
 const DONE: &str = "☑ ";
 const OPEN: &str = "☐ ";
@@ -23,7 +25,10 @@ pub fn read(source: &str) -> Document {
     let Some(parser) = parser::new(source) else {
         let as_typed = Block::new(Shape::Paragraph, false, vec![Span::plain(source.trim())]);
         return Document {
-            blocks: [as_typed].into_iter().filter(|block| !block.is_blank()).collect(),
+            blocks: [as_typed]
+                .into_iter()
+                .filter(|block| !block.is_blank())
+                .collect(),
             fits_editor: false,
         };
     };
@@ -36,15 +41,25 @@ pub fn read(source: &str) -> Document {
             Event::End(TagEnd::TableCell) => cell_end = range.end,
             // The parser drops the cells that have no column.
             Event::End(TagEnd::TableRow) => {
-                let surplus = source.get(cell_end..range.end).unwrap_or_default().trim().trim_matches('|').trim();
+                let surplus = source
+                    .get(cell_end..range.end)
+                    .unwrap_or_default()
+                    .trim()
+                    .trim_matches('|')
+                    .trim();
                 if !surplus.is_empty() {
                     reader.text(&format!(" | {surplus}"));
                 }
             }
             // Only references can overspend. Their labels stay.
-            Event::Start(Tag::Link { dest_url, title, .. } | Tag::Image { dest_url, title, .. })
-                if !addresses.spend(dest_url.len() + title.len()) =>
-            {
+            Event::Start(
+                Tag::Link {
+                    dest_url, title, ..
+                }
+                | Tag::Image {
+                    dest_url, title, ..
+                },
+            ) if !addresses.spend(dest_url.len() + title.len()) => {
                 reader.open_link("", "");
             }
             event => reader.event(event),
@@ -64,7 +79,10 @@ pub fn read(source: &str) -> Document {
         reader.finish_block();
     }
     reader.lossy |= links::limit(&mut reader.blocks, Allowance::of(source));
-    Document { blocks: reader.blocks, fits_editor: !reader.lossy }
+    Document {
+        blocks: reader.blocks,
+        fits_editor: !reader.lossy,
+    }
 }
 
 struct OpenLink {
@@ -109,21 +127,33 @@ impl Reader {
                 self.finish_block();
             }
             Event::TaskListMarker(done) => self.stand_in(if done { DONE } else { OPEN }),
-            Event::InlineMath(text) | Event::DisplayMath(text) | Event::FootnoteReference(text) => self.stand_in(&text),
+            Event::InlineMath(text) | Event::DisplayMath(text) | Event::FootnoteReference(text) => {
+                self.stand_in(&text)
+            }
         }
     }
 
     fn start(&mut self, tag: Tag) {
-        self.lossy |= matches!(tag, Tag::Heading { .. } | Tag::Table(_) | Tag::HtmlBlock | Tag::Image { .. });
+        self.lossy |= matches!(
+            tag,
+            Tag::Heading { .. } | Tag::Table(_) | Tag::HtmlBlock | Tag::Image { .. }
+        );
         match tag {
             Tag::Paragraph | Tag::HtmlBlock if matches!(self.shape, Some(Shape::Item { .. })) => {
-                let started = self.spans.last().is_some_and(|last| ![DONE, OPEN].contains(&last.text.as_str()));
+                let started = self
+                    .spans
+                    .last()
+                    .is_some_and(|last| ![DONE, OPEN].contains(&last.text.as_str()));
                 self.text(if started { "\n\n" } else { "" });
             }
             Tag::Paragraph | Tag::HtmlBlock | Tag::Table(_) => self.begin(Shape::Paragraph),
             Tag::Heading { .. } => self.begin(Shape::Heading),
             Tag::CodeBlock(kind) => {
-                let info = if let CodeBlockKind::Fenced(info) = &kind { &**info } else { "" };
+                let info = if let CodeBlockKind::Fenced(info) = &kind {
+                    &**info
+                } else {
+                    ""
+                };
                 let language = language_name(info).unwrap_or_default().to_owned();
                 self.lossy |= !info.is_empty();
                 // More than a language, such as a file name, shows above the code.
@@ -150,8 +180,23 @@ impl Reader {
             Tag::Strong => self.emphasise(Style::BOLD),
             Tag::Emphasis => self.emphasise(Style::ITALIC),
             Tag::Strikethrough => self.emphasise(Style::STRIKE),
-            Tag::Link { link_type: LinkType::Email, dest_url, .. } => self.open_link(&format!("mailto:{dest_url}"), ""),
-            Tag::Link { dest_url, title, id, .. } | Tag::Image { dest_url, title, id, .. } => {
+            Tag::Link {
+                link_type: LinkType::Email,
+                dest_url,
+                ..
+            } => self.open_link(&format!("mailto:{dest_url}"), ""),
+            Tag::Link {
+                dest_url,
+                title,
+                id,
+                ..
+            }
+            | Tag::Image {
+                dest_url,
+                title,
+                id,
+                ..
+            } => {
                 self.references.insert(id.to_lowercase());
                 self.open_link(&dest_url, &title);
             }
@@ -184,11 +229,16 @@ impl Reader {
 
     fn item(&mut self) {
         self.finish_block();
-        let Some(next) = self.lists.last_mut() else { return };
+        let Some(next) = self.lists.last_mut() else {
+            return;
+        };
         let number = std::mem::replace(next, next.map(|number| number + 1));
         // Slack counts from one.
         self.lossy |= self.lists.len() > MAX_LIST_DEPTH || number == Some(0);
-        self.shape = Some(Shape::Item { depth: self.lists.len().min(MAX_LIST_DEPTH) - 1, number });
+        self.shape = Some(Shape::Item {
+            depth: self.lists.len().min(MAX_LIST_DEPTH) - 1,
+            number,
+        });
     }
 
     /// Starts a block that Slack cannot nest in a list.
@@ -201,7 +251,11 @@ impl Reader {
     fn finish_block(&mut self) {
         let shape = self.shape.take();
         self.lossy |= shape.is_none() && !self.spans.is_empty();
-        let mut block = Block::new(shape.unwrap_or(Shape::Paragraph), self.quotes > 0, std::mem::take(&mut self.spans));
+        let mut block = Block::new(
+            shape.unwrap_or(Shape::Paragraph),
+            self.quotes > 0,
+            std::mem::take(&mut self.spans),
+        );
         block.trim_newlines();
         if !block.is_blank() {
             self.blocks.push(block);
@@ -211,11 +265,19 @@ impl Reader {
     }
 
     fn style(&self) -> Style {
-        self.emphasis.last().copied().unwrap_or_default().with(self.html_style)
+        self.emphasis
+            .last()
+            .copied()
+            .unwrap_or_default()
+            .with(self.html_style)
     }
 
     fn emphasise(&mut self, style: Style) {
-        self.emphasis.push(self.emphasis.last().map_or(style, |outer| outer.with(style)));
+        self.emphasis.push(
+            self.emphasis
+                .last()
+                .map_or(style, |outer| outer.with(style)),
+        );
     }
 
     fn text(&mut self, text: &str) {
@@ -245,18 +307,33 @@ impl Reader {
             Some((target, id)) => Role::Mention(target, id.to_owned()),
             None => safe_url(address).map_or(Role::Text, |url| Role::Link(url.into())),
         };
-        self.links.push(OpenLink { address: address.to_owned(), title: title.to_owned(), role, label: String::new() });
+        self.links.push(OpenLink {
+            address: address.to_owned(),
+            title: title.to_owned(),
+            role,
+            label: String::new(),
+        });
     }
 
     fn close_link(&mut self) {
-        let Some(OpenLink { address, title, role, label }) = self.links.pop() else { return };
+        let Some(OpenLink {
+            address,
+            title,
+            role,
+            label,
+        }) = self.links.pop()
+        else {
+            return;
+        };
         let style = self.style();
         self.lossy |= role == Role::Text || !title.is_empty();
         let span = match role {
             Role::Mention(target, id) if label == address => mention::span(target, &id, "", style),
             Role::Mention(target, id) => mention::span(target, &id, &label, style),
             _ if label.trim().is_empty() => Span::new(address, style, role),
-            Role::Text if label != address && !address.is_empty() => Span::plain(format!(" ({address})")),
+            Role::Text if label != address && !address.is_empty() => {
+                Span::plain(format!(" ({address})"))
+            }
             _ => Span::plain(""),
         };
         append(&mut self.spans, span);

@@ -1,8 +1,10 @@
 //! Reads mrkdwn, the markup in the text of messages and slash commands.
 
-use super::document::{Block, Role, Shape, Span, Style, unix_text};
-use super::mention::{self, Target};
-use super::text::unescape;
+use super::{
+    document::{Block, Role, Shape, Span, Style, unix_text},
+    mention::{self, Target},
+    text::unescape,
+};
 
 const FENCE: &str = "```";
 
@@ -17,7 +19,11 @@ pub fn read(text: &str) -> Vec<Block> {
         let quoted = strip_quote(last_line, 1).is_some_and(str::is_empty);
         reader.prose(if quoted { prose } else { before });
         let code = literal(code.strip_prefix('\n').unwrap_or(code));
-        reader.blocks.push(Block::code(code.trim_end_matches('\n'), "", quoted || reader.quoting_rest));
+        reader.blocks.push(Block::code(
+            code.trim_end_matches('\n'),
+            "",
+            quoted || reader.quoting_rest,
+        ));
         rest = after.trim_start_matches(' ');
     }
     reader.prose(rest);
@@ -39,7 +45,10 @@ impl Reader {
             let opens_long_quote = strip_quote(line, 3);
             self.quoting_rest |= opens_long_quote.is_some();
             let unquoted = opens_long_quote.or_else(|| strip_quote(line, 1));
-            self.line(unquoted.unwrap_or(line), self.quoting_rest || unquoted.is_some());
+            self.line(
+                unquoted.unwrap_or(line),
+                self.quoting_rest || unquoted.is_some(),
+            );
         }
     }
 
@@ -47,8 +56,16 @@ impl Reader {
         let content = line.trim_start();
         if let Some((number, text)) = list_item(content) {
             let indent = line.len() - content.len();
-            self.indents.truncate(self.indents.partition_point(|&outer| outer < indent));
-            self.blocks.push(Block::new(Shape::Item { depth: self.indents.len(), number }, quoted, inline(text)));
+            self.indents
+                .truncate(self.indents.partition_point(|&outer| outer < indent));
+            self.blocks.push(Block::new(
+                Shape::Item {
+                    depth: self.indents.len(),
+                    number,
+                },
+                quoted,
+                inline(text),
+            ));
             self.indents.push(indent);
             return;
         }
@@ -57,24 +74,32 @@ impl Reader {
                 last.spans.push(Span::plain("\n"));
                 last.spans.extend(inline(line));
             }
-            _ => self.blocks.push(Block::new(Shape::Paragraph, quoted, inline(line))),
+            _ => self
+                .blocks
+                .push(Block::new(Shape::Paragraph, quoted, inline(line))),
         }
     }
 }
 
 fn strip_quote(line: &str, marks: usize) -> Option<&str> {
-    let rest = (0..marks).try_fold(line, |rest, _| rest.strip_prefix("&gt;").or_else(|| rest.strip_prefix('>')))?;
+    let rest = (0..marks).try_fold(line, |rest, _| {
+        rest.strip_prefix("&gt;").or_else(|| rest.strip_prefix('>'))
+    })?;
     Some(rest.strip_prefix(' ').unwrap_or(rest))
 }
 
 /// Mrkdwn has no lists, but Slack and people both write them this way.
 fn list_item(line: &str) -> Option<(Option<u64>, &str)> {
-    let (marker, text) = line.split_once(' ').filter(|(_, text)| !text.trim().is_empty())?;
+    let (marker, text) = line
+        .split_once(' ')
+        .filter(|(_, text)| !text.trim().is_empty())?;
     if ["•", "◦", "▪", "▪\u{fe0e}", "-", "*"].contains(&marker) {
         return Some((None, text.trim_start()));
     }
     // Four digits would take in a Korean date, `2026. 3. 1.`
-    let digits = marker.strip_suffix('.').filter(|digits| digits.len() < 4 && !digits.starts_with(['0', '+']))?;
+    let digits = marker
+        .strip_suffix('.')
+        .filter(|digits| digits.len() < 4 && !digits.starts_with(['0', '+']))?;
     Some((Some(digits.parse().ok()?), text.trim_start()))
 }
 
@@ -87,9 +112,16 @@ enum Token {
 fn inline(line: &str) -> Vec<Span> {
     let mut style = Style::NONE;
     let styled = |token| match token {
-        Token::Span(span) => Some(Span { style: span.style.with(style), ..span }),
+        Token::Span(span) => Some(Span {
+            style: span.style.with(style),
+            ..span
+        }),
         Token::Toggle(mark) => {
-            style = if style.has(mark) { style.without(mark) } else { style.with(mark) };
+            style = if style.has(mark) {
+                style.without(mark)
+            } else {
+                style.with(mark)
+            };
             None
         }
     };
@@ -117,9 +149,10 @@ fn tokens(line: &str) -> Vec<Token> {
         let mut token = Token::Span(Span::plain(unescape(text)));
         if let Some(style) = mark_style(text) {
             // A Korean particle may follow the closing mark.
-            let closes =
-                !before.ends_with(char::is_whitespace) && !after.starts_with(|c: char| c.is_ascii_alphanumeric());
-            let opens = !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_whitespace);
+            let closes = !before.ends_with(char::is_whitespace)
+                && !after.starts_with(|c: char| c.is_ascii_alphanumeric());
+            let opens =
+                !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_whitespace);
             if closes && let Some(partner) = open.iter().position(|(mark, _)| *mark == text) {
                 tokens[open.remove(partner).1] = Token::Toggle(style);
                 token = Token::Toggle(style);
@@ -144,8 +177,14 @@ fn mark_style(mark: &str) -> Option<Style> {
 }
 
 fn code(text: &str) -> Option<(Span, usize)> {
-    let (code, _) = text.strip_prefix('`')?.split_once('`').filter(|(code, _)| !code.trim().is_empty())?;
-    Some((Span::new(literal(code), Style::CODE, Role::Text), code.len() + 2))
+    let (code, _) = text
+        .strip_prefix('`')?
+        .split_once('`')
+        .filter(|(code, _)| !code.trim().is_empty())?;
+    Some((
+        Span::new(literal(code), Style::CODE, Role::Text),
+        code.len() + 2,
+    ))
 }
 
 /// Code as it was typed: Slack wraps the URLs and mentions in it too.
@@ -164,18 +203,32 @@ fn literal(code: &str) -> String {
 /// The link, mention or date in angle brackets that starts `text`, and its length.
 fn control(text: &str) -> Option<(Span, usize)> {
     let body = text.strip_prefix('<')?;
-    let end = body.find(['<', '>']).filter(|&end| body[end..].starts_with('>'))?;
+    let end = body
+        .find(['<', '>'])
+        .filter(|&end| body[end..].starts_with('>'))?;
     let (address, label) = body[..end].split_once('|').unwrap_or((&body[..end], ""));
     let (address, label) = (unescape(address), unescape(label));
-    let mention = |prefix, target| Some(mention::span(target, address.strip_prefix(prefix)?, &label, Style::NONE));
+    let mention = |prefix, target| {
+        Some(mention::span(
+            target,
+            address.strip_prefix(prefix)?,
+            &label,
+            Style::NONE,
+        ))
+    };
     let mention = mention("@", Target::User)
         .or_else(|| mention("#", Target::Channel))
         .or_else(|| mention("!subteam^", Target::Group));
     let span = match (mention, address.strip_prefix('!')) {
         (Some(mention), _) => mention,
         (_, Some(range @ ("here" | "channel" | "everyone"))) => Span::plain(format!("@{range}")),
-        (_, Some(command)) if command.starts_with(char::is_alphabetic) && !label.is_empty() => Span::plain(label),
-        _ if address.contains("://") || address.starts_with("mailto:") || address.starts_with("tel:") => {
+        (_, Some(command)) if command.starts_with(char::is_alphabetic) && !label.is_empty() => {
+            Span::plain(label)
+        }
+        _ if address.contains("://")
+            || address.starts_with("mailto:")
+            || address.starts_with("tel:") =>
+        {
             Span::link(&address, &label, Style::NONE)
         }
         _ => return None,

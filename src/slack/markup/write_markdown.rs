@@ -1,8 +1,11 @@
 //! Writes blocks as Markdown.
 
-use super::document::{Block, MAX_LIST_DEPTH, Shape, lines, unix_text};
-use super::text::language_name;
-use super::{escaping, write_inline};
+use super::{
+    document::{Block, MAX_LIST_DEPTH, Shape, lines, unix_text},
+    escaping,
+    text::language_name,
+    write_inline,
+};
 
 /// A list marker has at most nine digits.
 const MAX_ITEM_NUMBER: u64 = 999_999_999;
@@ -42,14 +45,20 @@ impl Writer {
             self.levels.clear();
         }
         let (marker, follows_directly) = match block.shape {
-            Shape::Item { depth, number } => self.item(depth, number.map(|number| number.min(MAX_ITEM_NUMBER))),
+            Shape::Item { depth, number } => {
+                self.item(depth, number.map(|number| number.min(MAX_ITEM_NUMBER)))
+            }
             _ => {
                 self.levels.clear();
                 (String::new(), false)
             }
         };
         if !self.out.is_empty() && !follows_directly {
-            self.out += if self.quoted && block.quoted { ">\n" } else { "\n" };
+            self.out += if self.quoted && block.quoted {
+                ">\n"
+            } else {
+                "\n"
+            };
         }
         self.quoted = block.quoted;
         let indent = " ".repeat(marker.len());
@@ -58,7 +67,8 @@ impl Writer {
                 self.out += if line.is_empty() { ">" } else { "> " };
             }
             if !line.is_empty() {
-                self.out.extend([if index == 0 { &marker } else { &indent }, line].map(String::as_str));
+                self.out
+                    .extend([if index == 0 { &marker } else { &indent }, line].map(String::as_str));
             }
             self.out.push('\n');
         }
@@ -66,9 +76,14 @@ impl Writer {
 
     /// The item's indented marker, and whether it can follow the last line without a blank one.
     fn item(&mut self, depth: usize, number: Option<u64>) -> (String, bool) {
-        let parents = self.levels.partition_point(|level| level.depth < depth).min(MAX_LIST_DEPTH - 1);
+        let parents = self
+            .levels
+            .partition_point(|level| level.depth < depth)
+            .min(MAX_LIST_DEPTH - 1);
         let sibling = self.levels.drain(parents..).next();
-        let continues = sibling.as_ref().is_some_and(|sibling| sibling.number.map(|last| last + 1) == number);
+        let continues = sibling
+            .as_ref()
+            .is_some_and(|sibling| sibling.number.map(|last| last + 1) == number);
         // Only a change of delimiter starts the count again.
         let delimiter = match sibling.filter(|sibling| sibling.number.is_some()) {
             Some(sibling) if continues => sibling.delimiter,
@@ -76,9 +91,20 @@ impl Writer {
             _ => '.',
         };
         let indent = " ".repeat(self.levels.last().map_or(0, |parent| parent.content_column));
-        let marker = number.map_or_else(|| format!("{indent}- "), |number| format!("{indent}{number}{delimiter} "));
-        self.levels.push(Level { depth, number, delimiter, content_column: marker.len() });
-        (marker, continues || (parents > 0 && matches!(number, None | Some(1))))
+        let marker = number.map_or_else(
+            || format!("{indent}- "),
+            |number| format!("{indent}{number}{delimiter} "),
+        );
+        self.levels.push(Level {
+            depth,
+            number,
+            delimiter,
+            content_column: marker.len(),
+        });
+        (
+            marker,
+            continues || (parents > 0 && matches!(number, None | Some(1))),
+        )
     }
 }
 
@@ -88,8 +114,12 @@ fn content(block: &Block) -> Vec<String> {
     }
     let in_item = matches!(block.shape, Shape::Item { .. });
     let lines = lines(&block.spans);
-    let paragraphs = lines.split(Vec::is_empty).filter(|paragraph| !paragraph.is_empty()).enumerate();
-    let written = paragraphs.map(|(index, paragraph)| write_inline::write(paragraph, in_item && index == 0));
+    let paragraphs = lines
+        .split(Vec::is_empty)
+        .filter(|paragraph| !paragraph.is_empty())
+        .enumerate();
+    let written =
+        paragraphs.map(|(index, paragraph)| write_inline::write(paragraph, in_item && index == 0));
     written.collect::<Vec<_>>().join(&String::new())
 }
 
@@ -99,5 +129,9 @@ fn fenced(code: &str, language: &str) -> Vec<String> {
     }
     let fence = escaping::backticks(code, 3);
     let opening = format!("{fence}{}", language_name(language).unwrap_or_default());
-    [opening].into_iter().chain(code.trim_matches('\n').split('\n').map(str::to_owned)).chain([fence]).collect()
+    [opening]
+        .into_iter()
+        .chain(code.trim_matches('\n').split('\n').map(str::to_owned))
+        .chain([fence])
+        .collect()
 }

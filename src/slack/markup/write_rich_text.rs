@@ -2,14 +2,16 @@
 
 use slack_morphism::blocks::{
     SlackRichTextBlock, SlackRichTextChannel, SlackRichTextElement as Element, SlackRichTextEmoji,
-    SlackRichTextInlineElement as Inline, SlackRichTextLink, SlackRichTextList, SlackRichTextListStyle,
-    SlackRichTextPreformatted, SlackRichTextQuote, SlackRichTextSection, SlackRichTextStyle, SlackRichTextText,
-    SlackRichTextUser, SlackRichTextUserGroup,
+    SlackRichTextInlineElement as Inline, SlackRichTextLink, SlackRichTextList,
+    SlackRichTextListStyle, SlackRichTextPreformatted, SlackRichTextQuote, SlackRichTextSection,
+    SlackRichTextStyle, SlackRichTextText, SlackRichTextUser, SlackRichTextUserGroup,
 };
 
-use super::document::{Block, Role, Shape, Span, Style, append};
-use super::mention::Target;
-use super::text::language_name;
+use super::{
+    document::{Block, Role, Shape, Span, Style, append},
+    mention::Target,
+    text::language_name,
+};
 
 /// Stands between two paragraphs of one section.
 pub const PARAGRAPH_BREAK: &str = "\n\n";
@@ -40,14 +42,26 @@ pub fn text_bytes(text: &str) -> usize {
 
 pub fn write(blocks: Vec<Block>) -> SlackRichTextBlock {
     let mut elements = Vec::new();
-    for Block { shape, quoted, spans } in merge_paragraphs(blocks) {
+    for Block {
+        shape,
+        quoted,
+        spans,
+    } in merge_paragraphs(blocks)
+    {
         let inline = spans.into_iter().map(inline).collect();
         let border = quoted.then_some(1);
         match shape {
             Shape::Item { depth, number } => add_item(&mut elements, inline, depth, number, border),
             Shape::Code { language } => {
                 let language = language_name(&language).map(str::to_owned);
-                elements.push(SlackRichTextPreformatted { elements: inline, border, language }.into());
+                elements.push(
+                    SlackRichTextPreformatted {
+                        elements: inline,
+                        border,
+                        language,
+                    }
+                    .into(),
+                );
             }
             _ if quoted => elements.push(SlackRichTextQuote::new(inline).into()),
             _ => elements.push(SlackRichTextSection::new(inline).into()),
@@ -56,40 +70,77 @@ pub fn write(blocks: Vec<Block>) -> SlackRichTextBlock {
     SlackRichTextBlock::new(elements)
 }
 
-/// Slack puts no space between sections, so running text is one section with blank lines, and headings are bold.
+/// Slack puts no space between sections, so running text is one section with blank lines, and
+/// headings are bold.
 fn merge_paragraphs(blocks: Vec<Block>) -> Vec<Block> {
     let mut merged: Vec<Block> = Vec::new();
-    for Block { shape, quoted, spans } in blocks {
-        let (shape, style) =
-            if shape == Shape::Heading { (Shape::Paragraph, Style::BOLD) } else { (shape, Style::NONE) };
-        let mut block =
-            match merged.pop_if(|last| shape == Shape::Paragraph && last.shape == shape && last.quoted == quoted) {
-                Some(mut last) => {
-                    append(&mut last.spans, Span::plain(PARAGRAPH_BREAK));
-                    last
-                }
-                None => Block::new(shape, quoted, Vec::new()),
-            };
+    for Block {
+        shape,
+        quoted,
+        spans,
+    } in blocks
+    {
+        let (shape, style) = if shape == Shape::Heading {
+            (Shape::Paragraph, Style::BOLD)
+        } else {
+            (shape, Style::NONE)
+        };
+        let mut block = match merged.pop_if(|last| {
+            shape == Shape::Paragraph && last.shape == shape && last.quoted == quoted
+        }) {
+            Some(mut last) => {
+                append(&mut last.spans, Span::plain(PARAGRAPH_BREAK));
+                last
+            }
+            None => Block::new(shape, quoted, Vec::new()),
+        };
         for span in spans {
-            append(&mut block.spans, Span { style: span.style.with(style), ..span });
+            append(
+                &mut block.spans,
+                Span {
+                    style: span.style.with(style),
+                    ..span
+                },
+            );
         }
         merged.push(block);
     }
     merged
 }
 
-fn add_item(elements: &mut Vec<Element>, inline: Vec<Inline>, depth: usize, number: Option<u64>, border: Option<u64>) {
+fn add_item(
+    elements: &mut Vec<Element>,
+    inline: Vec<Inline>,
+    depth: usize,
+    number: Option<u64>,
+    border: Option<u64>,
+) {
     let item = SlackRichTextSection::new(inline).into();
-    let style = if number.is_some() { SlackRichTextListStyle::Ordered } else { SlackRichTextListStyle::Bullet };
+    let style = if number.is_some() {
+        SlackRichTextListStyle::Ordered
+    } else {
+        SlackRichTextListStyle::Bullet
+    };
     let indent = Some(depth as u64);
     if let Some(Element::List(list)) = elements.last_mut()
         && (&list.style, list.indent, list.border) == (&style, indent, border)
-        && number.is_none_or(|number| number == list.offset.unwrap_or(0) + list.elements.len() as u64 + 1)
+        && number.is_none_or(|number| {
+            number == list.offset.unwrap_or(0) + list.elements.len() as u64 + 1
+        })
     {
         return list.elements.push(item);
     }
     let offset = number.filter(|&number| number > 1).map(|number| number - 1);
-    elements.push(SlackRichTextList { style, elements: vec![item], indent, offset, border }.into());
+    elements.push(
+        SlackRichTextList {
+            style,
+            elements: vec![item],
+            indent,
+            offset,
+            border,
+        }
+        .into(),
+    );
 }
 
 fn inline(Span { text, style, role }: Span) -> Inline {
@@ -105,11 +156,29 @@ fn inline(Span { text, style, role }: Span) -> Inline {
         Role::Text => SlackRichTextText { text, style }.into(),
         Role::Link(url) => {
             let text = (*url != text).then_some(text);
-            SlackRichTextLink { url: url.to_string().into(), text, unsafe_: None, style }.into()
+            SlackRichTextLink {
+                url: url.to_string().into(),
+                text,
+                unsafe_: None,
+                style,
+            }
+            .into()
         }
         Role::Emoji => SlackRichTextEmoji::new(text.trim_matches(':').into()).into(),
-        Role::Mention(Target::User, id) => SlackRichTextUser { user_id: id.into(), style }.into(),
-        Role::Mention(Target::Channel, id) => SlackRichTextChannel { channel_id: id.into(), style }.into(),
-        Role::Mention(Target::Group, id) => SlackRichTextUserGroup { usergroup_id: id.into(), style }.into(),
+        Role::Mention(Target::User, id) => SlackRichTextUser {
+            user_id: id.into(),
+            style,
+        }
+        .into(),
+        Role::Mention(Target::Channel, id) => SlackRichTextChannel {
+            channel_id: id.into(),
+            style,
+        }
+        .into(),
+        Role::Mention(Target::Group, id) => SlackRichTextUserGroup {
+            usergroup_id: id.into(),
+            style,
+        }
+        .into(),
     }
 }

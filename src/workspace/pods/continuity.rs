@@ -1,7 +1,8 @@
 //! Whether the database still has all that it committed. After a failover or a restore it may not.
 //!
-//! Two signs tell: the server's lineage differs from the one on record, or a pod's last heartbeat is missing. Both
-//! are part of every statement that claims work, so they cost no round trip and hold behind a connection pooler.
+//! Two signs tell: the server's lineage differs from the one on record, or a pod's last heartbeat
+//! is missing. Both are part of every statement that claims work, so they cost no round trip and
+//! hold behind a connection pooler.
 
 use chrono::TimeDelta;
 use parking_lot::Mutex;
@@ -39,10 +40,14 @@ fn mark(ctx: &Ctx) -> Mark {
 
 /// The condition for claiming a run, a message or a coupon.
 pub fn holds(ctx: &Ctx) -> Sql {
-    sql!("((SELECT lineage_id FROM continuity) = (SELECT id FROM lineage) AND $1)", has_last_heartbeat(ctx))
+    sql!(
+        "((SELECT lineage_id FROM continuity) = (SELECT id FROM lineage) AND $1)",
+        has_last_heartbeat(ctx)
+    )
 }
 
-/// Also true if a recovery has since allowed for the loss, or if the heartbeat is old enough to have been pruned.
+/// Also true if a recovery has since allowed for the loss, or if the heartbeat is old enough to
+/// have been pruned.
 fn has_last_heartbeat(ctx: &Ctx) -> Sql {
     let mark = mark(ctx);
     sql!(
@@ -57,7 +62,11 @@ fn has_last_heartbeat(ctx: &Ctx) -> Sql {
 
 /// The heartbeat's value for `vouches_for`.
 pub(super) fn vouching(ctx: &Ctx) -> Sql {
-    sql!("CASE WHEN $1 AND $2 THEN (SELECT id FROM lineage) END", mark(ctx).is_synchronous, has_last_heartbeat(ctx))
+    sql!(
+        "CASE WHEN $1 AND $2 THEN (SELECT id FROM lineage) END",
+        mark(ctx).is_synchronous,
+        has_last_heartbeat(ctx)
+    )
 }
 
 pub(super) fn remember(ctx: &Ctx, mark: Mark) {
@@ -68,7 +77,8 @@ pub(super) fn raise_doubt(ctx: &Ctx) {
     ctx.part::<Witness>().doubt.notify_one();
 }
 
-/// Returns after a heartbeat has found that continuity does not hold. Each one does until the database is recovered.
+/// Returns after a heartbeat has found that continuity does not hold. Each one does until the
+/// database is recovered.
 pub async fn doubted(ctx: &Ctx) {
     ctx.part::<Witness>().doubt.notified().await;
 }
@@ -76,7 +86,8 @@ pub async fn doubted(ctx: &Ctx) {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Unbroken,
-    /// Every pod that was serving saw synchronous replication to the end, and has found its last heartbeat here.
+    /// Every pod that was serving saw synchronous replication to the end, and has found its last
+    /// heartbeat here.
     NothingLost,
     /// That may yet turn out to be so.
     AwaitingPods,
@@ -93,8 +104,9 @@ record! {
     }
 }
 
-/// Settings on record prove nothing: a standby that fell behind never heard that the primary stopped waiting for it.
-/// So the pods are asked, and all of them, since one may have been cut off together with the standby.
+/// Settings on record prove nothing: a standby that fell behind never heard that the primary
+/// stopped waiting for it. So the pods are asked, and all of them, since one may have been cut off
+/// together with the standby.
 pub async fn examine(ctx: &Ctx, db: &Conn) -> Result<Verdict> {
     let evidence = sql!(
         "SELECT $1 AS holds, $2 AS has_last_heartbeat, count(*) AS serving, count(vouches_for) AS synchronous,
@@ -104,7 +116,13 @@ pub async fn examine(ctx: &Ctx, db: &Conn) -> Result<Verdict> {
         has_last_heartbeat(ctx),
         GONE_AFTER
     );
-    let Evidence { holds, has_last_heartbeat, serving, synchronous, vouching } = db.one(evidence).await?;
+    let Evidence {
+        holds,
+        has_last_heartbeat,
+        serving,
+        synchronous,
+        vouching,
+    } = db.one(evidence).await?;
     Ok(if holds {
         Verdict::Unbroken
     } else if !has_last_heartbeat || serving == 0 || synchronous < serving {
@@ -118,12 +136,15 @@ pub async fn examine(ctx: &Ctx, db: &Conn) -> Result<Verdict> {
 
 /// Makes other recoveries wait until this transaction ends.
 pub async fn lock(tx: &Conn) -> Result<()> {
-    tx.values::<i64>(sql!("SELECT lost_at FROM continuity :lock")).await.map(drop)
+    tx.values::<i64>(sql!("SELECT lost_at FROM continuity :lock"))
+        .await
+        .map(drop)
 }
 
 /// Whatever is forgotten happened after this.
 pub async fn intact_until(db: &Conn) -> Result<Time> {
-    db.value(sql!("SELECT coalesce(max(trusted_at), 0) FROM pods")).await
+    db.value(sql!("SELECT coalesce(max(trusted_at), 0) FROM pods"))
+        .await
 }
 
 /// Ends a recovery: once it is committed, continuity holds for every pod.

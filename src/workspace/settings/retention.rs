@@ -38,7 +38,8 @@ impl FromStr for Retention {
         let count = |unit| lower.strip_suffix(unit)?.parse::<i64>().ok();
         let days = count('d').or_else(|| count('y')?.checked_mul(DAYS_IN_A_YEAR));
         let days = days.filter(|days| (1..=MOST_YEARS * DAYS_IN_A_YEAR).contains(days));
-        days.map(Self::Days).ok_or_else(|| refusal!("setting-bad-retention", value = text, most = MOST_YEARS))
+        days.map(Self::Days)
+            .ok_or_else(|| refusal!("setting-bad-retention", value = text, most = MOST_YEARS))
     }
 }
 
@@ -46,7 +47,9 @@ impl fmt::Display for Retention {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Forever => f.write_str("forever"),
-            Self::Days(days) if days % DAYS_IN_A_YEAR == 0 => write!(f, "{}y", days / DAYS_IN_A_YEAR),
+            Self::Days(days) if days % DAYS_IN_A_YEAR == 0 => {
+                write!(f, "{}y", days / DAYS_IN_A_YEAR)
+            }
             Self::Days(days) => write!(f, "{days}d"),
         }
     }

@@ -12,23 +12,46 @@ use crate::{assert_contains, assert_lacks, support::*};
 #[tokio::test]
 async fn a_newcomer_lives_through_a_week_in_the_demo_and_nothing_real_is_touched() {
     let (real, folder) = (World::untouched().await, tempfile::tempdir().unwrap());
-    let env_file: String = real.env("real").iter().map(|(name, value)| format!("{name}={value}\n")).collect();
+    let env_file: String = real
+        .env("real")
+        .iter()
+        .map(|(name, value)| format!("{name}={value}\n"))
+        .collect();
     std::fs::write(folder.path().join(".env"), env_file).unwrap();
     let mut demo = tokio::process::Command::new(binary());
-    demo.arg("demo").current_dir(&folder).envs(real.env("real")).env("TMPDIR", folder.path());
-    let mut demo = demo.stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
-    let line = BufReader::new(demo.stdout.as_mut().unwrap()).lines().next_line().await.unwrap().unwrap();
+    demo.arg("demo")
+        .current_dir(&folder)
+        .envs(real.env("real"))
+        .env("TMPDIR", folder.path());
+    let mut demo = demo
+        .stdout(Stdio::piped())
+        .kill_on_drop(true)
+        .spawn()
+        .unwrap();
+    let line = BufReader::new(demo.stdout.as_mut().unwrap())
+        .lines()
+        .next_line()
+        .await
+        .unwrap()
+        .unwrap();
     let url = line.rsplit(' ').next().unwrap();
     assert!(url.starts_with("http://127.0.0.1:"), "{line}");
     let page = Browser::open(url).await;
 
     page.sees("#home", "Why our retries piled up").await;
     page.click("[data-channel=backend]", "").await;
-    page.type_into("#composer textarea", &format!("/til Markup such as <img src=x> stays text in a note{ENTER}")).await;
+    page.type_into(
+        "#composer textarea",
+        &format!("/til Markup such as <img src=x> stays text in a note{ENTER}"),
+    )
+    .await;
     page.click(".ephemeral button", "Share").await;
     page.sees("#modal", "Channel").await;
     page.click("#modal-submit", "").await;
-    assert_contains!(page.sees("#messages", "TIL from @Mina").await, "<img src=x>");
+    assert_contains!(
+        page.sees("#messages", "TIL from @Mina").await,
+        "<img src=x>"
+    );
     assert_eq!(page.count("img[src=x]").await, 0);
 
     page.click("[data-channel=tilbot]", "").await;

@@ -22,17 +22,41 @@ async fn two_flushes_make_the_baseline_tell_people_of_coupons_that_they_do_not_h
             .output()
             .await
             .unwrap();
-        assert!(install.status.success(), "{}", String::from_utf8_lossy(&install.stderr));
+        assert!(
+            install.status.success(),
+            "{}",
+            String::from_utf8_lossy(&install.stderr)
+        );
     }
-    let (store, redis, slack) = tokio::join!(Store::postgres(), Redis::start(), LocalSlack::start());
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let (store, redis, slack) =
+        tokio::join!(Store::postgres(), Redis::start(), LocalSlack::start());
+    let port = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port();
     let mut node = Command::new("node");
     node.arg("drops.js").current_dir(&folder).kill_on_drop(true);
-    node.env("DATABASE_URL", &store.database_url).env("REDIS_URL", redis.url()).env("PORT", port.to_string());
-    let _running = node.env("TILBOT_API_TOKEN", API_TOKEN).env("SLACK_API_URL", slack.api_url()).spawn().unwrap();
-    eventually("the baseline listens", async || tokio::net::TcpStream::connect(("127.0.0.1", port)).await.ok()).await;
+    node.env("DATABASE_URL", &store.database_url)
+        .env("REDIS_URL", redis.url())
+        .env("PORT", port.to_string());
+    let _running = node
+        .env("TILBOT_API_TOKEN", API_TOKEN)
+        .env("SLACK_API_URL", slack.api_url())
+        .spawn()
+        .unwrap();
+    eventually("the baseline listens", async || {
+        tokio::net::TcpStream::connect(("127.0.0.1", port))
+            .await
+            .ok()
+    })
+    .await;
     let api = Api::at(&format!("http://127.0.0.1:{port}"));
-    let mut crowd = Crowd::new(&api.create(json!({ "title": "Coffee", "quantity": COUPONS })).await, vec![api]);
+    let mut crowd = Crowd::new(
+        &api.create(json!({ "title": "Coffee", "quantity": COUPONS }))
+            .await,
+        vec![api],
+    );
 
     for _ in 0..2 {
         crowd.arrive(WAVE * 8, WAVE_LASTS);
@@ -41,12 +65,25 @@ async fn two_flushes_make_the_baseline_tell_people_of_coupons_that_they_do_not_h
     }
     crowd.arrive(CLAIMANTS - crowd.people, WAVE_LASTS);
     let heard = crowd.finish().await;
-    eventually("its queue is empty", async || (redis.command(&["LLEN", "claims"]).await == "0").then_some(())).await;
+    eventually("its queue is empty", async || {
+        (redis.command(&["LLEN", "claims"]).await == "0").then_some(())
+    })
+    .await;
 
     let db = Db::connect(&store.database_url.into()).await.unwrap();
-    let rows = db.all(sql!("SELECT user_id, CAST(NULL AS TEXT) FROM claims")).await.unwrap();
+    let rows = db
+        .all(sql!("SELECT user_id, CAST(NULL AS TEXT) FROM claims"))
+        .await
+        .unwrap();
     let violations = check(&heard, &rows, COUPONS);
-    let misled = violations.iter().filter(|found| matches!(found, Violation::ToldWonButNotInSql(_))).count();
-    println!("baseline: {} told won, {} rows, {misled} told won without a row", told_won(&heard).len(), rows.len());
+    let misled = violations
+        .iter()
+        .filter(|found| matches!(found, Violation::ToldWonButNotInSql(_)))
+        .count();
+    println!(
+        "baseline: {} told won, {} rows, {misled} told won without a row",
+        told_won(&heard).len(),
+        rows.len()
+    );
     assert!(misled > 0);
 }

@@ -52,14 +52,22 @@ impl Crowd {
             broken: 0.into(),
             seats: Semaphore::new(AT_ONCE),
         };
-        Self { shared: shared.into(), people: 0, claiming: JoinSet::new(), random: StdRng::seed_from_u64(seed()) }
+        Self {
+            shared: shared.into(),
+            people: 0,
+            claiming: JoinSet::new(),
+            random: StdRng::seed_from_u64(seed()),
+        }
     }
 
     /// Sends in more people, each at some moment within `spread`.
     pub fn arrive(&mut self, people: usize, spread: Duration) {
         for number in self.people..self.people + people {
             let (shared, user) = (self.shared.clone(), format!("user-{number}"));
-            let (delay, pod) = (spread.mul_f64(self.random.random()), self.random.random_range(0..2_usize));
+            let (delay, pod) = (
+                spread.mul_f64(self.random.random()),
+                self.random.random_range(0..2_usize),
+            );
             let clicks = if self.random.random_bool(0.3) { 2 } else { 1 };
             self.claiming.spawn(async move {
                 sleep(delay).await;
@@ -77,7 +85,13 @@ impl Crowd {
     pub async fn finish(&mut self) -> Vec<Heard> {
         self.is_answered().await;
         let so_far = self.shared.heard.lock().clone();
-        join_all(checker::told_won(&so_far).into_iter().zip(0..).map(|(user, pod)| self.shared.claim(user, pod))).await;
+        join_all(
+            checker::told_won(&so_far)
+                .into_iter()
+                .zip(0..)
+                .map(|(user, pod)| self.shared.claim(user, pod)),
+        )
+        .await;
         self.shared.heard.lock().clone()
     }
 }
@@ -87,7 +101,9 @@ impl Shared {
         let _seat = self.seats.acquire().await.unwrap();
         let started = Instant::now();
         for pod in first_pod.. {
-            let api = Some(self.pods.lock()).map(|pods| pods[pod % pods.len()].clone()).unwrap();
+            let api = Some(self.pods.lock())
+                .map(|pods| pods[pod % pods.len()].clone())
+                .unwrap();
             let asked_at = Instant::now();
             self.requests.fetch_add(1, Ordering::Relaxed);
             match api.try_claim(&self.drop, user).await {
@@ -103,7 +119,10 @@ impl Shared {
                     });
                 }
             };
-            assert!(started.elapsed() < GIVES_UP_AFTER, "{user} never got an answer");
+            assert!(
+                started.elapsed() < GIVES_UP_AFTER,
+                "{user} never got an answer"
+            );
             sleep(Duration::from_millis(50)).await;
         }
     }
@@ -112,9 +131,10 @@ impl Shared {
 fn read(status: u16, body: &Value) -> Said {
     match (status, body["status"].as_str()) {
         // "duplicate" is how the baseline says that someone has already won.
-        (200 | 201, Some("won")) | (409, Some("duplicate")) => {
-            Said::Won { code: body["code"].as_str().map(Into::into), is_new: status == 201 }
-        }
+        (200 | 201, Some("won")) | (409, Some("duplicate")) => Said::Won {
+            code: body["code"].as_str().map(Into::into),
+            is_new: status == 201,
+        },
         (409, Some("sold_out")) => Said::SoldOut,
         _ => Said::Other(format!("{status} {body}")),
     }

@@ -33,17 +33,42 @@ impl Site {
         let (postgres, redis) = tokio::join!(Postgres::start(), Redis::start());
         postgres.query("CREATE ROLE tilbot LOGIN").await;
         postgres.query("CREATE DATABASE tilbot OWNER tilbot").await;
-        let address = Proxy::before(&format!("postgres://tilbot@127.0.0.1:{}/tilbot", postgres.port())).await;
+        let address = Proxy::before(&format!(
+            "postgres://tilbot@127.0.0.1:{}/tilbot",
+            postgres.port()
+        ))
+        .await;
         let mut url = Url::parse(&address.url).unwrap();
-        let pgbouncer = if through_pgbouncer { Some(put_pgbouncer_before(&mut url).await) } else { None };
-        let world = World::on(Store { database_url: url.into(), redis_url: Some(redis.url()) }).await;
+        let pgbouncer = if through_pgbouncer {
+            Some(put_pgbouncer_before(&mut url).await)
+        } else {
+            None
+        };
+        let world = World::on(Store {
+            database_url: url.into(),
+            redis_url: Some(redis.url()),
+        })
+        .await;
         let pods = vec![world.spawn("gasan").await, world.spawn("pangyo").await];
-        let drop = Api::at(&pods[0].url).create(json!({ "title": "Coffee", "quantity": COUPONS })).await;
-        Self { pods, world, postgres, address, drop, _pgbouncer: pgbouncer, _redis: redis }
+        let drop = Api::at(&pods[0].url)
+            .create(json!({ "title": "Coffee", "quantity": COUPONS }))
+            .await;
+        Self {
+            pods,
+            world,
+            postgres,
+            address,
+            drop,
+            _pgbouncer: pgbouncer,
+            _redis: redis,
+        }
     }
 
     fn crowd(&self) -> Crowd {
-        Crowd::new(&self.drop, self.pods.iter().map(|pod| Api::at(&pod.url)).collect())
+        Crowd::new(
+            &self.drop,
+            self.pods.iter().map(|pod| Api::at(&pod.url)).collect(),
+        )
     }
 
     async fn fail_over_to(&mut self, standby: Postgres) {
@@ -53,18 +78,28 @@ impl Site {
 
     /// A connection from before a failover fails once.
     async fn ask<T: tilbot::db::Row>(&self, query: tilbot::db::Sql) -> Vec<T> {
-        eventually("SQL answers", async || self.world.ctx.db.all(query.clone()).await.ok()).await
+        eventually("SQL answers", async || {
+            self.world.ctx.db.all(query.clone()).await.ok()
+        })
+        .await
     }
 
     async fn until_both_pods_have_seen_synchronous_replication(&self) {
         let vouching = sql!("SELECT count(vouches_for) FROM pods");
-        eventually("both pods vouch", async || (self.ask::<(i64,)>(vouching.clone()).await == [(2,)]).then_some(()))
-            .await;
+        eventually("both pods vouch", async || {
+            (self.ask::<(i64,)>(vouching.clone()).await == [(2,)]).then_some(())
+        })
+        .await;
     }
 
     async fn status(&self) -> Value {
         let (api, path) = (Api::at(&self.pods[0].url), format!("/drops/{}", self.drop));
-        eventually("the pod answers", async || Some(api.get(&path).await).filter(|answer| answer.0 == 200)).await.1["status"].clone()
+        eventually("the pod answers", async || {
+            Some(api.get(&path).await).filter(|answer| answer.0 == 200)
+        })
+        .await
+        .1["status"]
+            .clone()
     }
 
     /// Loses a wave of wins, and fails over in the middle of the next.
@@ -78,9 +113,16 @@ impl Site {
         crowd.is_answered().await;
 
         assert_eq!(self.status().await, "paused");
-        assert_eq!(self.ask::<(i64,)>(sql!("SELECT count(*) FROM claims")).await, [(0,)]);
+        assert_eq!(
+            self.ask::<(i64,)>(sql!("SELECT count(*) FROM claims"))
+                .await,
+            [(0,)]
+        );
         self.world.cli(&["drop", "withhold", &self.drop]).await.ok();
-        self.world.cli(&["drop", "reopen", &self.drop, "--left", &WAVE.to_string()]).await.ok();
+        self.world
+            .cli(&["drop", "reopen", &self.drop, "--left", &WAVE.to_string()])
+            .await
+            .ok();
         crowd.arrive(WAVE, WAVE_LASTS);
         crowd.is_answered().await;
 
@@ -107,7 +149,11 @@ async fn put_pgbouncer_before(url: &mut Url) -> Program {
         url.port().unwrap()
     );
     url.set_port(Some(port)).unwrap();
-    let words: &[&str] = if is_root() { &["pgbouncer", "--user", "nobody"] } else { &["pgbouncer"] };
+    let words: &[&str] = if is_root() {
+        &["pgbouncer", "--user", "nobody"]
+    } else {
+        &["pgbouncer"]
+    };
     Program::start(words, &config, port).await
 }
 
@@ -126,14 +172,19 @@ async fn after_a_failover_to_a_replica_that_lags_no_code_goes_twice_behind_pgbou
 async fn a_standby_that_was_synchronous_until_the_primary_went_on_without_it_is_not_trusted() {
     let mut site = Site::start(false).await;
     let mut standby = site.postgres.synchronous_standby().await;
-    site.until_both_pods_have_seen_synchronous_replication().await;
+    site.until_both_pods_have_seen_synchronous_replication()
+        .await;
 
     standby.stop().await;
-    site.postgres.query("ALTER SYSTEM RESET synchronous_standby_names").await;
+    site.postgres
+        .query("ALTER SYSTEM RESET synchronous_standby_names")
+        .await;
     site.postgres.query("SELECT pg_reload_conf()").await;
     let vouching = sql!("SELECT count(vouches_for) FROM pods");
-    eventually("a pod has noticed", async || (site.ask::<(i64,)>(vouching.clone()).await != [(2,)]).then_some(()))
-        .await;
+    eventually("a pod has noticed", async || {
+        (site.ask::<(i64,)>(vouching.clone()).await != [(2,)]).then_some(())
+    })
+    .await;
 
     site.lose_wins_and_go_on_with_new_codes(standby).await;
 }
@@ -142,7 +193,8 @@ async fn a_standby_that_was_synchronous_until_the_primary_went_on_without_it_is_
 async fn after_a_failover_to_a_synchronous_standby_the_drop_goes_on() {
     let mut site = Site::start(false).await;
     let standby = site.postgres.synchronous_standby().await;
-    site.until_both_pods_have_seen_synchronous_replication().await;
+    site.until_both_pods_have_seen_synchronous_replication()
+        .await;
     let mut crowd = site.crowd();
     crowd.arrive(WAVE, WAVE_LASTS);
     crowd.is_answered().await;
@@ -153,8 +205,14 @@ async fn after_a_failover_to_a_synchronous_standby_the_drop_goes_on() {
     site.address.redirect(&standby.url());
     let heard = crowd.finish().await;
 
-    let rows = site.ask(sql!("SELECT claimant, code FROM claims LEFT JOIN codes USING (slot) ORDER BY slot")).await;
+    let rows = site
+        .ask(sql!(
+            "SELECT claimant, code FROM claims LEFT JOIN codes USING (slot) ORDER BY slot"
+        ))
+        .await;
     assert_eq!(check(&heard, &rows, COUPONS), [].into());
-    let recoveries: Vec<(String,)> = site.ask(sql!("SELECT detail FROM audit WHERE action = 'recover'")).await;
+    let recoveries: Vec<(String,)> = site
+        .ask(sql!("SELECT detail FROM audit WHERE action = 'recover'"))
+        .await;
     assert_eq!(recoveries, [("replication was synchronous".into(),)]);
 }

@@ -13,30 +13,51 @@ async fn without_sql_nobody_wins_and_another_pod_commits_what_a_dead_one_left_in
     let mut rig = Rig::start().await;
     let drop = rig.create(2).await;
     assert_eq!(rig.api(0).outcome(&drop, "first").await, "won");
-    // A sweep that met the silence first would keep the next claim out of the line. A repeat waits for the last one.
-    eventually("the line is swept", async || rig.keys("*:unfinished").await.is_empty().then_some(())).await;
+    // A sweep that met the silence first would keep the next claim out of the line. A repeat waits
+    // for the last one.
+    eventually("the line is swept", async || {
+        rig.keys("*:unfinished").await.is_empty().then_some(())
+    })
+    .await;
     assert_eq!(rig.api(0).outcome(&drop, "first").await, "won");
     // Keeps the other pod from helping too early.
     rig.to_postgres.iter().for_each(Proxy::swallow);
 
     let asked_at = Instant::now();
-    assert_eq!(rig.api(0).claim(&drop, "second").await, (202, json!({ "status": "pending" })));
+    assert_eq!(
+        rig.api(0).claim(&drop, "second").await,
+        (202, json!({ "status": "pending" }))
+    );
     assert!(asked_at.elapsed() < Duration::from_secs(4));
     rig.pods[0].kill().await;
     assert_eq!(rig.rows().await.len(), 1);
     rig.to_postgres[1].heal();
     rig.to_postgres[1].cut();
 
-    let code = eventually("the claim is committed", async || rig.rows().await.get(1)?.1.clone()).await;
+    let code = eventually("the claim is committed", async || {
+        rig.rows().await.get(1)?.1.clone()
+    })
+    .await;
     let again = eventually("SQL is back", async || {
         Some(rig.api(1).claim(&drop, "second").await).filter(|answer| answer.0 != 202)
     });
     assert_eq!(again.await, (200, json!({ "status": "won", "code": code })));
-    eventually("nothing is left to sweep", async || rig.keys("*:unfinished").await.is_empty().then_some(())).await;
+    eventually("nothing is left to sweep", async || {
+        rig.keys("*:unfinished").await.is_empty().then_some(())
+    })
+    .await;
     let keys = rig.keys("*{drops}*").await;
     assert!(!keys.is_empty());
     for key in keys {
-        assert!(rig.redis.command(&["TTL", &key]).await.parse::<i64>().unwrap() > 0, "{key} never expires");
+        assert!(
+            rig.redis
+                .command(&["TTL", &key])
+                .await
+                .parse::<i64>()
+                .unwrap()
+                > 0,
+            "{key} never expires"
+        );
     }
 }
 
@@ -47,11 +68,23 @@ async fn seats_that_redis_holds_for_nobody_and_a_redis_that_is_full_or_gone_cost
     assert_eq!(api.outcome(&drop, "a").await, "won");
 
     let seats = rig.keys("*:seats").await.remove(0);
-    rig.redis.command(&["SADD", &seats, "ghost-1", "ghost-2", "ghost-3"]).await;
+    rig.redis
+        .command(&["SADD", &seats, "ghost-1", "ghost-2", "ghost-3"])
+        .await;
     assert_eq!(api.outcome(&drop, "b").await, "won");
-    assert_eq!(rig.redis.command(&["SMISMEMBER", &seats, "a", "b", "ghost-1"]).await, "1\n1\n0");
-    rig.redis.command(&["CONFIG", "SET", "maxmemory", "1"]).await;
-    eventually("the pod has noticed", async || rig.pods[0].log().contains("Redis is away").then_some(())).await;
+    assert_eq!(
+        rig.redis
+            .command(&["SMISMEMBER", &seats, "a", "b", "ghost-1"])
+            .await,
+        "1\n1\n0"
+    );
+    rig.redis
+        .command(&["CONFIG", "SET", "maxmemory", "1"])
+        .await;
+    eventually("the pod has noticed", async || {
+        rig.pods[0].log().contains("Redis is away").then_some(())
+    })
+    .await;
     assert_eq!(api.outcome(&drop, "c").await, "won");
     rig.redis.crash().await;
     assert_eq!(api.outcome(&drop, "d").await, "won");
@@ -96,5 +129,9 @@ async fn losers_cost_no_query_each() {
     assert_eq!(check(&heard, &rig.rows().await, 50), HashSet::new());
     // A pod also makes some by the clock.
     let most = heard.len() / 20 + 16 * started.elapsed().as_secs() as usize;
-    assert!((1..most).contains(&made), "{made} queries for {} claims", heard.len());
+    assert!(
+        (1..most).contains(&made),
+        "{made} queries for {} claims",
+        heard.len()
+    );
 }

@@ -21,7 +21,14 @@ impl Rig {
         let world = World::on(Store::on(&postgres.url(), Some(to_redis.url.clone())).await).await;
         let url = &world.store.database_url;
         let to_postgres = [Proxy::before(url).await, Proxy::before(url).await];
-        let mut rig = Self { pods: Vec::new(), world, postgres, redis, to_postgres, to_redis };
+        let mut rig = Self {
+            pods: Vec::new(),
+            world,
+            postgres,
+            redis,
+            to_postgres,
+            to_redis,
+        };
         for pod in 0..2 {
             let process = rig.spawn(pod, "info").await;
             rig.pods.push(process);
@@ -41,18 +48,30 @@ impl Rig {
     }
 
     pub async fn create(&self, quantity: usize) -> String {
-        self.api(0).create(json!({ "title": "Coffee", "quantity": quantity })).await
+        self.api(0)
+            .create(json!({ "title": "Coffee", "quantity": quantity }))
+            .await
     }
 
     /// Each winner with their code.
     pub async fn rows(&self) -> Vec<(String, Option<String>)> {
-        let rows = || sql!("SELECT claimant, code FROM claims LEFT JOIN codes USING (slot) ORDER BY slot");
+        let rows =
+            || sql!("SELECT claimant, code FROM claims LEFT JOIN codes USING (slot) ORDER BY slot");
         // The pool may still hold connections from before a restart.
-        eventually("SQL answers", async || self.world.ctx.db.all(rows()).await.ok()).await
+        eventually("SQL answers", async || {
+            self.world.ctx.db.all(rows()).await.ok()
+        })
+        .await
     }
 
     pub async fn keys(&self, pattern: &str) -> Vec<String> {
-        let mut keys: Vec<String> = self.redis.command(&["KEYS", pattern]).await.lines().map(Into::into).collect();
+        let mut keys: Vec<String> = self
+            .redis
+            .command(&["KEYS", pattern])
+            .await
+            .lines()
+            .map(Into::into)
+            .collect();
         keys.sort();
         keys
     }
@@ -61,8 +80,11 @@ impl Rig {
         for pod in &self.pods {
             eventually("the pod uses Redis", async || {
                 let metrics = pod.ops("/metrics").await.1;
-                let is =
-                    |name: &str, value| metrics.lines().any(|line| line.starts_with(name) && line.ends_with(value));
+                let is = |name: &str, value| {
+                    metrics
+                        .lines()
+                        .any(|line| line.starts_with(name) && line.ends_with(value))
+                };
                 (is("tilbot_redis_up", " 1") && is("tilbot_cache_split", " 0")).then_some(())
             })
             .await;

@@ -36,7 +36,9 @@ async fn under_every_fault_those_told_won_are_exactly_the_rows_in_sql() {
     let mut random = StdRng::seed_from_u64(seed());
     let mut rig = Rig::start().await;
     // A claim is then under way for long enough that faults hit it.
-    rig.to_postgres.iter().for_each(|proxy| proxy.set_round_trip(Duration::from_millis(10)));
+    rig.to_postgres
+        .iter()
+        .for_each(|proxy| proxy.set_round_trip(Duration::from_millis(10)));
     let mut crowd = Crowd::new(&rig.create(COUPONS).await, vec![rig.api(0), rig.api(1)]);
     let mut faults = <Fault as strum::VariantArray>::VARIANTS.repeat(2);
     faults.shuffle(&mut random);
@@ -69,15 +71,34 @@ async fn under_every_fault_those_told_won_are_exactly_the_rows_in_sql() {
         rows.len()
     );
     assert_eq!(check(&heard, &rows, COUPONS), HashSet::new(), "{faults:?}");
-    assert_eq!(before_the_rush, faults.len() * WAVE, "while coupons last, everyone wins");
-    assert!(counts.pending.load(Relaxed) > 0 && counts.broken.load(Relaxed) > 0, "the faults hit no claim");
+    assert_eq!(
+        before_the_rush,
+        faults.len() * WAVE,
+        "while coupons last, everyone wins"
+    );
+    assert!(
+        counts.pending.load(Relaxed) > 0 && counts.broken.load(Relaxed) > 0,
+        "the faults hit no claim"
+    );
 }
 
 /// Sends in `people`, and strikes while they claim.
-async fn inject(fault: Fault, rig: &mut Rig, crowd: &mut Crowd, people: usize, random: &mut StdRng) {
-    let replica: Option<Redis> =
-        if let FailOverToStaleReplica = fault { Some(rig.redis.replica().await) } else { None };
-    let (pod, moment) = (random.random_range(0..2), WAVE_LASTS.mul_f64(random.random_range(0.1..0.7)));
+async fn inject(
+    fault: Fault,
+    rig: &mut Rig,
+    crowd: &mut Crowd,
+    people: usize,
+    random: &mut StdRng,
+) {
+    let replica: Option<Redis> = if let FailOverToStaleReplica = fault {
+        Some(rig.redis.replica().await)
+    } else {
+        None
+    };
+    let (pod, moment) = (
+        random.random_range(0..2),
+        WAVE_LASTS.mul_f64(random.random_range(0.1..0.7)),
+    );
     crowd.arrive(people, WAVE_LASTS);
     sleep(moment).await;
     match fault {
@@ -91,7 +112,9 @@ async fn inject(fault: Fault, rig: &mut Rig, crowd: &mut Crowd, people: usize, r
                 Some(rig.keys("*{drops}:[0-9]*").await).filter(|keys| !keys.is_empty())
             })
             .await;
-            rig.redis.command(&["DEL", &keys[random.random_range(0..keys.len())]]).await;
+            rig.redis
+                .command(&["DEL", &keys[random.random_range(0..keys.len())]])
+                .await;
         }
         FailOverToStaleReplica => {
             let replica = replica.unwrap();

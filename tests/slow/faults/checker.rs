@@ -52,13 +52,20 @@ struct Checker {
 pub async fn check(world: &World, timetable: &Timetable) -> Verdict {
     let mut checker = Checker::reading(world);
     for line in &timetable.lines {
-        let schedule = Schedule::named(&world.ctx.db, &line.name.as_str().into()).await.unwrap();
-        let mut history = history::of(&world.ctx.db, schedule.id, i64::MAX).await.unwrap();
+        let schedule = Schedule::named(&world.ctx.db, &line.name.as_str().into())
+            .await
+            .unwrap();
+        let mut history = history::of(&world.ctx.db, schedule.id, i64::MAX)
+            .await
+            .unwrap();
         history.reverse();
         checker.check_completeness(line, &history, timetable);
         checker.check_deliveries(line, &history, timetable);
     }
-    let strays = checker.copies.keys().map(|key| format!("{key:?} is in Slack, but no run succeeded for it"));
+    let strays = checker
+        .copies
+        .keys()
+        .map(|key| format!("{key:?} is in Slack, but no run succeeded for it"));
     checker.verdict.unaccounted.extend(strays);
     checker.verdict
 }
@@ -66,44 +73,97 @@ pub async fn check(world: &World, timetable: &Timetable) -> Verdict {
 impl Checker {
     fn reading(world: &World) -> Self {
         let mut copies = BTreeMap::<_, Vec<_>>::new();
-        let standing = world.slack.bot_messages().into_iter().map(|message| (message, true));
-        for (message, stands) in standing.chain(world.slack.deleted_messages().into_iter().map(|it| (it, false))) {
-            let key = message.json()["metadata"]["event_payload"]["key"].as_str().unwrap_or_default().to_owned();
+        let standing = world
+            .slack
+            .bot_messages()
+            .into_iter()
+            .map(|message| (message, true));
+        for (message, stands) in standing.chain(
+            world
+                .slack
+                .deleted_messages()
+                .into_iter()
+                .map(|it| (it, false)),
+        ) {
+            let key = message.json()["metadata"]["event_payload"]["key"]
+                .as_str()
+                .unwrap_or_default()
+                .to_owned();
             let micros = message.ts().to_string().replace('.', "").parse().unwrap();
             let arrived = Time::from_timestamp_micros(micros).unwrap();
-            copies.entry(key).or_default().push(Copy { arrived, stands, message });
+            copies.entry(key).or_default().push(Copy {
+                arrived,
+                stands,
+                message,
+            });
         }
-        copies.values_mut().for_each(|copies| copies.sort_by_key(|copy| copy.arrived));
+        copies
+            .values_mut()
+            .for_each(|copies| copies.sort_by_key(|copy| copy.arrived));
         let mut looks = HashMap::<_, Vec<_>>::new();
-        for call in world.slack.calls_to("conversations.history").iter().filter(|call| call.error.is_none()) {
-            looks.entry(call.args["channel"].as_str().unwrap().to_owned()).or_default().push(call.time);
+        for call in world
+            .slack
+            .calls_to("conversations.history")
+            .iter()
+            .filter(|call| call.error.is_none())
+        {
+            looks
+                .entry(call.args["channel"].as_str().unwrap().to_owned())
+                .or_default()
+                .push(call.time);
         }
-        Self { copies, looks, verdict: Verdict::default() }
+        Self {
+            copies,
+            looks,
+            verdict: Verdict::default(),
+        }
     }
 
     /// The history holds every time that was due, and no other.
     fn check_completeness(&mut self, line: &Line, history: &[Occurrence], timetable: &Timetable) {
-        let recorded: BTreeSet<i64> = history.iter().map(|run| run.scheduled_for.timestamp_millis()).collect();
+        let recorded: BTreeSet<i64> = history
+            .iter()
+            .map(|run| run.scheduled_for.timestamp_millis())
+            .collect();
         let seconds = timetable.begun.timestamp() + 1..=timetable.ended.timestamp();
-        let absent = seconds.map(|second| second * 1000).filter(|at| line.is_due_at(*at) && !recorded.contains(at));
+        let absent = seconds
+            .map(|second| second * 1000)
+            .filter(|at| line.is_due_at(*at) && !recorded.contains(at));
         let invented = recorded.iter().copied().filter(|at| !line.is_due_at(*at));
-        self.verdict.unaccounted.extend(absent.map(|at| format!("{} has no run for {at}", line.name)));
-        self.verdict.unaccounted.extend(invented.map(|at| format!("{} was not due at {at}", line.name)));
+        self.verdict
+            .unaccounted
+            .extend(absent.map(|at| format!("{} has no run for {at}", line.name)));
+        self.verdict
+            .unaccounted
+            .extend(invented.map(|at| format!("{} was not due at {at}", line.name)));
     }
 
     fn check_deliveries(&mut self, line: &Line, history: &[Occurrence], timetable: &Timetable) {
         let (mut seen, mut last_finish, mut last_arrival) = (BTreeSet::new(), None, None);
         for run in history {
-            let key = format!("run:{}:{}:post", line.name, run.scheduled_for.timestamp_millis());
+            let key = format!(
+                "run:{}:{}:post",
+                line.name,
+                run.scheduled_for.timestamp_millis()
+            );
             if !seen.insert(run.scheduled_for) {
-                self.verdict.duplicates.push(format!("{key} has a second run"));
+                self.verdict
+                    .duplicates
+                    .push(format!("{key} has a second run"));
                 continue;
             }
             match run.status {
                 Status::Succeeded => {
-                    let Some(arrived) = self.check_copies(&key, line, run) else { continue };
-                    if arrived < run.scheduled_for || Some(arrived) < last_arrival || run.started_at < last_finish {
-                        self.verdict.untimely.push(format!("{key} arrived at {arrived}: {run:?}"));
+                    let Some(arrived) = self.check_copies(&key, line, run) else {
+                        continue;
+                    };
+                    if arrived < run.scheduled_for
+                        || Some(arrived) < last_arrival
+                        || run.started_at < last_finish
+                    {
+                        self.verdict
+                            .untimely
+                            .push(format!("{key} arrived at {arrived}: {run:?}"));
                     }
                     let is_repeat = timetable
                         .forgotten
@@ -115,16 +175,21 @@ impl Checker {
                 }
                 Status::Missed if had_to_be_missed(line, run, timetable) => {
                     self.verdict.missed += 1;
-                    // It may have run in the time that is lost. A second copy would still be left as a stray.
+                    // It may have run in the time that is lost. A second copy would still be left
+                    // as a stray.
                     let lost = timetable.forgotten.as_ref();
                     let ran_then = |copies: &Vec<Copy>| {
-                        copies.len() == 1 && lost.is_some_and(|lost| lost.contains(&copies[0].arrived))
+                        copies.len() == 1
+                            && lost.is_some_and(|lost| lost.contains(&copies[0].arrived))
                     };
                     if self.copies.get(&key).is_some_and(ran_then) {
                         self.copies.remove(&key);
                     }
                 }
-                _ => self.verdict.losses.push(format!("{key} did not run: {run:?}")),
+                _ => self
+                    .verdict
+                    .losses
+                    .push(format!("{key} did not run: {run:?}")),
             }
         }
     }
@@ -133,19 +198,37 @@ impl Checker {
     fn check_copies(&mut self, key: &str, line: &Line, run: &Occurrence) -> Option<Time> {
         let mut copies = self.copies.remove(key).unwrap_or_default();
         copies.retain(|copy| {
-            copy.message.channel().id() == line.channel.id() && copy.message.text().contains(&line.name)
+            copy.message.channel().id() == line.channel.id()
+                && copy.message.text().contains(&line.name)
         });
-        let standing: Vec<Time> = copies.iter().filter(|copy| copy.stands).map(|copy| copy.arrived).collect();
-        // Deleting a second copy excuses it only if a look, made after the settling time, could not have seen the first.
+        let standing: Vec<Time> = copies
+            .iter()
+            .filter(|copy| copy.stands)
+            .map(|copy| copy.arrived)
+            .collect();
+        // Deleting a second copy excuses it only if a look, made after the settling time, could not
+        // have seen the first.
         let was_late = || {
-            let in_vain = run.finished_at.unwrap() + EARLIEST_LOOK..=copies[0].arrived + TimeDelta::milliseconds(1);
-            self.looks.get(&line.channel.id().to_string()).into_iter().flatten().any(|look| in_vain.contains(look))
+            let in_vain = run.finished_at.unwrap() + EARLIEST_LOOK
+                ..=copies[0].arrived + TimeDelta::milliseconds(1);
+            self.looks
+                .get(&line.channel.id().to_string())
+                .into_iter()
+                .flatten()
+                .any(|look| in_vain.contains(look))
         };
         if standing.len() > 1 || (copies.len() > 1 && !was_late()) {
-            let arrivals: Vec<_> = copies.iter().map(|copy| (copy.arrived, copy.stands)).collect();
-            self.verdict.duplicates.push(format!("{key} arrived as {arrivals:?}"));
+            let arrivals: Vec<_> = copies
+                .iter()
+                .map(|copy| (copy.arrived, copy.stands))
+                .collect();
+            self.verdict
+                .duplicates
+                .push(format!("{key} arrived as {arrivals:?}"));
         } else if standing.is_empty() {
-            self.verdict.losses.push(format!("{key} succeeded and is not in Slack: {run:?}"));
+            self.verdict
+                .losses
+                .push(format!("{key} succeeded and is not in Slack: {run:?}"));
         } else {
             self.verdict.delivered += 1;
             self.verdict.late_copies_deleted += copies.len() as u64 - 1;
@@ -154,10 +237,13 @@ impl Checker {
     }
 }
 
-/// The next occurrence was due before any pod could claim or start this one, or the suite had paused the schedule.
+/// The next occurrence was due before any pod could claim or start this one, or the suite had
+/// paused the schedule.
 fn had_to_be_missed(line: &Line, run: &Occurrence, timetable: &Timetable) -> bool {
     run.claimed_at - run.scheduled_for >= TimeDelta::seconds(line.period)
-        || run.started_at.is_some_and(|started| started - run.scheduled_for > LONGEST_QUEUE)
+        || run
+            .started_at
+            .is_some_and(|started| started - run.scheduled_for > LONGEST_QUEUE)
         || run.claimed_at >= timetable.ended
 }
 
@@ -178,12 +264,19 @@ impl Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "delivered once: {}\nrecorded as missed: {}", self.delivered, self.missed)?;
+        writeln!(
+            f,
+            "delivered once: {}\nrecorded as missed: {}",
+            self.delivered, self.missed
+        )?;
         writeln!(f, "late copies deleted: {}", self.late_copies_deleted)?;
         writeln!(f, "found again after a failover: {}", self.found_again)?;
         for (kind, cases) in self.violations() {
             writeln!(f, "{kind}: {}", cases.len())?;
-            cases.iter().take(3).try_for_each(|case| writeln!(f, "  {case}"))?;
+            cases
+                .iter()
+                .take(3)
+                .try_for_each(|case| writeln!(f, "  {case}"))?;
         }
         Ok(())
     }

@@ -58,25 +58,51 @@ impl Cluster {
         steps::install(&world.ctx.db).await;
         let mut pods = Vec::new();
         for (name, skew_minutes) in PODS {
-            postgres.query(&format!("CREATE ROLE {name} SUPERUSER LOGIN")).await;
+            postgres
+                .query(&format!("CREATE ROLE {name} SUPERUSER LOGIN"))
+                .await;
             let link = Proxy::before(&world.store.database_url).await;
             let mut env = world.env(name);
-            env.insert("DATABASE_URL".into(), link.url.replace("postgres@", &format!("{name}@")));
+            env.insert(
+                "DATABASE_URL".into(),
+                link.url.replace("postgres@", &format!("{name}@")),
+            );
             if skew_minutes != 0 {
                 env.extend(skewed(skew_minutes));
             }
             let process = launch(&world, name, &env, skew_minutes).await;
-            pods.push(Pod { name, link, skew_minutes, env, process });
+            pods.push(Pod {
+                name,
+                link,
+                skew_minutes,
+                env,
+                process,
+            });
         }
-        Self { pods, world, postgres, redis }
+        Self {
+            pods,
+            world,
+            postgres,
+            redis,
+        }
     }
 
     pub fn pod(&self, name: &str) -> &Pod {
-        self.pods.iter().find(|pod| pod.name == name).expect("one of the pods")
+        self.pods
+            .iter()
+            .find(|pod| pod.name == name)
+            .expect("one of the pods")
     }
 
     pub async fn kill(&mut self, name: &str) {
-        self.pods.iter_mut().find(|pod| pod.name == name).unwrap().process.process.kill().await;
+        self.pods
+            .iter_mut()
+            .find(|pod| pod.name == name)
+            .unwrap()
+            .process
+            .process
+            .kill()
+            .await;
     }
 
     pub async fn start_again(&mut self, name: &str) {
@@ -89,7 +115,9 @@ impl Cluster {
         let mut url = Url::parse(&self.world.store.database_url).unwrap();
         url.set_port(Some(self.postgres.port())).unwrap();
         self.world.store.database_url = url.into();
-        self.pods.iter().for_each(|pod| pod.link.redirect(&self.world.store.database_url));
+        self.pods
+            .iter()
+            .for_each(|pod| pod.link.redirect(&self.world.store.database_url));
         let env = self.world.env("test");
         let config = Config::read(Purpose::Command, &|name| env.get(name).cloned()).unwrap();
         self.world.ctx = Ctx::open(config).await.unwrap();
@@ -98,15 +126,33 @@ impl Cluster {
 
 async fn launch(world: &World, name: &str, env: &Env, skew_minutes: i64) -> Running {
     let process = world.spawn_with(name, env).await;
-    let logged: DateTime<Utc> = process.log_lines()[0]["timestamp"].as_str().unwrap().parse().unwrap();
-    assert!(((logged - Utc::now()).num_seconds() - skew_minutes * 60).abs() < 60, "{name}'s clock is not as set");
-    Running { pid: process.pid(), process }
+    let logged: DateTime<Utc> = process.log_lines()[0]["timestamp"]
+        .as_str()
+        .unwrap()
+        .parse()
+        .unwrap();
+    assert!(
+        ((logged - Utc::now()).num_seconds() - skew_minutes * 60).abs() < 60,
+        "{name}'s clock is not as set"
+    );
+    Running {
+        pid: process.pid(),
+        process,
+    }
 }
 
-/// The library is preloaded directly, since the `faketime` command would put its own pid in place of the pod's.
+/// The library is preloaded directly, since the `faketime` command would put its own pid in place
+/// of the pod's.
 fn skewed(minutes: i64) -> Env {
-    let asked = Command::new("faketime").args(["-m", "-f", "+0", "printenv", "LD_PRELOAD"]).output();
-    let library = String::from_utf8(asked.expect("faketime is missing; run scripts/test --all").stdout).unwrap();
+    let asked = Command::new("faketime")
+        .args(["-m", "-f", "+0", "printenv", "LD_PRELOAD"])
+        .output();
+    let library = String::from_utf8(
+        asked
+            .expect("faketime is missing; run scripts/test --all")
+            .stdout,
+    )
+    .unwrap();
     Env::from([
         ("LD_PRELOAD".into(), library.trim().into()),
         ("FAKETIME".into(), format!("{minutes:+}m")),

@@ -77,7 +77,12 @@ pub struct Mayhem {
 
 impl Mayhem {
     pub fn new(cluster: Cluster, random: StdRng) -> Self {
-        Self { cluster, random, rounds: 0, held: Vec::new() }
+        Self {
+            cluster,
+            random,
+            rounds: 0,
+            held: Vec::new(),
+        }
     }
 
     fn db(&self) -> &Db {
@@ -91,13 +96,21 @@ impl Mayhem {
         self.cluster.world.count(posts).await.unsigned_abs()
     }
 
-    /// At one instant, one pod freezes in mid-send while it holds runs, one freezes inside the claim's transaction,
-    /// and the third dies with messages leased. Returns how long its successor takes to deliver all that was due.
+    /// At one instant, one pod freezes in mid-send while it holds runs, one freezes inside the
+    /// claim's transaction, and the third dies with messages leased. Returns how long its
+    /// successor takes to deliver all that was due.
     pub async fn freeze_two_and_kill_the_third(&mut self) -> Duration {
-        let (mut gate, db) = (self.cluster.world.slack.on(POST).hold_before_effect(), self.db());
+        let (mut gate, db) = (
+            self.cluster.world.slack.on(POST).hold_before_effect(),
+            self.db(),
+        );
         let sender = steps::sender_of(db, &*gate.arrived().await).await;
         let starting = catch(db, Step::StartRun, Some(&sender)).await;
-        let mut others: Vec<_> = PODS.iter().map(|(name, _)| *name).filter(|name| *name != sender).collect();
+        let mut others: Vec<_> = PODS
+            .iter()
+            .map(|(name, _)| *name)
+            .filter(|name| *name != sender)
+            .collect();
         // Each pod is caught before the step that it waits at has starved the next of work.
         let leasing = loop {
             let caught = catch(db, Step::LeaseMessage, None).await;
@@ -110,9 +123,11 @@ impl Mayhem {
         let (claimer, dying) = (others[0], leasing.pod.clone());
         let claiming = catch(db, Step::MoveSchedule, Some(claimer)).await;
 
-        let (since, due_by) = (Instant::now(), self.cluster.world.slack.now());
+        let (since, due_by) = (Instant::now(), self.cluster.world.now());
         let frozen = [sender.as_str(), claimer];
-        frozen.iter().for_each(|name| self.cluster.pod(name).signal(SIGSTOP));
+        frozen
+            .iter()
+            .for_each(|name| self.cluster.pod(name).signal(SIGSTOP));
         self.cluster.kill(&dying).await;
         for caught in [starting, leasing, claiming] {
             caught.release().await;
@@ -129,17 +144,22 @@ impl Mayhem {
         }
         let takeover = since.elapsed();
         gate.release().await;
-        frozen.iter().for_each(|name| self.cluster.pod(name).signal(SIGCONT));
+        frozen
+            .iter()
+            .for_each(|name| self.cluster.pod(name).signal(SIGCONT));
         takeover
     }
 
-    /// The replica knows of messages that wait, but not that they were then sent, nor of the runs that followed.
-    /// Returns the time that is lost.
+    /// The replica knows of messages that wait, but not that they were then sent, nor of the runs
+    /// that followed. Returns the time that is lost.
     pub async fn fail_over_to_a_replica_that_lags(&mut self) -> Range<Time> {
         let slack = self.cluster.world.slack.clone();
         slack.set_events(Events::Drop);
         let mut replica = self.cluster.postgres.standby().await;
-        slack.on(POST).always().inject(Fault::Fail(Failure::Error("service_unavailable")));
+        slack
+            .on(POST)
+            .always()
+            .inject(Fault::Fail(Failure::Error("service_unavailable")));
         sleep(Duration::from_secs(1)).await;
         let since = slack.now();
         replica.stop().await;
@@ -148,8 +168,10 @@ impl Mayhem {
         self.cluster.postgres.fail_over_to(replica).await;
         let until = slack.now();
         self.cluster.follow_postgres().await;
-        let since_then =
-            sql!("SELECT count(*) FROM runs WHERE status = 'succeeded' AND scheduled_for > $1", slack.now());
+        let since_then = sql!(
+            "SELECT count(*) FROM runs WHERE status = 'succeeded' AND scheduled_for > $1",
+            slack.now()
+        );
         eventually("schedules run again", async || {
             (self.cluster.world.count(since_then.clone()).await > 0).then_some(())
         })
@@ -161,7 +183,14 @@ impl Mayhem {
     pub async fn round(&mut self) {
         self.rounds += 1;
         // The bot's own message events settle most doubts, so every other round does without.
-        self.cluster.world.slack.set_events(if self.rounds % 2 == 1 { Events::Drop } else { Events::Deliver });
+        self.cluster
+            .world
+            .slack
+            .set_events(if self.rounds % 2 == 1 {
+                Events::Drop
+            } else {
+                Events::Deliver
+            });
         self.spoil_calls();
         let mut blows = ROUND;
         blows.shuffle(&mut self.random);
@@ -177,17 +206,34 @@ impl Mayhem {
         let spoilers = [
             (POST, 0.005, Fault::LoseReply(Failure::Disconnect)),
             (POST, 0.005, Fault::LoseReply(Failure::Status(504))),
-            (POST, 0.005, Fault::LoseReply(Failure::Error("internal_error"))),
+            (
+                POST,
+                0.005,
+                Fault::LoseReply(Failure::Error("internal_error")),
+            ),
             (POST, 0.005, Fault::Fail(Failure::Status(503))),
             (POST, 0.005, Fault::AnswerLate(Duration::from_secs(12))),
             (POST, 0.005, Fault::ActLate(Duration::from_secs(2))),
             (POST, 0.002, Fault::Fail(Failure::RateLimited(1))),
-            ("conversations.history", 0.03, Fault::Fail(Failure::Status(500))),
-            ("conversations.history", 0.01, Fault::Fail(Failure::RateLimited(1))),
+            (
+                "conversations.history",
+                0.03,
+                Fault::Fail(Failure::Status(500)),
+            ),
+            (
+                "conversations.history",
+                0.01,
+                Fault::Fail(Failure::RateLimited(1)),
+            ),
             ("chat.delete", 0.2, Fault::LoseReply(Failure::Disconnect)),
         ];
         for (method, chance, fault) in spoilers {
-            self.cluster.world.slack.on(method).randomly(chance, self.random.random()).inject(fault);
+            self.cluster
+                .world
+                .slack
+                .on(method)
+                .randomly(chance, self.random.random())
+                .inject(fault);
         }
     }
 
@@ -208,10 +254,16 @@ impl Mayhem {
             Blow::KillBeforeSlackHasIt | Blow::KillAfterSlackHasIt | Blow::KillAndSlackActsLate => {
                 let calls = self.cluster.world.slack.on(POST);
                 let has_it = matches!(blow, Blow::KillAfterSlackHasIt);
-                let mut gate = if has_it { calls.hold_after_effect() } else { calls.hold_before_effect() };
+                let mut gate = if has_it {
+                    calls.hold_after_effect()
+                } else {
+                    calls.hold_before_effect()
+                };
                 let pod = steps::sender_of(self.db(), &*gate.arrived().await).await;
                 self.cluster.kill(&pod).await;
-                self.held.extend(matches!(blow, Blow::KillAndSlackActsLate).then_some((Instant::now(), gate)));
+                self.held.extend(
+                    matches!(blow, Blow::KillAndSlackActsLate).then_some((Instant::now(), gate)),
+                );
                 self.cluster.start_again(&pod).await;
             }
             Blow::FreezeBriefly(step) => {
@@ -261,13 +313,17 @@ impl Mayhem {
     }
 
     async fn let_slack_act(&mut self, after: Duration) {
-        let ripe: Vec<_> = self.held.extract_if(.., |(since, _)| since.elapsed() >= after).collect();
+        let ripe: Vec<_> = self
+            .held
+            .extract_if(.., |(since, _)| since.elapsed() >= after)
+            .collect();
         for (_, gate) in ripe {
             gate.release().await;
         }
     }
 
-    /// Once the schedules are paused: moves the clock past the leases that are left, then on to the next sweeps.
+    /// Once the schedules are paused: moves the clock past the leases that are left, then on to the
+    /// next sweeps.
     pub async fn calm_down(&mut self) {
         let undone = sql!(
             "SELECT (SELECT count(*) FROM runs WHERE status IN ('pending', 'running')) + count(*) FROM outbox
@@ -288,7 +344,11 @@ impl Mayhem {
 
     /// For longer than a pod's tick.
     async fn quiet(&self) {
-        self.cluster.world.slack.quiet(Duration::from_millis(1200)).await;
+        self.cluster
+            .world
+            .slack
+            .quiet(Duration::from_millis(1200))
+            .await;
     }
 }
 
@@ -296,11 +356,15 @@ impl fmt::Display for Mayhem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut spoiled = BTreeMap::<_, u32>::new();
         for call in self.cluster.world.slack.calls() {
-            call.fault
-                .into_iter()
-                .for_each(|fault| *spoiled.entry((call.method.clone(), format!("{fault:?}"))).or_default() += 1);
+            call.fault.into_iter().for_each(|fault| {
+                *spoiled
+                    .entry((call.method.clone(), format!("{fault:?}")))
+                    .or_default() += 1
+            });
         }
         write!(f, "rounds of {} faults: {}", ROUND.len(), self.rounds)?;
-        spoiled.iter().try_for_each(|((method, fault), count)| write!(f, "\n{method} {fault}: {count}"))
+        spoiled
+            .iter()
+            .try_for_each(|((method, fault), count)| write!(f, "\n{method} {fault}: {count}"))
     }
 }

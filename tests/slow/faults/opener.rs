@@ -23,7 +23,10 @@ async fn a_draft_opens_once_wherever_its_pod_dies() {
     let mut cluster = Cluster::start().await;
     cluster.world.slack.set_events(Events::Drop);
     for moment in <Moment as strum::VariantArray>::VARIANTS {
-        let author = cluster.world.member(&format!("{moment:?}").to_lowercase()).via(POD);
+        let author = cluster
+            .world
+            .member(&format!("{moment:?}").to_lowercase())
+            .via(POD);
         // The command goes unanswered if its pod dies first.
         tokio::select! {
             biased;
@@ -33,8 +36,14 @@ async fn a_draft_opens_once_wherever_its_pod_dies() {
         cluster.start_again(POD).await;
         cluster.world.jump(TimeDelta::seconds(26)).await;
 
-        let drafts = sql!("SELECT count(*) FROM notes WHERE author = $1 AND state = 'draft'", author.id().to_string());
-        eventually("the draft is open", async || (cluster.world.count(drafts.clone()).await == 1).then_some(())).await;
+        let drafts = sql!(
+            "SELECT count(*) FROM notes WHERE author = $1 AND state = 'draft'",
+            author.id().to_string()
+        );
+        eventually("the draft is open", async || {
+            (cluster.world.count(drafts.clone()).await == 1).then_some(())
+        })
+        .await;
         assert_eq!(author.dm_channel().bot_messages().len(), 1, "{moment:?}");
     }
     assert!(cluster.world.slack.deleted_messages().is_empty());
@@ -57,7 +66,11 @@ async fn kill_at(cluster: &mut Cluster, moment: Moment) {
         }
         Moment::BeforeSlackHasIt | Moment::AfterSlackHasIt => {
             let has_it = matches!(moment, Moment::AfterSlackHasIt);
-            let mut gate = if has_it { posts().hold_after_effect() } else { posts().hold_before_effect() };
+            let mut gate = if has_it {
+                posts().hold_after_effect()
+            } else {
+                posts().hold_before_effect()
+            };
             gate.arrived().await;
             cluster.kill(POD).await;
         }

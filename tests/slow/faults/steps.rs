@@ -1,4 +1,5 @@
-//! Stopping a pod at a chosen write, from outside: triggers in the test's database wait for locks that the test holds.
+//! Stopping a pod at a chosen write, from outside: triggers in the test's database wait for locks
+//! that the test holds.
 
 use tilbot::db::{Db, Tx};
 
@@ -17,7 +18,8 @@ pub enum Step {
 }
 
 pub async fn install(db: &Db) {
-    // The number in `wait_at` is the step's. The second key of a lock is a pod's role, or 0 for every pod.
+    // The number in `wait_at` is the step's. The second key of a lock is a pod's role, or 0 for
+    // every pod.
     let statements = [
         "CREATE FUNCTION wait_at() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN
              PERFORM pg_advisory_xact_lock_shared(CAST(TG_ARGV[0] AS int), 0);
@@ -48,8 +50,15 @@ pub async fn install(db: &Db) {
 
 /// The pod that is making this call to `chat.postMessage`.
 pub async fn sender_of(db: &Db, arguments: &Value) -> String {
-    let key = arguments["metadata"]["event_payload"]["key"].as_str().unwrap();
-    db.value(sql!("SELECT max(leased_by) FROM outbox WHERE key = $1", key)).await.unwrap()
+    let key = arguments["metadata"]["event_payload"]["key"]
+        .as_str()
+        .unwrap();
+    db.value(sql!(
+        "SELECT max(leased_by) FROM outbox WHERE key = $1",
+        key
+    ))
+    .await
+    .unwrap()
 }
 
 /// A pod whose statement has done its work and has yet to return.
@@ -62,10 +71,19 @@ pub struct Caught {
 /// Waits until `pod`, or else any pod, is at the step.
 pub async fn catch(db: &Db, step: Step, pod: Option<&str>) -> Caught {
     let lock = db.begin().await.unwrap();
-    lock.run(sql!("SET LOCAL idle_in_transaction_session_timeout = 0")).await.unwrap();
-    let take = sql!("SELECT pg_advisory_xact_lock(CAST($1 AS int), coalesce(hashtext($2), 0))", step as i64, pod);
+    lock.run(sql!("SET LOCAL idle_in_transaction_session_timeout = 0"))
+        .await
+        .unwrap();
+    let take = sql!(
+        "SELECT pg_advisory_xact_lock(CAST($1 AS int), coalesce(hashtext($2), 0))",
+        step as i64,
+        pod
+    );
     lock.run(take).await.unwrap();
-    let holder: i64 = lock.value(sql!("SELECT CAST(pg_backend_pid() AS bigint)")).await.unwrap();
+    let holder: i64 = lock
+        .value(sql!("SELECT CAST(pg_backend_pid() AS bigint)"))
+        .await
+        .unwrap();
     let waiting = sql!(
         "SELECT CAST(usename AS text), CAST(pid AS bigint) FROM pg_stat_activity
          WHERE wait_event = 'advisory' AND CAST($1 AS int) = ANY (pg_blocking_pids(pid))",
@@ -77,14 +95,21 @@ pub async fn catch(db: &Db, step: Step, pod: Option<&str>) -> Caught {
 }
 
 impl Caught {
-    /// The statement ends, and unless it is in a transaction it commits, whether or not its pod is there to hear.
+    /// The statement ends, and unless it is in a transaction it commits, whether or not its pod is
+    /// there to hear.
     pub async fn release(self) {
         self.lock.commit().await.unwrap();
     }
 
     /// As if the statement had never reached the database.
     pub async fn abort(self) {
-        self.lock.run(sql!("SELECT pg_terminate_backend(CAST($1 AS int), 5000)", self.backend)).await.unwrap();
+        self.lock
+            .run(sql!(
+                "SELECT pg_terminate_backend(CAST($1 AS int), 5000)",
+                self.backend
+            ))
+            .await
+            .unwrap();
         self.release().await;
     }
 }

@@ -15,7 +15,8 @@ use tilbot::{
 
 use crate::support::{Channel, TimeDelta, World, json};
 
-/// Each fault stalls some schedules and channels for a lease. With this many, others flow for the next one to hit.
+/// Each fault stalls some schedules and channels for a lease. With this many, others flow for the
+/// next one to hit.
 const SCHEDULES: i64 = 320;
 const CHANNELS: i64 = 280;
 const FIRING_EVERY_SECOND: i64 = 8;
@@ -51,26 +52,57 @@ impl Timetable {
         let usual_period = if occurrences < 5000 { 10 } else { 4 };
         let mut lines = Vec::new();
         for number in 0..SCHEDULES {
-            let period = if number < FIRING_EVERY_SECOND { 1 } else { usual_period };
-            let channel = world.channel(&format!("channel-{}", number % CHANNELS)).invite_bot();
-            let line = Line { name: format!("post-{number}"), channel, period, offset: number % period };
+            let period = if number < FIRING_EVERY_SECOND {
+                1
+            } else {
+                usual_period
+            };
+            let channel = world
+                .channel(&format!("channel-{}", number % CHANNELS))
+                .invite_bot();
+            let line = Line {
+                name: format!("post-{number}"),
+                channel,
+                period,
+                offset: number % period,
+            };
             let cron = format!("{}-59/{period} * * * * *", line.offset);
             let plan = Plan {
                 payload: json!({"channel": line.channel.id(), "text": line.name}).to_string(),
                 ..Plan::new(Timing::Cron(cron.parse().unwrap()), TimeDelta::hours(1))
             };
-            edit::create(&world.ctx, &actor(), &line.name.as_str().into(), post::JOB, &plan).await.unwrap();
+            edit::create(
+                &world.ctx,
+                &actor(),
+                &line.name.as_str().into(),
+                post::JOB,
+                &plan,
+            )
+            .await
+            .unwrap();
             lines.push(line);
         }
-        let begun = world.slack.now();
-        Self { lines, begun, ended: begun, forgotten: None }
+        let begun = world.now();
+        Self {
+            lines,
+            begun,
+            ended: begun,
+            forgotten: None,
+        }
     }
 
     pub async fn end(&mut self, world: &World) {
         // The test's own idea of the database's time may be a moment behind.
         self.ended = world.ctx.now();
         for line in &self.lines {
-            edit::change(&world.ctx, &actor(), &line.name.as_str().into(), Change::Pause).await.unwrap();
+            edit::change(
+                &world.ctx,
+                &actor(),
+                &line.name.as_str().into(),
+                Change::Pause,
+            )
+            .await
+            .unwrap();
         }
     }
 }

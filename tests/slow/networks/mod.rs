@@ -9,7 +9,11 @@ use crate::support::*;
 
 fn env_with(world: &World, name: &str, changes: &[(&str, &str)]) -> Env {
     let mut env = world.env(name);
-    env.extend(changes.iter().map(|(name, value)| (name.to_string(), value.to_string())));
+    env.extend(
+        changes
+            .iter()
+            .map(|(name, value)| (name.to_string(), value.to_string())),
+    );
     env
 }
 
@@ -28,11 +32,21 @@ pub async fn does_its_work(world: &World, name: &str) {
 /// The value of a metric that has only the region's label.
 async fn gauge(pod: &Process, name: &str) -> Option<f64> {
     let metrics = pod.ops("/metrics").await.1;
-    metrics.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('{')?.rsplit_once(' ')?.1.parse().ok())
+    metrics.lines().find_map(|line| {
+        line.strip_prefix(name)?
+            .strip_prefix('{')?
+            .rsplit_once(' ')?
+            .1
+            .parse()
+            .ok()
+    })
 }
 
 async fn until_gauge(pod: &Process, name: &str, value: f64) {
-    eventually(&format!("{name} is {value}"), async || (gauge(pod, name).await == Some(value)).then_some(())).await;
+    eventually(&format!("{name} is {value}"), async || {
+        (gauge(pod, name).await == Some(value)).then_some(())
+    })
+    .await;
 }
 
 pub async fn until_readiness(pod: &Process, status: u16) {

@@ -17,9 +17,17 @@ async fn crowd_writes(member: &Member, word: &str) -> Vec<String> {
 
 async fn crowd_is_saved(world: &World, member: &Member, word: &str) {
     let answers = crowd_writes(member, word).await;
-    assert!(answers.iter().all(|answer| answer.contains("Saved")), "{answers:#?}");
-    let saved = sql!("SELECT count(*) FROM notes WHERE title LIKE $1", format!("{word} %"));
-    let db = tilbot::db::Db::connect(&world.store.database_url.clone().into()).await.unwrap();
+    assert!(
+        answers.iter().all(|answer| answer.contains("Saved")),
+        "{answers:#?}"
+    );
+    let saved = sql!(
+        "SELECT count(*) FROM notes WHERE title LIKE $1",
+        format!("{word} %")
+    );
+    let db = tilbot::db::Db::connect(&world.store.database_url.clone().into())
+        .await
+        .unwrap();
     assert_eq!(db.value::<i64>(saved).await.unwrap(), CROWD as i64);
 }
 
@@ -27,7 +35,11 @@ async fn crowd_is_saved(world: &World, member: &Member, word: &str) {
 async fn without_postgres_a_pod_is_alive_and_unready_and_gives_up_its_socket_until_it_is_back() {
     let mut postgres = Postgres::start().await;
     let world = World::on(Store::on(&postgres.url(), None).await).await;
-    let env = env_with(&world, "gasan", &[("SLACK_APP_TOKEN", &world.slack.app_token("gasan"))]);
+    let env = env_with(
+        &world,
+        "gasan",
+        &[("SLACK_APP_TOKEN", &world.slack.app_token("gasan"))],
+    );
     let (pod, mina) = (world.spawn_with("gasan", &env).await, world.member("mina"));
     crowd_is_saved(&world, &mina, "Before").await;
 
@@ -37,7 +49,12 @@ async fn without_postgres_a_pod_is_alive_and_unready_and_gives_up_its_socket_unt
     assert_lacks!(answer, "Saved");
     until_readiness(&pod, 503).await;
     assert_eq!(gauge(&pod, "tilbot_database_up").await, Some(0.0));
-    world.slack.until("the socket to close", || world.slack.sockets().is_empty().then_some(())).await;
+    world
+        .slack
+        .until("the socket to close", || {
+            world.slack.sockets().is_empty().then_some(())
+        })
+        .await;
 
     postgres.start_again().await;
     until_readiness(&pod, 200).await;
@@ -50,13 +67,21 @@ async fn a_heartbeat_after_its_idle_connections_were_cut_a_pod_fails_no_request(
     let world = World::on(Store::postgres().await).await;
     let link = Proxy::before(&world.store.database_url).await;
     link.set_round_trip(Duration::from_millis(10));
-    let pod = world.spawn_with("gasan", &env_with(&world, "gasan", &[("DATABASE_URL", &link.url)])).await;
+    let pod = world
+        .spawn_with(
+            "gasan",
+            &env_with(&world, "gasan", &[("DATABASE_URL", &link.url)]),
+        )
+        .await;
     let mina = world.member("mina");
     crowd_is_saved(&world, &mina, "Before").await;
     world.slack.quiet(Duration::from_millis(400)).await;
 
     link.cut();
-    eventually("the pod has noticed", async || pod.log().contains("the database is back").then_some(())).await;
+    eventually("the pod has noticed", async || {
+        pod.log().contains("the database is back").then_some(())
+    })
+    .await;
 
     crowd_is_saved(&world, &mina, "After").await;
 }
@@ -66,13 +91,21 @@ async fn a_pod_recovers_after_every_one_of_its_connections_to_postgres_went_sile
     let world = World::on(Store::postgres().await).await;
     let link = Proxy::before(&world.store.database_url).await;
     link.set_round_trip(Duration::from_millis(10));
-    let pod = world.spawn_with("gasan", &env_with(&world, "gasan", &[("DATABASE_URL", &link.url)])).await;
+    let pod = world
+        .spawn_with(
+            "gasan",
+            &env_with(&world, "gasan", &[("DATABASE_URL", &link.url)]),
+        )
+        .await;
     let mina = world.member("mina");
     crowd_is_saved(&world, &mina, "Before").await;
 
     link.swallow();
     assert!(
-        crowd_writes(&mina, "During").await.iter().all(|answer| answer.contains("During") && !answer.contains("Saved"))
+        crowd_writes(&mina, "During")
+            .await
+            .iter()
+            .all(|answer| answer.contains("During") && !answer.contains("Saved"))
     );
     until_readiness(&pod, 503).await;
     link.heal();
@@ -88,9 +121,17 @@ async fn a_pod_recovers_after_every_one_of_its_connections_to_postgres_went_sile
 async fn with_redis_down_or_silent_a_pod_stays_ready_and_works() {
     let world = World::on(Store::postgres().await).await;
     let link = Proxy::before(world.store.redis_url.as_ref().unwrap()).await;
-    let pod = world.spawn_with("gasan", &env_with(&world, "gasan", &[("REDIS_URL", &link.url)])).await;
+    let pod = world
+        .spawn_with(
+            "gasan",
+            &env_with(&world, "gasan", &[("REDIS_URL", &link.url)]),
+        )
+        .await;
 
-    for (name, fail) in [("mina", Proxy::go_down as fn(&Proxy)), ("joon", Proxy::swallow)] {
+    for (name, fail) in [
+        ("mina", Proxy::go_down as fn(&Proxy)),
+        ("joon", Proxy::swallow),
+    ] {
         fail(&link);
         does_its_work(&world, name).await;
         until_gauge(&pod, "tilbot_redis_up", 0.0).await;
@@ -105,7 +146,12 @@ async fn with_redis_down_or_silent_a_pod_stays_ready_and_works() {
 async fn with_slack_down_or_silent_a_pod_stays_ready_and_delivers_once_it_is_back() {
     let world = World::on(Store::postgres().await).await;
     let link = Proxy::before(&world.slack.api_url()).await;
-    let pod = world.spawn_with("gasan", &env_with(&world, "gasan", &[("SLACK_API_URL", &link.url)])).await;
+    let pod = world
+        .spawn_with(
+            "gasan",
+            &env_with(&world, "gasan", &[("SLACK_API_URL", &link.url)]),
+        )
+        .await;
     does_its_work(&world, "mina").await;
     let mina = world.slack.member("mina");
 
@@ -113,7 +159,9 @@ async fn with_slack_down_or_silent_a_pod_stays_ready_and_delivers_once_it_is_bac
         world.settle().await;
         fail(&link);
         let draft = mina.dm("Written while Slack's API is away").await;
-        let failed = || sql!("SELECT count(*) FROM outbox WHERE state IN ('queued', 'unsure') AND attempt > 0");
+        let failed = || {
+            sql!("SELECT count(*) FROM outbox WHERE state IN ('queued', 'unsure') AND attempt > 0")
+        };
         eventually("the send has failed or timed out", async || {
             assert_eq!(pod.ops("/readyz").await.0, 200);
             (world.count(failed()).await > 0).then_some(())

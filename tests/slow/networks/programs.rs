@@ -19,12 +19,19 @@ pub fn is_root() -> bool {
 }
 
 pub fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port()
 }
 
 /// Readable by servers that run as another user.
 fn open_folder() -> TempDir {
-    tempfile::Builder::new().permissions(Permissions::from_mode(0o755)).tempdir_in("/tmp").unwrap()
+    tempfile::Builder::new()
+        .permissions(Permissions::from_mode(0o755))
+        .tempdir_in("/tmp")
+        .unwrap()
 }
 
 /// `ca.crt`, and `server.crt` with `server.key` for 127.0.0.1.
@@ -32,7 +39,8 @@ pub struct Authority(TempDir);
 
 impl Authority {
     pub async fn new() -> Self {
-        const REQUEST: &str = "req -x509 -days 30 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes";
+        const REQUEST: &str =
+            "req -x509 -days 30 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes";
         let authority = Self(open_folder());
         for certificate in [
             "-subj /CN=authority -keyout ca.key -out ca.crt",
@@ -40,9 +48,16 @@ impl Authority {
              -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
         ] {
             let mut openssl = Command::new("openssl");
-            openssl.current_dir(&authority.0).args(REQUEST.split(' ')).args(certificate.split_whitespace());
+            openssl
+                .current_dir(&authority.0)
+                .args(REQUEST.split(' '))
+                .args(certificate.split_whitespace());
             let output = openssl.output().await.unwrap();
-            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+            assert!(
+                output.status.success(),
+                "{}",
+                String::from_utf8_lossy(&output.stderr)
+            );
         }
         fs::set_permissions(authority.file("server.key"), Permissions::from_mode(0o644)).unwrap();
         authority
@@ -60,17 +75,33 @@ pub struct Program {
 }
 
 impl Program {
-    /// Runs `words` with the path of a file that holds `config`, and waits until it listens on `port`.
+    /// Runs `words` with the path of a file that holds `config`, and waits until it listens on
+    /// `port`.
     pub async fn start(words: &[&str], config: &str, port: u16) -> Self {
         let folder = open_folder();
         fs::write(folder.path().join("config"), config).unwrap();
         let log = File::create(folder.path().join("log")).unwrap();
         let mut command = Command::new(words[0]);
-        command.args(&words[1..]).arg("config").current_dir(&folder).kill_on_drop(true);
-        command.stdin(Stdio::null()).stdout(log.try_clone().unwrap()).stderr(log);
-        let mut program = Self { child: command.spawn().unwrap(), folder };
+        command
+            .args(&words[1..])
+            .arg("config")
+            .current_dir(&folder)
+            .kill_on_drop(true);
+        command
+            .stdin(Stdio::null())
+            .stdout(log.try_clone().unwrap())
+            .stderr(log);
+        let mut program = Self {
+            child: command.spawn().unwrap(),
+            folder,
+        };
         eventually("the program listens", async || {
-            assert!(program.child.try_wait().unwrap().is_none(), "{} ended:\n{}", words[0], program.log());
+            assert!(
+                program.child.try_wait().unwrap().is_none(),
+                "{} ended:\n{}",
+                words[0],
+                program.log()
+            );
             TcpStream::connect(("127.0.0.1", port)).await.ok()
         })
         .await;

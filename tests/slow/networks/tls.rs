@@ -14,7 +14,11 @@ use crate::{assert_contains, support::*};
 
 #[tokio::test]
 async fn postgres_is_reached_over_tls_with_its_private_ca_and_with_no_other() {
-    let (ours, another, mut postgres) = (Authority::new().await, Authority::new().await, Postgres::start().await);
+    let (ours, another, mut postgres) = (
+        Authority::new().await,
+        Authority::new().await,
+        Postgres::start().await,
+    );
     let owner = postgres.folder().metadata().unwrap().uid();
     for name in ["server.crt", "server.key"] {
         let file = postgres.folder().join(name);
@@ -23,31 +27,63 @@ async fn postgres_is_reached_over_tls_with_its_private_ca_and_with_no_other() {
         chown(&file, Some(owner), None).unwrap();
     }
     postgres.query("ALTER SYSTEM SET ssl = on").await;
-    fs::write(postgres.folder().join("pg_hba.conf"), "hostssl all all 127.0.0.1/32 trust\n").unwrap();
+    fs::write(
+        postgres.folder().join("pg_hba.conf"),
+        "hostssl all all 127.0.0.1/32 trust\n",
+    )
+    .unwrap();
     postgres.restart().await;
     let world = World::on(Store::on(&postgres.url(), None).await).await;
     let trusting = |authority: &Authority| {
-        let url = format!("{}?sslmode=verify-full&sslrootcert={}", world.store.database_url, authority.file("ca.crt"));
+        let url = format!(
+            "{}?sslmode=verify-full&sslrootcert={}",
+            world.store.database_url,
+            authority.file("ca.crt")
+        );
         env_with(&world, "gasan", &[("DATABASE_URL", &url)])
     };
 
     let _pod = world.spawn_with("gasan", &trusting(&ours)).await;
     does_its_work(&world, "mina").await;
 
-    assert_contains!(run(world.folder.path(), &trusting(&another), &["serve"]).await.error(), "certificate");
+    assert_contains!(
+        run(world.folder.path(), &trusting(&another), &["serve"])
+            .await
+            .error(),
+        "certificate"
+    );
 }
 
 #[tokio::test]
 async fn redis_is_reached_over_tls_with_its_private_ca_and_with_no_other() {
-    let (ours, another, port) = (Authority::new().await, Authority::new().await, free_port().to_string());
+    let (ours, another, port) = (
+        Authority::new().await,
+        Authority::new().await,
+        free_port().to_string(),
+    );
     let (certificate, key) = (ours.file("server.crt"), ours.file("server.key"));
-    let tls =
-        ["--tls-port", &port, "--tls-cert-file", &certificate, "--tls-key-file", &key, "--tls-auth-clients", "no"];
+    let tls = [
+        "--tls-port",
+        &port,
+        "--tls-cert-file",
+        &certificate,
+        "--tls-key-file",
+        &key,
+        "--tls-auth-clients",
+        "no",
+    ];
     let redis = Redis::start_with(&tls).await;
     let world = World::on(Store::postgres().await).await;
     let trusting = |authority: &Authority| {
-        let (url, ca) = (format!("rediss://127.0.0.1:{port}"), authority.file("ca.crt"));
-        env_with(&world, "gasan", &[("REDIS_URL", &url), ("TILBOT_REDIS_CA_FILE", &ca)])
+        let (url, ca) = (
+            format!("rediss://127.0.0.1:{port}"),
+            authority.file("ca.crt"),
+        );
+        env_with(
+            &world,
+            "gasan",
+            &[("REDIS_URL", &url), ("TILBOT_REDIS_CA_FILE", &ca)],
+        )
     };
 
     let mut distrustful = world.spawn_with("gasan", &trusting(&another)).await;
@@ -59,5 +95,8 @@ async fn redis_is_reached_over_tls_with_its_private_ca_and_with_no_other() {
     let pod = world.spawn_with("gasan", &trusting(&ours)).await;
     until_gauge(&pod, "tilbot_redis_up", 1.0).await;
     does_its_work(&world, "mina").await;
-    assert_contains!(redis.command(&["KEYS", "*"]).await, world.slack.member("mina").id().to_string());
+    assert_contains!(
+        redis.command(&["KEYS", "*"]).await,
+        world.slack.member("mina").id().to_string()
+    );
 }

@@ -19,15 +19,38 @@ use crate::{
 /// The pod's spec. `folder` gets a copy of the manifests, edited as `docs/deploying.md` says.
 async fn render(folder: &Path, region: &str, socket_mode: bool) -> Yaml {
     let manifests = Path::new(env!("CARGO_MANIFEST_DIR")).join("manifests");
-    assert!(Command::new("cp").arg("-R").arg(manifests).arg(folder).status().await.unwrap().success());
+    assert!(
+        Command::new("cp")
+            .arg("-R")
+            .arg(manifests)
+            .arg(folder)
+            .status()
+            .await
+            .unwrap()
+            .success()
+    );
     let overlay = folder.join("manifests/overlays").join(region);
     if socket_mode {
         let file = overlay.join("kustomization.yaml");
-        fs::write(&file, fs::read_to_string(&file).unwrap().replace("# components:", "components:")).unwrap();
+        fs::write(
+            &file,
+            fs::read_to_string(&file)
+                .unwrap()
+                .replace("# components:", "components:"),
+        )
+        .unwrap();
     }
-    let rendered = Command::new("kubectl").arg("kustomize").arg(overlay).output().await.unwrap();
+    let rendered = Command::new("kubectl")
+        .arg("kustomize")
+        .arg(overlay)
+        .output()
+        .await
+        .unwrap();
     let objects = YamlLoader::load_from_str(str::from_utf8(&rendered.stdout).unwrap()).unwrap();
-    let deployment = objects.iter().find(|object| object["kind"].as_str() == Some("Deployment")).unwrap();
+    let deployment = objects
+        .iter()
+        .find(|object| object["kind"].as_str() == Some("Deployment"))
+        .unwrap();
     deployment["spec"]["template"]["spec"].clone()
 }
 
@@ -39,12 +62,16 @@ fn text(value: &Yaml) -> &str {
     value.as_str().unwrap()
 }
 
-/// Mounts the Secret and starts the container. Only the mount's path, the listening addresses and Slack's differ.
+/// Mounts the Secret and starts the container. Only the mount's path, the listening addresses and
+/// Slack's differ.
 async fn start(world: &World, region: &str, spec: &Yaml, socket_mode: bool) -> Process {
     let (container, local) = (&spec["containers"][0], world.env(region));
     let way_in = match socket_mode {
         true => ("SLACK_APP_TOKEN", world.slack.app_token(region)),
-        false => ("SLACK_SIGNING_SECRET", local["SLACK_SIGNING_SECRET"].clone()),
+        false => (
+            "SLACK_SIGNING_SECRET",
+            local["SLACK_SIGNING_SECRET"].clone(),
+        ),
     };
     let mount = world.folder.path().join(format!("secret-{region}"));
     fs::create_dir(&mount).unwrap();
@@ -62,20 +89,41 @@ async fn start(world: &World, region: &str, spec: &Yaml, socket_mode: bool) -> P
     for variable in items(&container["env"]) {
         match variable["value"].as_str() {
             Some(value) => {
-                let value = value.replace(text(&container["volumeMounts"][0]["mountPath"]), mount.to_str().unwrap());
+                let value = value.replace(
+                    text(&container["volumeMounts"][0]["mountPath"]),
+                    mount.to_str().unwrap(),
+                );
                 env.insert(text(&variable["name"]).into(), value);
             }
-            None => assert_eq!(variable["valueFrom"]["secretKeyRef"]["optional"].as_bool(), Some(true)),
+            None => assert_eq!(
+                variable["valueFrom"]["secretKeyRef"]["optional"].as_bool(),
+                Some(true)
+            ),
         }
     }
     for (variable, name) in [("TILBOT_LISTEN", "http"), ("TILBOT_OPS_LISTEN", "ops")] {
-        let port = items(&container["ports"]).iter().find(|port| text(&port["name"]) == name).unwrap();
+        let port = items(&container["ports"])
+            .iter()
+            .find(|port| text(&port["name"]) == name)
+            .unwrap();
         let wanted = format!("0.0.0.0:{}", port["containerPort"].as_i64().unwrap());
-        assert_eq!(env.insert(variable.into(), "127.0.0.1:0".into()), Some(wanted));
+        assert_eq!(
+            env.insert(variable.into(), "127.0.0.1:0".into()),
+            Some(wanted)
+        );
     }
-    assert_eq!(items(&container["args"]).iter().map(text).collect::<Vec<_>>(), ["serve"]);
+    assert_eq!(
+        items(&container["args"])
+            .iter()
+            .map(text)
+            .collect::<Vec<_>>(),
+        ["serve"]
+    );
     let pod = world.spawn_with(region, &env).await;
-    assert_contains!(run(world.folder.path(), &env, &["doctor"]).await.ok(), "every running pod uses it");
+    assert_contains!(
+        run(world.folder.path(), &env, &["doctor"]).await.ok(),
+        "every running pod uses it"
+    );
     pod
 }
 
@@ -88,23 +136,50 @@ async fn each_rendered_deployment_starts_the_binary_and_passes_its_probes() {
             let pod = start(&world, region, &spec, socket_mode).await;
             for probe in ["startupProbe", "livenessProbe", "readinessProbe"] {
                 let request = &spec["containers"][0][probe]["httpGet"];
-                assert_eq!((text(&request["port"]), pod.ops(text(&request["path"])).await.0), ("ops", 200));
+                assert_eq!(
+                    (
+                        text(&request["port"]),
+                        pod.ops(text(&request["path"])).await.0
+                    ),
+                    ("ops", 200)
+                );
             }
-            assert_contains!(pod.ops("/metrics").await.1, format!("tilbot_up{{region=\"{region}\"}} 1"));
-            assert_eq!(http().get(format!("{}/metrics", pod.url)).send().await.unwrap().status(), 404);
+            assert_contains!(
+                pod.ops("/metrics").await.1,
+                format!("tilbot_up{{region=\"{region}\"}} 1")
+            );
+            assert_eq!(
+                http()
+                    .get(format!("{}/metrics", pod.url))
+                    .send()
+                    .await
+                    .unwrap()
+                    .status(),
+                404
+            );
             // What the page tells a load balancer to expect.
-            let unsigned = http().post(format!("{}/slack/events", pod.url)).send().await.unwrap();
+            let unsigned = http()
+                .post(format!("{}/slack/events", pod.url))
+                .send()
+                .await
+                .unwrap();
             assert_eq!(unsigned.status(), if socket_mode { 404 } else { 401 });
             pods.push(pod);
         }
         let sockets = if socket_mode { 2 } else { 0 };
-        world.slack.until("the sockets", || (world.slack.sockets().len() == sockets).then_some(())).await;
+        world
+            .slack
+            .until("the sockets", || {
+                (world.slack.sockets().len() == sockets).then_some(())
+            })
+            .await;
         does_its_work(&world, "mina").await;
     }
 }
 
 #[tokio::test]
-async fn on_sigterm_a_pod_fails_readiness_serves_on_finishes_its_send_and_leaves_within_the_grace_period() {
+async fn on_sigterm_a_pod_fails_readiness_serves_on_finishes_its_send_and_leaves_within_the_grace_period()
+ {
     let world = World::on(Store::postgres().await).await;
     let spec = render(world.folder.path(), "gasan", false).await;
     let mut pod = start(&world, "gasan", &spec, false).await;
@@ -116,19 +191,31 @@ async fn on_sigterm_a_pod_fails_readiness_serves_on_finishes_its_send_and_leaves
     assert!(signalled.elapsed() < Duration::from_secs(2));
 
     let probe = &spec["containers"][0]["readinessProbe"];
-    let until_noticed = probe["periodSeconds"].as_i64().unwrap() * probe["failureThreshold"].as_i64().unwrap();
+    let until_noticed =
+        probe["periodSeconds"].as_i64().unwrap() * probe["failureThreshold"].as_i64().unwrap();
     tokio::time::sleep_until((signalled + Duration::from_secs(2)).into()).await;
     let mut send = world.slack.on("chat.postMessage").hold_after_effect();
     let draft = mina.dm("Taken while the balancer catches up").await;
     send.arrived().await;
-    eventually("the door is closed", async || http().get(&pod.url).send().await.err()).await;
+    eventually("the door is closed", async || {
+        http().get(&pod.url).send().await.err()
+    })
+    .await;
     assert!(signalled.elapsed().as_secs() > until_noticed as u64);
     assert_eq!(pod.ops("/healthz").await.0, 200);
     send.release().await;
     pod.terminate().await;
 
-    assert!(signalled.elapsed().as_secs() < spec["terminationGracePeriodSeconds"].as_i64().unwrap() as u64);
+    assert!(
+        signalled.elapsed().as_secs()
+            < spec["terminationGracePeriodSeconds"].as_i64().unwrap() as u64
+    );
     assert_eq!(draft.replies().len(), 1);
-    assert_eq!(world.count(sql!("SELECT count(*) FROM outbox WHERE state <> 'sent'")).await, 0);
+    assert_eq!(
+        world
+            .count(sql!("SELECT count(*) FROM outbox WHERE state <> 'sent'"))
+            .await,
+        0
+    );
     assert_eq!(world.count(sql!("SELECT count(*) FROM pods")).await, 0);
 }

@@ -27,7 +27,12 @@ async fn write_until(done: &AtomicBool, member: Member) -> Written {
     let mut written = Written::default();
     while !done.load(Ordering::Relaxed) {
         let title = format!("Note {} of {}", written.drafts.len(), member.id());
-        if member.command(&format!("/til {title}")).await.body.contains("Saved") {
+        if member
+            .command(&format!("/til {title}"))
+            .await
+            .body
+            .contains("Saved")
+        {
             written.acknowledged.push(title);
         } else {
             written.unacknowledged += 1;
@@ -44,15 +49,27 @@ async fn roll_both_pods(socket_mode: bool) -> usize {
     let spawn = async |region: &str| {
         let mut env = world.env(region);
         env.insert("TILBOT_DRAIN_SECONDS".into(), "3".into());
-        env.insert("SLACK_APP_TOKEN".into(), if socket_mode { world.slack.app_token(region) } else { String::new() });
+        env.insert(
+            "SLACK_APP_TOKEN".into(),
+            if socket_mode {
+                world.slack.app_token(region)
+            } else {
+                String::new()
+            },
+        );
         world.spawn_with(region, &env).await
     };
     let mut pods = [spawn(REGIONS[0]).await, spawn(REGIONS[1]).await];
     // Sends are under way whenever a pod stops.
-    world.slack.on("chat.postMessage").always().inject(Fault::AnswerLate(Duration::from_millis(30)));
+    world
+        .slack
+        .on("chat.postMessage")
+        .always()
+        .inject(Fault::AnswerLate(Duration::from_millis(30)));
     let done = AtomicBool::new(false);
-    let load =
-        futures::future::join_all(["mina", "joon", "sora", "hana"].map(|name| write_until(&done, world.member(name))));
+    let load = futures::future::join_all(
+        ["mina", "joon", "sora", "hana"].map(|name| write_until(&done, world.member(name))),
+    );
     let rollout = async {
         for (region, pod) in REGIONS.into_iter().zip(&mut pods) {
             tokio::time::sleep(Duration::from_millis(500)).await;
@@ -68,12 +85,28 @@ async fn roll_both_pods(socket_mode: bool) -> usize {
     let (writers, ()) = tokio::join!(load, rollout);
     world.settle().await;
 
-    let titles = world.ctx.db.values::<String>(sql!("SELECT title FROM notes WHERE state = 'done'")).await.unwrap();
+    let titles = world
+        .ctx
+        .db
+        .values::<String>(sql!("SELECT title FROM notes WHERE state = 'done'"))
+        .await
+        .unwrap();
     let saved: HashSet<&String> = titles.iter().collect();
     assert_eq!(saved.len(), titles.len());
     for written in &writers {
-        assert!(written.acknowledged.len() > 5 && written.acknowledged.iter().all(|title| saved.contains(title)));
-        assert!(written.drafts.iter().all(|draft| draft.replies().len() == 1));
+        assert!(
+            written.acknowledged.len() > 5
+                && written
+                    .acknowledged
+                    .iter()
+                    .all(|title| saved.contains(title))
+        );
+        assert!(
+            written
+                .drafts
+                .iter()
+                .all(|draft| draft.replies().len() == 1)
+        );
     }
     assert!(world.slack.deleted_messages().is_empty());
     writers.iter().map(|written| written.unacknowledged).sum()
@@ -86,7 +119,8 @@ async fn a_rolling_restart_over_http_fails_no_request_and_repeats_no_message() {
 
 #[tokio::test]
 async fn a_rolling_restart_over_sockets_loses_no_acknowledged_request_and_repeats_no_message() {
-    // Slack has no way to be told to stop sending, so what it sends as a socket closes goes unanswered.
+    // Slack has no way to be told to stop sending, so what it sends as a socket closes goes
+    // unanswered.
     assert!(roll_both_pods(true).await <= 8);
 }
 

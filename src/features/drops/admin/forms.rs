@@ -12,6 +12,7 @@ use crate::{
         manage::MAX_TITLE_CHARS,
     },
     i18n::Locale,
+    ids::UserId,
     slack::blocks,
     t,
     workspace::Settings,
@@ -22,22 +23,55 @@ const MOST_MENTIONS: usize = 3000;
 const VALUE: &str = "value";
 
 pub fn plan(locale: Locale, drop: Option<&CouponDrop>) -> SlackModalView {
-    let title = blocks::text_input(VALUE, drop.map_or("", |drop| &drop.title)).with_max_length(MAX_TITLE_CHARS as u64);
-    let kinds = vec![SlackConversationFilterInclude::Public, SlackConversationFilterInclude::Private];
+    let title = blocks::text_input(VALUE, drop.map_or("", |drop| &drop.title))
+        .with_max_length(MAX_TITLE_CHARS as u64);
+    let kinds = vec![
+        SlackConversationFilterInclude::Public,
+        SlackConversationFilterInclude::Private,
+    ];
     let channel = SlackBlockConversationsSelectElement::new()
         .with_action_id(VALUE.into())
         .with_filter(SlackBlockConversationFilter::new().with_include(kinds))
-        .opt_initial_conversation(drop.and_then(|drop| Some(drop.channel.as_ref()?.0.clone().into())));
+        .opt_initial_conversation(
+            drop.and_then(|drop| Some(drop.channel.as_ref()?.0.clone().into())),
+        );
     let mut inputs = vec![
         blocks::input("title", &t!(locale, "drops-title"), title).into(),
         quantity(locale, "drops-quantity", drop.map(|drop| drop.quantity)),
-        optional(locale, "channel", ["drops-channel", "drops-channel-hint"], channel),
-        optional(locale, "opens_at", ["drops-opens", "drops-opens-hint"], moment(drop.map(|drop| drop.opens_at))),
+        optional(
+            locale,
+            "channel",
+            ["drops-channel", "drops-channel-hint"],
+            channel,
+        ),
+        optional(
+            locale,
+            "opens_at",
+            ["drops-opens", "drops-opens-hint"],
+            moment(drop.map(|drop| drop.opens_at)),
+        ),
         closing(locale, drop.and_then(|drop| drop.closes_at)),
-        optional(locale, "shared_from", ["drops-from", "drops-from-hint"], day(drop.and_then(|drop| drop.shared_from))),
-        optional(locale, "shared_to", ["drops-to", "drops-to-hint"], day(drop.and_then(|drop| drop.shared_to))),
+        optional(
+            locale,
+            "shared_from",
+            ["drops-from", "drops-from-hint"],
+            day(drop.and_then(|drop| drop.shared_from)),
+        ),
+        optional(
+            locale,
+            "shared_to",
+            ["drops-to", "drops-to-hint"],
+            day(drop.and_then(|drop| drop.shared_to)),
+        ),
     ];
-    inputs.extend(code_list(locale, if drop.is_some() { "drops-codes-replace" } else { "drops-codes-hint" }));
+    inputs.extend(code_list(
+        locale,
+        if drop.is_some() {
+            "drops-codes-replace"
+        } else {
+            "drops-codes-hint"
+        },
+    ));
     match drop {
         Some(_) => form(locale, action::EDIT, "drops-edit", inputs),
         None => form(locale, action::CREATE, "drops-new", inputs),
@@ -45,13 +79,25 @@ pub fn plan(locale: Locale, drop: Option<&CouponDrop>) -> SlackModalView {
 }
 
 pub fn extend(locale: Locale, drop: &CouponDrop) -> SlackModalView {
-    form(locale, action::EXTEND, "drops-extend", vec![blocks::words(&drop.title), closing(locale, drop.closes_at)])
+    form(
+        locale,
+        action::EXTEND,
+        "drops-extend",
+        vec![blocks::words(&drop.title), closing(locale, drop.closes_at)],
+    )
 }
 
 pub fn top_up(locale: Locale, drop: &CouponDrop) -> SlackModalView {
-    let mut inputs = vec![blocks::words(&drop.title), quantity(locale, "drops-new-total", Some(drop.quantity))];
+    let mut inputs = vec![
+        blocks::words(&drop.title),
+        quantity(locale, "drops-new-total", Some(drop.quantity)),
+    ];
     if drop.own_codes {
-        inputs.push(blocks::context(&t!(locale, "drops-spare", spare = drop.stock - drop.quantity)));
+        inputs.push(blocks::context(&t!(
+            locale,
+            "drops-spare",
+            spare = drop.stock - drop.quantity
+        )));
         inputs.extend(code_list(locale, "drops-codes-more"));
     }
     form(locale, action::TOP_UP, "drops-top-up", inputs)
@@ -59,7 +105,12 @@ pub fn top_up(locale: Locale, drop: &CouponDrop) -> SlackModalView {
 
 pub fn reopen(locale: Locale, drop: &CouponDrop) -> SlackModalView {
     let mut inputs = vec![
-        blocks::words(&t!(locale, "drops-review-about", title = &drop.title, issued = drop.issued)),
+        blocks::words(&t!(
+            locale,
+            "drops-review-about",
+            title = &drop.title,
+            issued = drop.issued
+        )),
         quantity(locale, "drops-still-to-give", None),
         closing(locale, drop.closes_at),
     ];
@@ -70,30 +121,76 @@ pub fn reopen(locale: Locale, drop: &CouponDrop) -> SlackModalView {
 }
 
 pub fn preview(locale: Locale, settings: &Settings, drop: &CouponDrop) -> SlackModalView {
-    blocks::dialog(locale, &t!(locale, "drops-preview"), announcement::content(settings, drop).blocks)
+    blocks::dialog(
+        locale,
+        &t!(locale, "drops-preview"),
+        announcement::content(settings, drop).blocks,
+    )
 }
 
-pub fn audience(locale: Locale, drop: &CouponDrop, people: &[SlackUserId]) -> SlackModalView {
-    let period = drop.period().map(|period| days(locale, period)).unwrap_or_default();
-    let mut view = vec![blocks::words(&t!(locale, "drops-audience-about", count = people.len(), period = period))];
-    let mentions = |some: &[SlackUserId]| some.iter().map(|id| format!("<@{id}>")).collect::<Vec<_>>().join(" ");
+pub fn audience(locale: Locale, drop: &CouponDrop, people: &[UserId]) -> SlackModalView {
+    let period = drop
+        .period()
+        .map(|period| days(locale, period))
+        .unwrap_or_default();
+    let mut view = vec![blocks::words(&t!(
+        locale,
+        "drops-audience-about",
+        count = people.len(),
+        period = period
+    ))];
+    let mentions = |some: &[UserId]| {
+        some.iter()
+            .map(|id| format!("<@{id}>"))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     let shown = &people[..people.len().min(MOST_MENTIONS)];
-    view.extend(shown.chunks(MENTIONS_PER_BLOCK).map(|some| blocks::section(&mentions(some))));
+    view.extend(
+        shown
+            .chunks(MENTIONS_PER_BLOCK)
+            .map(|some| blocks::section(&mentions(some))),
+    );
     if shown.len() < people.len() {
-        view.push(blocks::context(&t!(locale, "drops-audience-more", id = drop.id.to_string())));
+        view.push(blocks::context(&t!(
+            locale,
+            "drops-audience-more",
+            id = drop.id.to_string()
+        )));
     }
     if !drop.is_before_opening() {
         view.push(blocks::context(&t!(locale, "drop-audience-frozen")));
         return blocks::dialog(locale, &t!(locale, "drops-audience"), view);
     }
     let picker = || SlackBlockMultiUsersSelectElement::new().with_action_id(VALUE.into());
-    view.push(optional(locale, "add", ["drops-add", "drops-add-hint"], picker()));
-    view.push(optional(locale, "remove", ["drops-remove", "drops-remove-hint"], picker()));
+    view.push(optional(
+        locale,
+        "add",
+        ["drops-add", "drops-add-hint"],
+        picker(),
+    ));
+    view.push(optional(
+        locale,
+        "remove",
+        ["drops-remove", "drops-remove-hint"],
+        picker(),
+    ));
     form(locale, action::AUDIENCE, "drops-audience", view)
 }
 
-fn form(locale: Locale, callback: &str, title: &'static str, inputs: Vec<SlackBlock>) -> SlackModalView {
-    blocks::form(locale, callback, &t!(locale, title), &t!(locale, "button-save"), inputs)
+fn form(
+    locale: Locale,
+    callback: &str,
+    title: &'static str,
+    inputs: Vec<SlackBlock>,
+) -> SlackModalView {
+    blocks::form(
+        locale,
+        callback,
+        &t!(locale, title),
+        &t!(locale, "button-save"),
+        inputs,
+    )
 }
 
 fn optional(
@@ -103,31 +200,57 @@ fn optional(
     element: impl Into<SlackInputBlockElement>,
 ) -> SlackBlock {
     let hint = blocks::plain(&t!(locale, hint), 2000);
-    blocks::input(field, &t!(locale, label), element).with_hint(hint).with_optional(true).into()
+    blocks::input(field, &t!(locale, label), element)
+        .with_hint(hint)
+        .with_optional(true)
+        .into()
 }
 
 fn quantity(locale: Locale, label: &'static str, initial: Option<i64>) -> SlackBlock {
     let number = SlackBlockNumberInputElement::new(false).with_action_id(VALUE.into());
-    blocks::input("quantity", &t!(locale, label), number.opt_initial_value(initial.map(|n| n.to_string()))).into()
+    blocks::input(
+        "quantity",
+        &t!(locale, label),
+        number.opt_initial_value(initial.map(|n| n.to_string())),
+    )
+    .into()
 }
 
 fn closing(locale: Locale, initial: Option<Time>) -> SlackBlock {
-    optional(locale, "closes_at", ["drops-closes", "drops-closes-hint"], moment(initial))
+    optional(
+        locale,
+        "closes_at",
+        ["drops-closes", "drops-closes-hint"],
+        moment(initial),
+    )
 }
 
 fn moment(initial: Option<Time>) -> SlackBlockDateTimePickerElement {
-    let initial = initial.and_then(|time| SlackUtcDateTime::from_second(time.timestamp()).ok()).map(SlackDateTime);
-    SlackBlockDateTimePickerElement::new().with_action_id(VALUE.into()).opt_initial_date_time(initial)
+    let initial = initial
+        .and_then(|time| SlackUtcDateTime::from_second(time.timestamp()).ok())
+        .map(SlackDateTime);
+    SlackBlockDateTimePickerElement::new()
+        .with_action_id(VALUE.into())
+        .opt_initial_date_time(initial)
 }
 
 fn day(initial: Option<NaiveDate>) -> SlackBlockDatePickerElement {
-    SlackBlockDatePickerElement::new().with_action_id(VALUE.into()).opt_initial_date(initial.map(|day| day.to_string()))
+    SlackBlockDatePickerElement::new()
+        .with_action_id(VALUE.into())
+        .opt_initial_date(initial.map(|day| day.to_string()))
 }
 
 fn code_list(locale: Locale, hint: &'static str) -> [SlackBlock; 2] {
-    let file = SlackBlockFileInputElement::new().with_action_id(VALUE.into()).with_max_files(1);
+    let file = SlackBlockFileInputElement::new()
+        .with_action_id(VALUE.into())
+        .with_max_files(1);
     [
         optional(locale, "codes", ["drops-codes", hint], file),
-        optional(locale, "column", ["drops-column", "drops-column-hint"], blocks::text_input(VALUE, "")),
+        optional(
+            locale,
+            "column",
+            ["drops-column", "drops-column-hint"],
+            blocks::text_input(VALUE, ""),
+        ),
     ]
 }

@@ -1,5 +1,4 @@
 use serde::{Deserialize, Serialize};
-use slack_morphism::SlackUserId;
 
 use super::{FILE_JOB, action, forms, input};
 use crate::{
@@ -11,6 +10,7 @@ use crate::{
         store,
     },
     home,
+    ids::UserId,
     ingress::{Ack, Click, Submission},
     outbox::{self, Message},
     refusal,
@@ -21,7 +21,9 @@ use crate::{
 };
 
 pub async fn start(_: Ctx, admin: Person, _: Click) -> Result<Ack> {
-    Ok(Ack::Open(forms::plan(admin.locale, None).with_private_metadata(DropId::random().to_string())))
+    Ok(Ack::Open(
+        forms::plan(admin.locale, None).with_private_metadata(DropId::random().to_string()),
+    ))
 }
 
 pub async fn create(ctx: Ctx, admin: Person, Submission { modal, .. }: Submission) -> Result<Ack> {
@@ -43,21 +45,45 @@ pub async fn open(ctx: Ctx, admin: Person, click: Click) -> Result<Ack> {
     Ok(Ack::Open(modal.with_private_metadata(drop.id.to_string())))
 }
 
-pub async fn submit(ctx: Ctx, admin: Person, Submission { callback, modal, .. }: Submission) -> Result<Ack> {
+pub async fn submit(
+    ctx: Ctx,
+    admin: Person,
+    Submission {
+        callback, modal, ..
+    }: Submission,
+) -> Result<Ack> {
     let form = &modal.form;
     let closes_at = input::time(form, "closes_at")?;
     let change = match callback.as_str() {
         action::EDIT => Change::Edit(input::plan(&ctx, form).await?),
         action::EXTEND => Change::Extend(closes_at),
-        action::TOP_UP => Change::TopUp { quantity: input::quantity(form), codes: input::codes(&ctx, form).await? },
-        _ => Change::Reopen { left: input::quantity(form), closes_at, codes: input::codes(&ctx, form).await? },
+        action::TOP_UP => Change::TopUp {
+            quantity: input::quantity(form),
+            codes: input::codes(&ctx, form).await?,
+        },
+        _ => Change::Reopen {
+            left: input::quantity(form),
+            closes_at,
+            codes: input::codes(&ctx, form).await?,
+        },
     };
     manage::change(&ctx, &actor(&admin), modal.parse()?, &change).await?;
     redraw(&ctx, &admin)
 }
 
-pub async fn amend_audience(ctx: Ctx, admin: Person, Submission { modal, .. }: Submission) -> Result<Ack> {
-    audience::amend(&ctx, &actor(&admin), modal.parse()?, &modal.form.many("add"), &modal.form.many("remove")).await?;
+pub async fn amend_audience(
+    ctx: Ctx,
+    admin: Person,
+    Submission { modal, .. }: Submission,
+) -> Result<Ack> {
+    audience::amend(
+        &ctx,
+        &actor(&admin),
+        modal.parse()?,
+        &modal.form.many("add"),
+        &modal.form.many("remove"),
+    )
+    .await?;
     Ok(Ack::Done)
 }
 
@@ -76,17 +102,33 @@ pub async fn change(ctx: Ctx, admin: Person, click: Click) -> Result<Ack> {
 struct Download {
     drop: DropId,
     list: List,
-    admin: SlackUserId,
+    admin: UserId,
 }
 
 pub async fn download(ctx: Ctx, admin: Person, click: Click) -> Result<Ack> {
-    let list = click.action.split_once('#').and_then(|(_, list)| list.parse().ok());
-    let download =
-        Download { drop: click.parse()?, list: list.ok_or(refusal!("error-stale"))?, admin: admin.id.clone() };
+    let list = click
+        .action
+        .split_once('#')
+        .and_then(|(_, list)| list.parse().ok());
+    let download = Download {
+        drop: click.parse()?,
+        list: list.ok_or(refusal!("error-stale"))?,
+        admin: admin.id.clone(),
+    };
     export::permit(&ctx, &actor(&admin), download.drop, download.list).await?;
     // Named and timed by the click, so that one that comes twice sends one file.
-    let (name, time) = (format!("{FILE_JOB}-{}-{}", download.drop, click.at), crate::slack::time_of(&click.at));
-    ctx.db.run(defer(&name.into(), FILE_JOB, &download, time.unwrap_or_else(|| ctx.now()))?).await?;
+    let (name, time) = (
+        format!("{FILE_JOB}-{}-{}", download.drop, click.at),
+        crate::slack::time_of(&click.at),
+    );
+    ctx.db
+        .run(defer(
+            &name.into(),
+            FILE_JOB,
+            &download,
+            time.unwrap_or_else(|| ctx.now()),
+        )?)
+        .await?;
     scheduler::wake(&ctx);
     home::refresh(&ctx, &admin.id);
     Ok(Ack::words(t!(admin.locale, "drops-file-coming")))
@@ -95,9 +137,18 @@ pub async fn download(ctx: Ctx, admin: Person, click: Click) -> Result<Ack> {
 pub async fn send_file(ctx: Ctx, run: Run) -> Result<Done> {
     let Download { drop, list, admin } = run.payload()?;
     let drop = store::get(&ctx.db, drop).await?;
-    let (name, bytes) = (format!("drop-{}-{list}.csv", drop.id), export::csv(&ctx, &drop, list).await?);
-    let file = Message::file(run.key(&admin), &admin, &name, bytes, Some(escape(&drop.title)));
-    run.finish(&ctx, outbox::enqueue([file])).await
+    let (name, bytes) = (
+        format!("drop-{}-{list}.csv", drop.id),
+        export::csv(&ctx, &drop, list).await?,
+    );
+    let file = Message::file(
+        run.key(&admin),
+        &admin,
+        &name,
+        bytes,
+        Some(escape(&drop.title)),
+    );
+    run.finish(&ctx, outbox::enqueue_legacy([file])).await
 }
 
 fn actor(admin: &Person) -> Actor {

@@ -41,10 +41,19 @@ pub(super) fn register(registry: &mut Registry) {
     router.action(action::PREVIEW, Admin, handlers::open);
     router.action(action::AUDIENCE, Admin, handlers::open);
     router.submission(action::AUDIENCE, Admin, handlers::amend_audience);
-    for button in [action::CANCEL, action::CLOSE, action::RESUME, action::WITHHOLD] {
+    for button in [
+        action::CANCEL,
+        action::CLOSE,
+        action::RESUME,
+        action::WITHHOLD,
+    ] {
         router.action(button, Admin, handlers::change);
     }
     router.action(action::DOWNLOAD, Admin, handlers::download);
     registry.jobs.add(FILE_JOB, handlers::send_file);
-    registry.admin_pages.push(Page { name: PAGE, label: "drops-page", draw: home::draw_with(page::draw) });
+    registry.admin_pages.push(Page {
+        name: PAGE,
+        label: "drops-page",
+        draw: home::draw_with(page::draw),
+    });
 }

@@ -28,8 +28,12 @@ pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBl
         view.extend(row(buttons(locale, drop)));
     }
     let newest = before.map(|_| admin::link(&t!(locale, "drops-newest"), PAGE, "newest", ""));
-    let older = |next: &CouponDrop| admin::link(&t!(locale, "drops-older"), PAGE, "older", next.number + 1);
-    view.extend(row(newest.into_iter().chain(drops.get(DROPS_PER_PAGE).map(older)).collect()));
+    let older =
+        |next: &CouponDrop| admin::link(&t!(locale, "drops-older"), PAGE, "older", next.number + 1);
+    view.extend(row(newest
+        .into_iter()
+        .chain(drops.get(DROPS_PER_PAGE).map(older))
+        .collect()));
     Ok(view)
 }
 
@@ -48,12 +52,32 @@ fn summary(person: &Person, drop: &CouponDrop) -> SlackBlock {
         Phase::Paused => "drops-status-paused",
         Phase::NeedsReview => "drops-status-review",
     };
-    let count = t!(locale, "drops-count", issued = drop.issued, quantity = drop.quantity);
-    let closes = drop.closes_at.map(|time| person.moment(time)).unwrap_or_default();
-    let details = format!(" · {}\n{count} · {} – {closes}\n", t!(locale, status), person.moment(drop.opens_at));
+    let count = t!(
+        locale,
+        "drops-count",
+        issued = drop.issued,
+        quantity = drop.quantity
+    );
+    let closes = drop
+        .closes_at
+        .map(|time| person.moment(time))
+        .unwrap_or_default();
+    let details = format!(
+        " · {}\n{count} · {} – {closes}\n",
+        t!(locale, status),
+        person.moment(drop.opens_at)
+    );
     let id = format!(" · {}", drop.id);
-    let door = drop.channel.as_ref().map_or(Span::Plain("API"), Span::Channel);
-    blocks::rich([Span::Bold(&drop.title), Span::Plain(&details), door, Span::Plain(&id)])
+    let door = drop
+        .channel
+        .as_ref()
+        .map_or(Span::Plain("API"), Span::Channel);
+    blocks::rich([
+        Span::Bold(&drop.title),
+        Span::Plain(&details),
+        door,
+        Span::Plain(&id),
+    ])
 }
 
 fn buttons(locale: Locale, drop: &CouponDrop) -> Vec<SlackBlockButtonElement> {
@@ -65,19 +89,58 @@ fn buttons(locale: Locale, drop: &CouponDrop) -> Vec<SlackBlockButtonElement> {
     let paused = drop.phase() == Phase::Paused;
     let has_unclaimed = drop.phase().is_over() && drop.stock > drop.issued;
     let offers = [
-        (unopened && drop.channel.is_some(), button("drops-preview", action::PREVIEW)),
+        (
+            unopened && drop.channel.is_some(),
+            button("drops-preview", action::PREVIEW),
+        ),
         (unopened, button("drops-edit", action::EDIT)),
-        (drop.period().is_some(), button("drops-audience", action::AUDIENCE)),
-        (opened && drop.closes_at.is_some(), button("drops-extend", action::EXTEND)),
+        (
+            drop.period().is_some(),
+            button("drops-audience", action::AUDIENCE),
+        ),
+        (
+            opened && drop.closes_at.is_some(),
+            button("drops-extend", action::EXTEND),
+        ),
         (opened, button("drops-top-up", action::TOP_UP)),
-        (paused, asking(button("drops-resume", action::RESUME), "drops-resume-question")),
-        (paused, asking(button("drops-withhold", action::WITHHOLD), "drops-withhold-question")),
+        (
+            paused,
+            asking(
+                button("drops-resume", action::RESUME),
+                "drops-resume-question",
+            ),
+        ),
+        (
+            paused,
+            asking(
+                button("drops-withhold", action::WITHHOLD),
+                "drops-withhold-question",
+            ),
+        ),
         (in_review && !paused, button("drops-reopen", action::REOPEN)),
         (drop.issued > 0, download("drops-winners", List::Winners)),
         (in_review, download("drops-withheld", List::Withheld)),
-        (has_unclaimed, asking(download("drops-unclaimed", List::Unclaimed), "drops-unclaimed-question")),
-        (unopened, asking(button("drops-cancel", action::CANCEL), "drops-cancel-question")),
-        (opened || in_review, asking(button("drops-close", action::CLOSE), "drops-close-question")),
+        (
+            has_unclaimed,
+            asking(
+                download("drops-unclaimed", List::Unclaimed),
+                "drops-unclaimed-question",
+            ),
+        ),
+        (
+            unopened,
+            asking(
+                button("drops-cancel", action::CANCEL),
+                "drops-cancel-question",
+            ),
+        ),
+        (
+            opened || in_review,
+            asking(button("drops-close", action::CLOSE), "drops-close-question"),
+        ),
     ];
-    offers.into_iter().filter_map(|(offered, button)| offered.then_some(button)).collect()
+    offers
+        .into_iter()
+        .filter_map(|(offered, button)| offered.then_some(button))
+        .collect()
 }

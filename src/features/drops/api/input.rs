@@ -60,8 +60,12 @@ pub(super) fn claimant(body: &[u8]) -> Result<Cow<'_, str>, Problem> {
 }
 
 pub(super) fn check_claimant(user: &str) -> Result<(), Problem> {
-    if user.trim().is_empty() || user.chars().count() > MAX_USER_ID_CHARS || user.contains(char::is_control) {
-        let rule = format!("must be 1 to {MAX_USER_ID_CHARS} characters, with no control character");
+    if user.trim().is_empty()
+        || user.chars().count() > MAX_USER_ID_CHARS
+        || user.contains(char::is_control)
+    {
+        let rule =
+            format!("must be 1 to {MAX_USER_ID_CHARS} characters, with no control character");
         return Err(Problem::in_field("user_id", &rule));
     }
     Ok(())
@@ -70,13 +74,23 @@ pub(super) fn check_claimant(user: &str) -> Result<(), Problem> {
 fn read<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, Problem> {
     // Serde would take an array for the fields in their order.
     if !body.trim_ascii_start().starts_with(b"{") {
-        return Err(Problem::new(StatusCode::BAD_REQUEST, "the body must be a JSON object"));
+        return Err(Problem::new(
+            StatusCode::BAD_REQUEST,
+            "the body must be a JSON object",
+        ));
     }
     // Keeping track of the path allocates, so only a bad body is read that way.
     serde_json::from_slice(body).map_err(|error| {
-        match serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_slice(body)) {
-            Err(located) if error.is_data() => Problem::in_field(&located.path().to_string(), &error.to_string()),
-            _ => Problem::new(StatusCode::BAD_REQUEST, &format!("the body is not JSON: {error}")),
+        match serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_slice(
+            body,
+        )) {
+            Err(located) if error.is_data() => {
+                Problem::in_field(&located.path().to_string(), &error.to_string())
+            }
+            _ => Problem::new(
+                StatusCode::BAD_REQUEST,
+                &format!("the body is not JSON: {error}"),
+            ),
         }
     })
 }
@@ -86,8 +100,11 @@ fn required<T>(field: &str, value: Option<T>) -> Result<T, Problem> {
 }
 
 fn time(field: &str, text: Option<String>) -> Result<Option<Time>, Problem> {
-    let parsed = text.map(|text| DateTime::parse_from_rfc3339(&text).map(|time| time.to_utc()));
-    parsed
-        .transpose()
-        .map_err(|_| Problem::in_field(field, "is not an RFC 3339 time such as 2027-01-08T19:00:00+09:00"))
+    let parsed = text.map(|text| DateTime::parse_from_rfc3339(&text).map(Time::from));
+    parsed.transpose().map_err(|_| {
+        Problem::in_field(
+            field,
+            "is not an RFC 3339 time such as 2027-01-08T19:00:00+09:00",
+        )
+    })
 }

@@ -42,7 +42,12 @@ struct Api {
 
 pub(super) fn routes(ctx: &Ctx) -> Router {
     let Some(token) = ctx.config.api_token.clone() else {
-        let off = async || Problem::new(StatusCode::NOT_FOUND, "the API is off; set TILBOT_API_TOKEN");
+        let off = async || {
+            Problem::new(
+                StatusCode::NOT_FOUND,
+                "the API is off; set TILBOT_API_TOKEN",
+            )
+        };
         return Router::new().route("/api/v1/{*rest}", any(off));
     };
     Router::new()
@@ -51,32 +56,45 @@ pub(super) fn routes(ctx: &Ctx) -> Router {
         .route("/api/v1/drops/{id}", get(show))
         .route("/api/v1/drops/{id}/claims", post(claim))
         .route("/api/v1/drops/{id}/claims/{user_id}", get(look_up))
-        .with_state(Arc::new(Api { ctx: ctx.clone(), engine: ctx.part(), token }))
+        .with_state(Arc::new(Api {
+            ctx: ctx.clone(),
+            engine: ctx.part(),
+            token,
+        }))
 }
 
 impl Api {
     /// Called by each handler, since a layer would cost every claim several allocations.
     fn authorise(&self, headers: &HeaderMap) -> Result<(), Problem> {
-        let given = headers.get(header::AUTHORIZATION).and_then(|value| value.as_bytes().split_at_checked(7));
+        let given = headers
+            .get(header::AUTHORIZATION)
+            .and_then(|value| value.as_bytes().split_at_checked(7));
         let is_right = given.is_some_and(|(scheme, token)| {
-            scheme.eq_ignore_ascii_case(b"bearer ") && token.ct_eq(self.token.expose_secret().as_bytes()).into()
+            scheme.eq_ignore_ascii_case(b"bearer ")
+                && token.ct_eq(self.token.expose_secret().as_bytes()).into()
         });
         if is_right {
             Ok(())
         } else {
-            Err(Problem::new(StatusCode::UNAUTHORIZED, "the bearer token is missing or wrong"))
+            Err(Problem::new(
+                StatusCode::UNAUTHORIZED,
+                "the bearer token is missing or wrong",
+            ))
         }
     }
 
     async fn find(&self, id: DropId) -> Result<CouponDrop, Problem> {
-        store::find(&self.ctx.db, id).await?.ok_or_else(Problem::no_such_drop)
+        store::find(&self.ctx.db, id)
+            .await?
+            .ok_or_else(Problem::no_such_drop)
     }
 }
 
 /// Read from the path by hand, since the extractor would allocate for it.
 fn drop_id(request: &Request) -> Result<DropId, Problem> {
     let id = request.uri().path()[DROPS.len()..].split('/').nth(1);
-    id.and_then(|id| id.parse().ok()).ok_or_else(Problem::no_such_drop)
+    id.and_then(|id| id.parse().ok())
+        .ok_or_else(Problem::no_such_drop)
 }
 
 async fn describe(State(api): State<Arc<Api>>, request: Request) -> Reply {
@@ -88,7 +106,11 @@ async fn create(State(api): State<Arc<Api>>, request: Request) -> Reply {
     api.authorise(request.headers())?;
     let plan = input::plan(&Upload::read(request.into_body(), code_list::MAX_BYTES).await?)?;
     let drop = manage::create(&api.ctx, &Actor::Api, DropId::random(), &plan).await?;
-    Ok((StatusCode::CREATED, [(header::LOCATION, format!("{DROPS}/{}", drop.id))], Json(drop.summary()))
+    Ok((
+        StatusCode::CREATED,
+        [(header::LOCATION, format!("{DROPS}/{}", drop.id))],
+        Json(drop.summary()),
+    )
         .into_response())
 }
 
@@ -103,7 +125,12 @@ async fn claim(State(api): State<Arc<Api>>, request: Request) -> Reply {
     let id = drop_id(&request)?;
     let body = Upload::read(request.into_body(), MAX_CLAIM_BYTES).await?;
     let user = input::claimant(&body)?;
-    reply::outcome(api.engine.claim(&api.ctx, id, Door::Api, &user).await.outcome)
+    reply::outcome(
+        api.engine
+            .claim(&api.ctx, id, Door::Api, &user)
+            .await
+            .outcome,
+    )
 }
 
 async fn look_up(
@@ -120,5 +147,10 @@ async fn look_up(
         return reply::outcome(Outcome::WrongDoor);
     }
     let outcome = engine::look_up(&api.ctx, &drop, &user).await?;
-    reply::outcome(outcome.ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, "this user holds no coupon of the drop"))?)
+    reply::outcome(outcome.ok_or_else(|| {
+        Problem::new(
+            StatusCode::NOT_FOUND,
+            "this user holds no coupon of the drop",
+        )
+    })?)
 }

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::clock::TimeError;
-use crate::clock::spelling::leading_date;
+use crate::clock::{TimeError, spelling::leading_date};
 
 pub fn has_digit(cell: &str) -> bool {
     cell.contains(|c: char| c.is_ascii_digit())
@@ -52,7 +51,8 @@ pub fn is_amount(cell: &str) -> bool {
 /// A code that a spreadsheet saved as a number: `1.23E+12` or `123456.0`.
 pub fn is_ruined(cell: &str) -> bool {
     let scientific = cell.split_once("E+").or_else(|| cell.split_once("e+"));
-    scientific.is_some_and(|(digits, power)| digits.split(['.', ',']).all(is_digits) && is_digits(power))
+    scientific
+        .is_some_and(|(digits, power)| digits.split(['.', ',']).all(is_digits) && is_digits(power))
         || cell.strip_suffix(".0").is_some_and(is_digits)
 }
 
@@ -63,18 +63,25 @@ pub fn is_rounded(cell: &str) -> bool {
 
 /// A spreadsheet's error, a placeholder, leftover HTML, or cells that ran together.
 pub fn is_debris(cell: &str) -> bool {
-    let placeholders = ["n/a", "#n/a", "null", "nan", "#ref!", "#value!", "#name?", "#num!", "#div/0!"];
+    let placeholders = [
+        "n/a", "#n/a", "null", "nan", "#ref!", "#value!", "#name?", "#num!", "#div/0!",
+    ];
     cell.contains(|c: char| c.is_control() || ",;|\"<>".contains(c))
         || placeholders.contains(&cell.to_lowercase().as_str())
 }
 
 /// Whether `first` is a word unlike all the `others`, as a heading would be.
-pub fn stands_out<'a>(first: &str, mut others: impl ExactSizeIterator<Item = &'a str> + Clone) -> bool {
+pub fn stands_out<'a>(
+    first: &str,
+    mut others: impl ExactSizeIterator<Item = &'a str> + Clone,
+) -> bool {
     let differs_in_length = |other: &str| has_digit(other) && other.len() != first.len();
     let differs_in_case = |other: &str| is_wordy(first) && !is_wordy(other);
     !has_digit(first)
         && others.len() > 0
-        && (others.clone().all(differs_in_length) || others.clone().all(differs_in_case) || others.all(is_digits))
+        && (others.clone().all(differs_in_length)
+            || others.clone().all(differs_in_case)
+            || others.all(is_digits))
 }
 
 /// A cell's length, and where its first space is.
@@ -99,16 +106,26 @@ impl Usual {
         let mut cells: Vec<_> = cells.filter(|cell| !cell.is_empty()).collect();
         // In a short list, titles and remarks may outnumber the codes.
         if cells.len() < 10 && !cells.iter().all(|cell| is_sentence(cell)) {
-            let kept: Vec<_> = cells.iter().filter(|cell| !is_sentence(cell)).map(|cell| outline(cell)).collect();
+            let kept: Vec<_> = cells
+                .iter()
+                .filter(|cell| !is_sentence(cell))
+                .map(|cell| outline(cell))
+                .collect();
             cells.retain(|cell| kept.contains(&outline(cell)));
         }
-        let most = |test: fn(&str) -> bool| cells.iter().filter(|cell| test(cell)).count() * 2 > cells.len();
+        let most = |test: fn(&str) -> bool| {
+            cells.iter().filter(|cell| test(cell)).count() * 2 > cells.len()
+        };
         let mut counts = HashMap::<Outline, usize>::new();
         for cell in &cells {
             *counts.entry(outline(cell)).or_default() += 1;
         }
         Self {
-            outline: counts.into_iter().max_by_key(|(outline, count)| (*count, *outline)).unwrap_or_default().0,
+            outline: counts
+                .into_iter()
+                .max_by_key(|(outline, count)| (*count, *outline))
+                .unwrap_or_default()
+                .0,
             has_digit: most(has_digit),
             has_space: most(has_space),
             is_wordy: most(is_wordy),

@@ -3,8 +3,10 @@
 use csv::StringRecord;
 
 use super::{CodeListError, MAX_BYTES, MAX_CELLS, MAX_CODES, MAX_COLUMNS, look};
-use crate::sheet::unguard;
-use crate::text_file::{decode, normalize};
+use crate::{
+    sheet::unguard,
+    text_file::{decode, normalize},
+};
 
 /// How many rows are looked at to tell the layout.
 pub const SAMPLE_ROWS: usize = 200;
@@ -52,9 +54,17 @@ impl Table {
             return Err(CodeListError::Workbook);
         }
         let text = normalize(&decode(bytes)?) + "\n" + END;
-        let too_many_cells = CodeListError::TooManyCells { columns: MAX_COLUMNS, cells: MAX_CELLS };
+        let too_many_cells = CodeListError::TooManyCells {
+            columns: MAX_COLUMNS,
+            cells: MAX_CELLS,
+        };
         let declared = declared_separator(&text);
-        if text.bytes().filter(|byte| b",;\t|\n".contains(byte) || Some(*byte) == declared).count() > MAX_CELLS {
+        if text
+            .bytes()
+            .filter(|byte| b",;\t|\n".contains(byte) || Some(*byte) == declared)
+            .count()
+            > MAX_CELLS
+        {
             return Err(too_many_cells);
         }
         let separator = declared.unwrap_or_else(|| likeliest_separator(&text));
@@ -70,27 +80,41 @@ impl Table {
                 return Err(too_many_cells);
             }
             if record.as_slice().contains(char::is_alphanumeric) {
-                rows.push(Row { number, cells: record.iter().map(clean).collect() });
+                rows.push(Row {
+                    number,
+                    cells: record.iter().map(clean).collect(),
+                });
             }
             if rows.len() > MAX_ROWS {
                 return Err(CodeListError::TooManyCodes { limit: MAX_CODES });
             }
         }
         let wide_rows = rows.iter().filter(|row| row.filled().count() > 1).count();
-        let is_narrow = |row: &&Row| row.filled().count() == 1 && !row.filled().all(look::is_sentence);
-        Ok(Self { is_wide: wide_rows >= rows.iter().filter(is_narrow).count().max(1), rows })
+        let is_narrow =
+            |row: &&Row| row.filled().count() == 1 && !row.filled().all(look::is_sentence);
+        Ok(Self {
+            is_wide: wide_rows >= rows.iter().filter(is_narrow).count().max(1),
+            rows,
+        })
     }
 }
 
 /// Each record with the line that it starts on.
 fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, StringRecord)> {
-    let reader =
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
-    // Valid text in memory, split at an ASCII byte into rows of any length, gives the reader nothing to fail on.
+    let reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator)
+        .from_reader(text.as_bytes());
+    // Valid text in memory, split at an ASCII byte into rows of any length, gives the reader
+    // nothing to fail on.
     reader.into_records().flatten().filter_map(|record| {
         // The reader's position lies before the empty lines that it skipped.
         let start = record.position()?;
-        let skipped = text.as_bytes()[start.byte() as usize..].iter().take_while(|byte| **byte == b'\n').count();
+        let skipped = text.as_bytes()[start.byte() as usize..]
+            .iter()
+            .take_while(|byte| **byte == b'\n')
+            .count();
         Some((start.line() as usize + skipped, record))
     })
 }
@@ -98,32 +122,50 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, StringReco
 /// Excel's `sep=;` on the first line.
 fn declared_separator(text: &str) -> Option<u8> {
     match text.lines().next()?.trim_matches('"').as_bytes() {
-        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, ..] if separator.is_ascii() => Some(*separator),
+        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, ..] if separator.is_ascii() => {
+            Some(*separator)
+        }
         _ => None,
     }
 }
 
 /// The one that splits the most rows. In a tie the comma loses, since it also stands inside prices.
 fn likeliest_separator(text: &str) -> u8 {
-    let splits = |record: &StringRecord| record.iter().filter(|cell| !cell.trim().is_empty()).count() > 1;
+    let splits =
+        |record: &StringRecord| record.iter().filter(|cell| !cell.trim().is_empty()).count() > 1;
     let score = |separator: &u8| {
-        let sample: Vec<_> = records(text, *separator).take(SAMPLE_ROWS).map(|(_, record)| record).collect();
+        let sample: Vec<_> = records(text, *separator)
+            .take(SAMPLE_ROWS)
+            .map(|(_, record)| record)
+            .collect();
         let padded = sample.iter().filter(|record| record.len() > 1).count();
-        (sample.iter().filter(|record| splits(record)).count(), padded, padded == 0 && *separator == b',')
+        (
+            sample.iter().filter(|record| splits(record)).count(),
+            padded,
+            padded == 0 && *separator == b',',
+        )
     };
-    [b',', b'|', b';', b'\t'].into_iter().max_by_key(score).unwrap_or(b',')
+    [b',', b'|', b';', b'\t']
+        .into_iter()
+        .max_by_key(score)
+        .unwrap_or(b',')
 }
 
 fn clean(cell: &str) -> String {
-    let is_invisible =
-        |c: char| matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}');
+    let is_invisible = |c: char| matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}');
     let cell = cell.replace(is_invisible, "").replace('\u{a0}', " ");
     let cell = cell.trim();
     // The CSV reader leaves on the quotes that follow a space, and any that are not double.
     let mut pairs = [('"', '"'), ('\'', '\''), ('“', '”')].into_iter();
     let unquoted = pairs.find_map(|(open, close)| {
-        cell.strip_prefix(open)?.strip_suffix(close).filter(|inner| !inner.starts_with(open))
+        cell.strip_prefix(open)?
+            .strip_suffix(close)
+            .filter(|inner| !inner.starts_with(open))
     });
     let cell = unguard(unquoted.unwrap_or(cell));
-    if cell.contains(char::is_alphanumeric) { cell } else { String::new() }
+    if cell.contains(char::is_alphanumeric) {
+        cell
+    } else {
+        String::new()
+    }
 }

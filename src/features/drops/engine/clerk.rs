@@ -27,8 +27,21 @@ struct Clerk {
     bell: Arc<Notify>,
 }
 
-pub(super) async fn serve(ctx: Ctx, engine: Arc<Engine>, id: DropId, door: Door, bell: Arc<Notify>) {
-    let (clerk, mut rounds) = (Clerk { engine, desk: (id, door.clone()), bell }, Rounds::new(ctx.clone(), id, door));
+pub(super) async fn serve(
+    ctx: Ctx,
+    engine: Arc<Engine>,
+    id: DropId,
+    door: Door,
+    bell: Arc<Notify>,
+) {
+    let (clerk, mut rounds) = (
+        Clerk {
+            engine,
+            desk: (id, door.clone()),
+            bell,
+        },
+        Rounds::new(ctx.clone(), id, door),
+    );
     let mut is_failing = false;
     while let Some(queue) = clerk.next_queue(&ctx, rounds.knows_the_drop()).await {
         let served = clerk.serve(&mut rounds, queue).await;
@@ -57,20 +70,30 @@ impl Clerk {
                     return None;
                 }
             }
-            let rung = ctx.stopping.run_until_cancelled(timeout(LEAVES_AFTER, self.bell.notified())).await;
+            let rung = ctx
+                .stopping
+                .run_until_cancelled(timeout(LEAVES_AFTER, self.bell.notified()))
+                .await;
             worth_waiting = matches!(rung, Some(Ok(())));
         }
     }
 
     async fn serve(&self, rounds: &mut Rounds, queue: Queue) -> Result<()> {
-        let Queue { claimants, mut replies, since } = queue;
+        let Queue {
+            claimants,
+            mut replies,
+            since,
+        } = queue;
         let read_at = Instant::now();
-        let answers = self.patiently(rounds.decide(&claimants), since, &mut replies).await?;
+        let answers = self
+            .patiently(rounds.decide(&claimants), since, &mut replies)
+            .await?;
         for (reply, answer) in replies.drain(..).zip(answers) {
             reply.send(answer).ok();
         }
         let memory = if rounds.is_worth_remembering() {
-            self.patiently(rounds.memory(read_at), None, &mut replies).await?
+            self.patiently(rounds.memory(read_at), None, &mut replies)
+                .await?
         } else {
             None
         };
@@ -78,7 +101,8 @@ impl Clerk {
         Ok(())
     }
 
-    /// Does `work` to its end, and meanwhile sends away whoever has waited too long, for it or behind it.
+    /// Does `work` to its end, and meanwhile sends away whoever has waited too long, for it or
+    /// behind it.
     async fn patiently<T>(
         &self,
         work: impl Future<Output = Result<T>>,
@@ -95,7 +119,11 @@ impl Clerk {
                 () = sleep_until(oldest.take().unwrap_or_else(Instant::now) + PATIENCE) => replies.clear(),
             }
             self.at_desk(|desk| {
-                if desk.queue.since.is_some_and(|since| since.elapsed() >= PATIENCE) {
+                if desk
+                    .queue
+                    .since
+                    .is_some_and(|since| since.elapsed() >= PATIENCE)
+                {
                     desk.queue = Queue::default();
                 }
             });

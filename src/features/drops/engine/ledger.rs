@@ -1,8 +1,7 @@
-//! Giving out coupons in SQL: one read and one write for a batch. Doing a batch twice changes nothing.
+//! Giving out coupons in SQL: one read and one write for a batch. Doing a batch twice changes
+//! nothing.
 
 use std::collections::HashMap;
-
-use slack_morphism::SlackUserId;
 
 use crate::{
     clock::Time,
@@ -13,6 +12,7 @@ use crate::{
         model::{CouponDrop, Phase, SLOTS_PER_DROP},
         store::{self, Turn},
     },
+    ids::UserId,
     outbox::{self, Message},
     record, sql,
     workspace::{Ctx, people, pods::continuity},
@@ -30,7 +30,10 @@ pub(super) struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     pub fn admitted(claimant: &'a str) -> Self {
-        Self { claimant, admitted: true }
+        Self {
+            claimant,
+            admitted: true,
+        }
     }
 }
 
@@ -42,8 +45,8 @@ pub(super) struct Holding {
     pub is_new: bool,
 }
 
-/// Gives coupons to the admitted, in order, and says what each entry holds. `drop` is left as SQL had it when the last
-/// of those without a coupon was looked up. `None` if its revision has moved.
+/// Gives coupons to the admitted, in order, and says what each entry holds. `drop` is left as SQL
+/// had it when the last of those without a coupon was looked up. `None` if its revision has moved.
 pub(super) async fn settle(
     ctx: &Ctx,
     drop: &mut CouponDrop,
@@ -52,7 +55,8 @@ pub(super) async fn settle(
     let mut holdings = Vec::with_capacity(entries.len());
     loop {
         let rest = &entries[holdings.len()..];
-        let Some(settled) = settle_some(ctx, drop, &rest[..rest.len().min(MOST_AT_ONCE)]).await? else {
+        let Some(settled) = settle_some(ctx, drop, &rest[..rest.len().min(MOST_AT_ONCE)]).await?
+        else {
             return Ok(None);
         };
         holdings.extend(settled);
@@ -61,8 +65,11 @@ pub(super) async fn settle(
         }
     }
     if entries.len() > MOST_AT_ONCE && drop.phase() != Phase::Open {
-        // Someone from an early part may have won through another pod since, and must not hear "sold out".
-        let Some(sight) = look(&ctx.db, drop, entries, 0).await? else { return Ok(None) };
+        // Someone from an early part may have won through another pod since, and must not hear
+        // "sold out".
+        let Some(sight) = look(&ctx.db, drop, entries, 0).await? else {
+            return Ok(None);
+        };
         for (index, holding) in sight.held()? {
             holdings[index].get_or_insert(holding);
         }
@@ -70,30 +77,49 @@ pub(super) async fn settle(
     Ok(Some(holdings))
 }
 
-async fn settle_some(ctx: &Ctx, drop: &mut CouponDrop, entries: &[Entry<'_>]) -> Result<Option<Vec<Option<Holding>>>> {
+async fn settle_some(
+    ctx: &Ctx,
+    drop: &mut CouponDrop,
+    entries: &[Entry<'_>],
+) -> Result<Option<Vec<Option<Holding>>>> {
     let admitted = || entries.iter().filter(|entry| entry.admitted);
-    let in_slack = admitted().filter(|_| drop.channel.is_some()).map(|entry| SlackUserId::from(entry.claimant));
+    let in_slack = admitted()
+        .filter(|_| drop.channel.is_some())
+        .map(|entry| UserId::from(entry.claimant));
     let people = people::known(ctx, &in_slack.collect::<Vec<_>>()).await?;
     for lock in Turn::TRIES {
         let turn = Turn::begin(ctx, drop.id, lock).await?;
-        let Some(sight) = look(turn.db(), drop, entries, admitted().count()).await? else { return Ok(None) };
+        let Some(sight) = look(turn.db(), drop, entries, admitted().count()).await? else {
+            return Ok(None);
+        };
         (drop.issued, drop.now) = (sight.issued, sight.now);
         let (holdings, winners) = sight.share_out(drop, entries)?;
         if winners.is_empty() {
             return Ok(Some(holdings));
         }
-        let after = CouponDrop { issued: drop.issued + winners.len() as i64, ..drop.clone() };
+        let after = CouponDrop {
+            issued: drop.issued + winners.len() as i64,
+            ..drop.clone()
+        };
         let mut steps = vec![insert_claims(drop, &winners)];
         if drop.channel.is_some() {
             let settings = ctx.settings();
             let dm = |(winner, code): (&&str, &str)| {
-                let winner = SlackUserId::from(*winner);
-                let locale = people.get(&winner).map_or(settings.locale, |person| person.locale);
+                let winner = UserId::from(*winner);
+                let locale = people
+                    .get(&winner)
+                    .map_or(settings.locale, |person| person.locale);
                 announcement::to_winner(drop, &winner, locale, code)
             };
             let messages: Vec<Message> = winners.iter().zip(sight.next_codes()).map(dm).collect();
-            steps.extend(messages.chunks(MESSAGES_PER_STATEMENT).filter_map(|some| outbox::enqueue(some.to_vec())));
-            steps.extend(outbox::enqueue(announcement::update(&settings, &after)));
+            steps.extend(
+                messages
+                    .chunks(MESSAGES_PER_STATEMENT)
+                    .filter_map(|some| outbox::enqueue_legacy(some.to_vec())),
+            );
+            steps.extend(outbox::enqueue_legacy(announcement::update(
+                &settings, &after,
+            )));
         }
         let count = sql!(
             "UPDATE drops SET issued = $2, touched_at = :now WHERE $1 AND coalesce(closes_at > :now, TRUE) AND $3 AND NOT $4",
@@ -123,7 +149,9 @@ async fn settle_some(ctx: &Ctx, drop: &mut CouponDrop, entries: &[Entry<'_>]) ->
             }
         }
     }
-    Err(Error::fault("the drop kept changing, or the database has yet to be recovered from a failover"))
+    Err(Error::fault(
+        "the drop kept changing, or the database has yet to be recovered from a failover",
+    ))
 }
 
 /// An API customer whose id happens to be that of an erased person is someone else.
@@ -132,7 +160,11 @@ fn any_erased(drop: &CouponDrop, winners: &[&str]) -> Sql {
         return sql!("FALSE");
     }
     let is_there = erasure::none_since(sql!("value"), drop.opens_at);
-    sql!("EXISTS (SELECT 1 FROM $1 AS list WHERE NOT $2)", Sql::numbered(winners), is_there)
+    sql!(
+        "EXISTS (SELECT 1 FROM $1 AS list WHERE NOT $2)",
+        Sql::numbered(winners),
+        is_there
+    )
 }
 
 fn insert_claims(drop: &CouponDrop, winners: &[&str]) -> Sql {
@@ -156,10 +188,15 @@ record! {
     }
 }
 
-async fn look(db: &Conn, drop: &CouponDrop, entries: &[Entry<'_>], codes: usize) -> Result<Option<Sight>> {
+async fn look(
+    db: &Conn,
+    drop: &CouponDrop,
+    entries: &[Entry<'_>],
+    codes: usize,
+) -> Result<Option<Sight>> {
     let claimants: Vec<&str> = entries.iter().map(|entry| entry.claimant).collect();
-    // PostgreSQL keeps a plan for each text, and one made for a nearly empty table scans it all. A space more each
-    // time that the count has grown fourfold gets a new plan.
+    // PostgreSQL keeps a plan for each text, and one made for a nearly empty table scans it all. A
+    // space more each time that the count has grown fourfold gets a new plan.
     let spaces = Sql::join((0..=drop.issued.max(1).ilog(4)).map(|_| sql!(" ")), "");
     db.first(sql!(
         "SELECT issued, :now AS now,
@@ -190,14 +227,30 @@ impl Sight {
             let (index, rest) = line.split_once(' ')?;
             let (slot, code) = rest.split_once(' ')?;
             let place = slot.parse::<i64>().ok()? % SLOTS_PER_DROP;
-            Some((index.parse().ok()?, Holding { code: code.to_owned(), place, is_new: false }))
+            Some((
+                index.parse().ok()?,
+                Holding {
+                    code: code.to_owned(),
+                    place,
+                    is_new: false,
+                },
+            ))
         };
-        let held: Option<_> = self.held.iter().flat_map(|held| held.split('\n')).map(read).collect();
+        let held: Option<_> = self
+            .held
+            .iter()
+            .flat_map(|held| held.split('\n'))
+            .map(read)
+            .collect();
         held.ok_or_else(|| Error::fault("a stored code spans several lines"))
     }
 
     /// What each entry will hold, and the new winners in order.
-    fn share_out<'a>(&self, drop: &CouponDrop, entries: &[Entry<'a>]) -> Result<(Vec<Option<Holding>>, Vec<&'a str>)> {
+    fn share_out<'a>(
+        &self,
+        drop: &CouponDrop,
+        entries: &[Entry<'a>],
+    ) -> Result<(Vec<Option<Holding>>, Vec<&'a str>)> {
         let mut holdings = vec![None; entries.len()];
         for (index, holding) in self.held()? {
             holdings[index] = Some(holding);
@@ -212,7 +265,11 @@ impl Sight {
                 && entry.admitted
                 && let Some((code, place)) = codes.next()
             {
-                holdings[index] = Some(Holding { code: code.to_owned(), place, is_new: true });
+                holdings[index] = Some(Holding {
+                    code: code.to_owned(),
+                    place,
+                    is_new: true,
+                });
                 first_entries.insert(entry.claimant, index);
                 winners.push(entry.claimant);
             }

@@ -1,7 +1,8 @@
 //! Decides claims. `docs/drops.md` has the reasoning.
 //!
-//! A request joins the queue at its drop's desk on this pod. The desk's [`clerk`] takes the whole queue at a time
-//! through Redis ([`line`]), which says who comes first, and then through SQL ([`ledger`]), which alone says who won.
+//! A request joins the queue at its drop's desk on this pod. The desk's [`clerk`] takes the whole
+//! queue at a time through Redis ([`line`]), which says who comes first, and then through SQL
+//! ([`ledger`]), which alone says who won.
 
 mod clerk;
 mod ledger;
@@ -27,7 +28,8 @@ use crate::{clock::Time, error::Result, i18n::Locale, workspace::Ctx};
 const MEMORY_LASTS: Duration = Duration::from_millis(200);
 /// Early enough for the next read to be back in time from another region.
 const REREAD_AFTER: Duration = Duration::from_millis(80);
-/// Whoever finds this many waiting is told "pending" at once. Lua can pass up to 8,000 values to a command.
+/// Whoever finds this many waiting is told "pending" at once. Lua can pass up to 8,000 values to a
+/// command.
 const LONGEST_QUEUE: usize = 4096;
 const SWEEP_EVERY: Duration = Duration::from_secs(1);
 
@@ -54,7 +56,10 @@ pub struct Answer {
 
 impl From<Outcome> for Answer {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, locale: None }
+        Self {
+            outcome,
+            locale: None,
+        }
     }
 }
 
@@ -92,19 +97,41 @@ struct Memory {
 
 impl Engine {
     /// `claimant` is one line of text, and not empty.
-    pub async fn claim(self: &Arc<Self>, ctx: &Ctx, id: DropId, door: Door, claimant: &str) -> Answer {
+    pub async fn claim(
+        self: &Arc<Self>,
+        ctx: &Ctx,
+        id: DropId,
+        door: Door,
+        claimant: &str,
+    ) -> Answer {
         match self.at_desk(ctx, id, door, |desk| desk.join(claimant)) {
             Ok(reply) => reply.await.unwrap_or_else(|_| Outcome::Pending.into()),
             Err(at_once) => at_once.into(),
         }
     }
 
-    fn at_desk<T>(self: &Arc<Self>, ctx: &Ctx, id: DropId, door: Door, act: impl FnOnce(&mut Desk) -> T) -> T {
-        act(self.desks.lock().entry((id, door)).or_insert_with_key(|(_, door)| {
-            let desk = Desk::default();
-            tokio::spawn(clerk::serve(ctx.clone(), self.clone(), id, door.clone(), desk.bell.clone()));
-            desk
-        }))
+    fn at_desk<T>(
+        self: &Arc<Self>,
+        ctx: &Ctx,
+        id: DropId,
+        door: Door,
+        act: impl FnOnce(&mut Desk) -> T,
+    ) -> T {
+        act(self
+            .desks
+            .lock()
+            .entry((id, door))
+            .or_insert_with_key(|(_, door)| {
+                let desk = Desk::default();
+                tokio::spawn(clerk::serve(
+                    ctx.clone(),
+                    self.clone(),
+                    id,
+                    door.clone(),
+                    desk.bell.clone(),
+                ));
+                desk
+            }))
     }
 }
 
@@ -131,7 +158,10 @@ impl Desk {
         let memory = self.memory.as_mut()?;
         let age = Some(memory.read_at.elapsed()).filter(|age| *age < MEMORY_LASTS)?;
         let code = memory.winners.get(claimant);
-        let outcome = code.map_or_else(|| memory.for_the_rest.clone(), |code| Outcome::WonBefore(code.clone()));
+        let outcome = code.map_or_else(
+            || memory.for_the_rest.clone(),
+            |code| Outcome::WonBefore(code.clone()),
+        );
         if age > REREAD_AFTER && !std::mem::replace(&mut memory.rereading, true) {
             self.nudge();
         }
@@ -144,7 +174,8 @@ impl Desk {
     }
 }
 
-/// Call it between changing a drop and saying so: afterwards no pod answers from what it knew before.
+/// Call it between changing a drop and saying so: afterwards no pod answers from what it knew
+/// before.
 pub async fn until_pods_follow() {
     tokio::time::sleep(MEMORY_LASTS).await;
 }
@@ -154,13 +185,20 @@ pub async fn look_up(ctx: &Ctx, drop: &CouponDrop, claimant: &str) -> Result<Opt
     // Redis first: a claim leaves the line only after its commit.
     let waits = drop.phase() == Phase::Open && line::holds(ctx, drop, claimant).await;
     let code = store::code_of(&ctx.db, drop.id, claimant).await?;
-    Ok(code.map(Outcome::WonBefore).or(waits.then_some(Outcome::Pending)))
+    Ok(code
+        .map(Outcome::WonBefore)
+        .or(waits.then_some(Outcome::Pending)))
 }
 
 /// Commits what a dead pod left in line, should no further claim come to do so.
 pub(super) async fn sweep(ctx: Ctx) {
     let engine = ctx.part::<Engine>();
-    while ctx.stopping.run_until_cancelled(tokio::time::sleep(SWEEP_EVERY)).await.is_some() {
+    while ctx
+        .stopping
+        .run_until_cancelled(tokio::time::sleep(SWEEP_EVERY))
+        .await
+        .is_some()
+    {
         for (id, door) in line::unfinished(&ctx).await {
             engine.at_desk(&ctx, id, door, Desk::nudge);
         }
@@ -174,7 +212,8 @@ mod tests {
     #[test]
     fn a_full_queue_says_pending_instead_of_growing() {
         let mut desk = Desk::default();
-        let turned_away = (0..LONGEST_QUEUE + 10).filter_map(|number| desk.join(&number.to_string()).err());
+        let turned_away =
+            (0..LONGEST_QUEUE + 10).filter_map(|number| desk.join(&number.to_string()).err());
         assert_eq!(turned_away.collect::<Vec<_>>(), vec![Outcome::Pending; 10]);
         assert_eq!(desk.queue.claimants.len(), LONGEST_QUEUE);
     }

@@ -2,7 +2,6 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use slack_morphism::SlackUserId;
 use tokio::time::Instant;
 
 use super::{
@@ -17,6 +16,7 @@ use crate::{
         model::{CouponDrop, Door, DropId, Phase},
         store,
     },
+    ids::UserId,
     workspace::{Ctx, people},
 };
 
@@ -46,7 +46,13 @@ struct Terms {
 
 impl Rounds {
     pub fn new(ctx: Ctx, id: DropId, door: Door) -> Self {
-        Self { ctx, id, door, terms: None, claimants_seen: 0 }
+        Self {
+            ctx,
+            id,
+            door,
+            terms: None,
+            claimants_seen: 0,
+        }
     }
 
     pub fn knows_the_drop(&self) -> bool {
@@ -57,14 +63,18 @@ impl Rounds {
         self.claimants_seen += claimants.len();
         let ctx = self.ctx.clone();
         let in_slack = claimants.iter().filter(|_| self.door != Door::Api);
-        let in_slack: Vec<SlackUserId> = in_slack.map(|id| id.clone().into()).collect();
-        let (outcomes, known) = tokio::join!(self.outcomes(claimants), people::known(&ctx, &in_slack));
+        let in_slack: Vec<UserId> = in_slack.map(|id| id.clone().into()).collect();
+        let (outcomes, known) =
+            tokio::join!(self.outcomes(claimants), people::known(&ctx, &in_slack));
         let known = known.unwrap_or_default();
         let locale = |index| Some(known.get(in_slack.get(index)?)?.locale);
         Ok(outcomes?
             .into_iter()
             .enumerate()
-            .map(|(index, outcome)| Answer { outcome, locale: locale(index) })
+            .map(|(index, outcome)| Answer {
+                outcome,
+                locale: locale(index),
+            })
             .collect())
     }
 
@@ -77,15 +87,27 @@ impl Rounds {
                 None => match store::find(&ctx.db, self.id).await? {
                     Some(drop) if drop.door() == self.door => {
                         let gate = Gate::load(&ctx.db, &drop).await?;
-                        self.terms.insert(Terms { line: Line::of(ctx, &drop), drop, gate, winners: None })
+                        self.terms.insert(Terms {
+                            line: Line::of(ctx, &drop),
+                            drop,
+                            gate,
+                            winners: None,
+                        })
                     }
                     other => {
                         line::forget(ctx, self.id, &self.door).await;
-                        return Ok(vec![other.map_or(Outcome::NoSuchDrop, |_| Outcome::WrongDoor); claimants.len()]);
+                        return Ok(vec![
+                            other
+                                .map_or(Outcome::NoSuchDrop, |_| Outcome::WrongDoor);
+                            claimants.len()
+                        ]);
                     }
                 },
             };
-            if !terms.try_to_decide(ctx, &mut batch, attempt < TRIES_WITH_REDIS).await? {
+            if !terms
+                .try_to_decide(ctx, &mut batch, attempt < TRIES_WITH_REDIS)
+                .await?
+            {
                 self.terms = None;
             } else if batch.people.iter().all(|person| person.outcome.is_some()) {
                 break;
@@ -99,54 +121,101 @@ impl Rounds {
 
     /// Clicks in Slack always get a round, which finds out the clicker's language.
     pub fn is_worth_remembering(&self) -> bool {
-        let pays = |drop: &CouponDrop| drop.issued as usize <= self.claimants_seen * WINNERS_PER_CLAIMANT;
+        let pays =
+            |drop: &CouponDrop| drop.issued as usize <= self.claimants_seen * WINNERS_PER_CLAIMANT;
         let is_over = |terms: &Terms| terms.drop.phase().is_over() && pays(&terms.drop);
         self.door == Door::Api && self.terms.as_ref().is_some_and(is_over)
     }
 
     pub async fn memory(&mut self, read_at: Instant) -> Result<Option<Memory>> {
-        let Some(Terms { drop, winners, .. }) = &mut self.terms else { return Ok(None) };
-        if winners.as_ref().is_none_or(|(issued, _)| *issued != drop.issued) {
+        let Some(Terms { drop, winners, .. }) = &mut self.terms else {
+            return Ok(None);
+        };
+        if winners
+            .as_ref()
+            .is_none_or(|(issued, _)| *issued != drop.issued)
+        {
             let all = store::winners(&self.ctx.db, drop.id).await?;
-            let by_claimant = all.into_iter().filter_map(|winner| Some((winner.user_id?, winner.code)));
+            let by_claimant = all
+                .into_iter()
+                .filter_map(|winner| Some((winner.user_id?, winner.code)));
             *winners = Some((drop.issued, Arc::new(by_claimant.collect())));
         }
-        Ok(winners.clone().zip(refusal(drop)).map(|((_, winners), for_the_rest)| Memory {
-            read_at,
-            rereading: false,
-            winners,
-            for_the_rest,
-        }))
+        Ok(winners
+            .clone()
+            .zip(refusal(drop))
+            .map(|((_, winners), for_the_rest)| Memory {
+                read_at,
+                rereading: false,
+                winners,
+                for_the_rest,
+            }))
     }
 }
 
 impl Terms {
     /// Returns false, having decided nothing more, when the drop has another revision by now.
-    async fn try_to_decide(&mut self, ctx: &Ctx, batch: &mut Batch<'_>, use_redis: bool) -> Result<bool> {
-        let Self { drop, gate, line, .. } = self;
+    async fn try_to_decide(
+        &mut self,
+        ctx: &Ctx,
+        batch: &mut Batch<'_>,
+        use_redis: bool,
+    ) -> Result<bool> {
+        let Self {
+            drop, gate, line, ..
+        } = self;
         let issued_before = drop.issued;
-        let undecided = batch.people.iter_mut().filter(|person| person.outcome.is_none());
-        let (mut hopefuls, barred): (Vec<_>, Vec<_>) = undecided.partition(|person| gate.bars(person.id).is_none());
+        let undecided = batch
+            .people
+            .iter_mut()
+            .filter(|person| person.outcome.is_none());
+        let (mut hopefuls, barred): (Vec<_>, Vec<_>) =
+            undecided.partition(|person| gate.bars(person.id).is_none());
 
         let ids: Vec<&str> = hopefuls.iter().map(|person| person.id).collect();
-        let admission = if use_redis { line.admit(ctx, drop, &ids).await? } else { None };
+        let admission = if use_redis {
+            line.admit(ctx, drop, &ids).await?
+        } else {
+            None
+        };
         let mut entries = Vec::with_capacity(ids.len() + barred.len());
         // Those who were in line before, on whichever pod, come first.
-        entries.extend(admission.iter().flat_map(|admission| admission.ahead()).map(Entry::admitted));
+        entries.extend(
+            admission
+                .iter()
+                .flat_map(|admission| admission.ahead())
+                .map(Entry::admitted),
+        );
         let ahead = entries.len();
         for (index, person) in hopefuls.iter_mut().enumerate() {
             let seat = admission.as_ref().map(|admission| admission.seat(index));
             person.is_newcomer |= matches!(seat, None | Some(Seat::New));
-            entries.push(Entry { claimant: person.id, admitted: seat != Some(Seat::Refused) });
+            entries.push(Entry {
+                claimant: person.id,
+                admitted: seat != Some(Seat::Refused),
+            });
         }
-        entries.extend(barred.iter().map(|person| Entry { claimant: person.id, admitted: false }));
+        entries.extend(barred.iter().map(|person| Entry {
+            claimant: person.id,
+            admitted: false,
+        }));
 
-        let Some(holdings) = ledger::settle(ctx, drop, &entries).await? else { return Ok(false) };
-        for (person, holding) in hopefuls.into_iter().chain(barred).zip(holdings.into_iter().skip(ahead)) {
+        let Some(holdings) = ledger::settle(ctx, drop, &entries).await? else {
+            return Ok(false);
+        };
+        for (person, holding) in hopefuls
+            .into_iter()
+            .chain(barred)
+            .zip(holdings.into_iter().skip(ahead))
+        {
             person.outcome = match holding {
                 // Another pod may have committed a newcomer's claim a moment ago.
                 Some(held) if held.is_new || admission.is_some() && held.place >= issued_before => {
-                    Some(if person.is_newcomer { Outcome::Won(held.code) } else { Outcome::WonBefore(held.code) })
+                    Some(if person.is_newcomer {
+                        Outcome::Won(held.code)
+                    } else {
+                        Outcome::WonBefore(held.code)
+                    })
                 }
                 Some(held) => Some(Outcome::WonBefore(held.code)),
                 None => refusal(drop).or_else(|| gate.bars(person.id).map(Outcome::Barred)),
@@ -186,10 +255,17 @@ struct Claimant<'a> {
 
 impl<'a> Batch<'a> {
     fn of(claimants: &'a [String]) -> Self {
-        let (mut people, mut indexes) = (Vec::with_capacity(claimants.len()), HashMap::with_capacity(claimants.len()));
+        let (mut people, mut indexes) = (
+            Vec::with_capacity(claimants.len()),
+            HashMap::with_capacity(claimants.len()),
+        );
         let index_of = |id: &'a String| {
             *indexes.entry(id).or_insert_with(|| {
-                people.push(Claimant { id, is_newcomer: false, outcome: None });
+                people.push(Claimant {
+                    id,
+                    is_newcomer: false,
+                    outcome: None,
+                });
                 people.len() - 1
             })
         };

@@ -16,6 +16,7 @@ use crate::{
     error::Result,
     features::{Registry, admin::Page},
     home,
+    ids::ChannelId,
     ingress::Ack,
     slack::blocks,
     workspace::{Ctx, Person, Role::Admin, audit::Actor},
@@ -42,9 +43,21 @@ mod action {
 
 pub fn register(registry: &mut Registry) {
     registry.admin_pages.extend([
-        Page { name: list::PAGE, label: "admin-page-schedules", draw: home::draw_with(list::draw) },
-        Page { name: days_off::PAGE, label: "admin-page-days-off", draw: home::draw_with(days_off::draw) },
-        Page { name: outbox::PAGE, label: "admin-page-outbox", draw: home::draw_with(outbox::draw) },
+        Page {
+            name: list::PAGE,
+            label: "admin-page-schedules",
+            draw: home::draw_with(list::draw),
+        },
+        Page {
+            name: days_off::PAGE,
+            label: "admin-page-days-off",
+            draw: home::draw_with(days_off::draw),
+        },
+        Page {
+            name: outbox::PAGE,
+            label: "admin-page-outbox",
+            draw: home::draw_with(outbox::draw),
+        },
     ]);
     let router = &mut registry.router;
     router.action(action::EDIT, Admin, editor::open);
@@ -81,7 +94,7 @@ fn hinted(input: SlackInputBlock, hint: &str) -> SlackInputBlock {
     input.with_hint(blocks::plain(hint, 2000))
 }
 
-fn channel_picker(chosen: Option<&SlackChannelId>) -> SlackBlockConversationsSelectElement {
+fn channel_picker(chosen: Option<&ChannelId>) -> SlackBlockConversationsSelectElement {
     use SlackConversationFilterInclude::{Private, Public};
     SlackBlockConversationsSelectElement::new()
         .with_action_id("value".into())

@@ -1,4 +1,5 @@
-//! The Outbox page: messages that have not arrived. It never reads their text, which may be private.
+//! The Outbox page: messages that have not arrived. It never reads their text, which may be
+//! private.
 
 use slack_morphism::prelude::*;
 
@@ -7,6 +8,7 @@ use crate::{
     error::Result,
     features::schedules::{edits::field, messages},
     i18n::Locale,
+    ids::ChannelId,
     ingress::{Ack, Click, Submission},
     outbox::{
         MessageId, Op, Recipient, State,
@@ -22,11 +24,25 @@ pub const PAGE: &str = "outbox";
 
 pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBlock>> {
     let (locale, cursor) = (person.locale, Cursor::<MessageId>::read(&state));
-    let open = sql!("$1 AND op <> 'sweep' AND $2", sql!(review::OPEN), cursor.select("id"));
-    let (backlog, entries) = tokio::try_join!(review::backlog(&ctx.db), review::select(&ctx.db, open))?;
+    let open = sql!(
+        "$1 AND op <> 'sweep' AND $2",
+        sql!(review::OPEN),
+        cursor.select("id")
+    );
+    let (backlog, entries) =
+        tokio::try_join!(review::backlog(&ctx.db), review::select(&ctx.db, open))?;
     let entries = cursor.page(entries);
-    let counts = t!(locale, "outbox-counts", waiting = backlog.waiting, parked = backlog.parked);
-    let mut view = vec![blocks::section(&counts), blocks::context(&t!(locale, "outbox-about")), blocks::divider()];
+    let counts = t!(
+        locale,
+        "outbox-counts",
+        waiting = backlog.waiting,
+        parked = backlog.parked
+    );
+    let mut view = vec![
+        blocks::section(&counts),
+        blocks::context(&t!(locale, "outbox-about")),
+        blocks::divider(),
+    ];
     for entry in &entries.rows {
         view.push(blocks::section(&describe(&person, entry)));
         let cancel = blocks::button(&t!(locale, "outbox-cancel"), action::CANCEL, entry.id);
@@ -51,8 +67,15 @@ fn describe(person: &Person, entry: &Entry) -> String {
         to = recipient(&entry.conversation),
         moment = person.moment(entry.created_at)
     );
-    let why = entry.error.as_deref().map(|error| format!("\n{}", reason(locale, error)));
-    format!("{line} · {}{}", words::code(entry.key.kind()), why.unwrap_or_default())
+    let why = entry
+        .error
+        .as_deref()
+        .map(|error| format!("\n{}", reason(locale, error)));
+    format!(
+        "{line} · {}{}",
+        words::code(entry.key.kind()),
+        why.unwrap_or_default()
+    )
 }
 
 pub fn recipient(to: &Recipient) -> String {
@@ -64,11 +87,20 @@ pub fn recipient(to: &Recipient) -> String {
 
 /// Slack's code, explained where it is a common one.
 pub fn reason(locale: Locale, code: &str) -> String {
-    t!(locale, "outbox-reason", reason = code, shown = words::code(code))
+    t!(
+        locale,
+        "outbox-reason",
+        reason = code,
+        shown = words::code(code)
+    )
 }
 
 pub fn retry_button(locale: Locale, id: MessageId) -> SlackBlockButtonElement {
-    blocks::primary(blocks::button(&t!(locale, "outbox-retry"), action::RETRY, id))
+    blocks::primary(blocks::button(
+        &t!(locale, "outbox-retry"),
+        action::RETRY,
+        id,
+    ))
 }
 
 pub async fn open_retry(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
@@ -76,23 +108,47 @@ pub async fn open_retry(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     if entry.state != State::Parked {
         return Err(refusal!("outbox-not-parked", id = entry.id.to_string()));
     }
-    let mut shown =
-        vec![blocks::section(&describe(&person, &entry)), blocks::context(&t!(locale, "outbox-retry-about"))];
-    if matches!((&entry.conversation, entry.op), (Recipient::Channel(_), Op::Post | Op::Upload)) {
-        let elsewhere = blocks::input(field::CHANNEL, &t!(locale, "outbox-field-channel"), channel_picker(None));
-        shown.push(hinted(elsewhere, &t!(locale, "outbox-hint-channel")).with_optional(true).into());
+    let mut shown = vec![
+        blocks::section(&describe(&person, &entry)),
+        blocks::context(&t!(locale, "outbox-retry-about")),
+    ];
+    if matches!(
+        (&entry.conversation, entry.op),
+        (Recipient::Channel(_), Op::Post | Op::Upload)
+    ) {
+        let elsewhere = blocks::input(
+            field::CHANNEL,
+            &t!(locale, "outbox-field-channel"),
+            channel_picker(None),
+        );
+        shown.push(
+            hinted(elsewhere, &t!(locale, "outbox-hint-channel"))
+                .with_optional(true)
+                .into(),
+        );
     }
     let title = t!(locale, "outbox-retry");
     Ok(Ack::Open(
-        blocks::form(locale, action::RETRY, &title, &title, shown).with_private_metadata(entry.id.to_string()),
+        blocks::form(locale, action::RETRY, &title, &title, shown)
+            .with_private_metadata(entry.id.to_string()),
     ))
 }
 
 pub async fn retry(ctx: Ctx, person: Person, Submission { modal, .. }: Submission) -> Result<Ack> {
-    let elsewhere = Some(modal.form.text(field::CHANNEL)).filter(|id| !id.is_empty()).map(SlackChannelId::from);
-    redrawn(&ctx, &person, messages::retry(&ctx, &actor(&person), modal.parse()?, elsewhere.as_ref()).await)
+    let elsewhere = Some(modal.form.text(field::CHANNEL))
+        .filter(|id| !id.is_empty())
+        .map(ChannelId::from);
+    redrawn(
+        &ctx,
+        &person,
+        messages::retry(&ctx, &actor(&person), modal.parse()?, elsewhere.as_ref()).await,
+    )
 }
 
 pub async fn cancel(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
-    redrawn(&ctx, &person, review::cancel(&ctx, &actor(&person), click.parse()?).await)
+    redrawn(
+        &ctx,
+        &person,
+        review::cancel(&ctx, &actor(&person), click.parse()?).await,
+    )
 }

@@ -29,7 +29,10 @@ pub struct Paged<T> {
 impl<K: FromStr + Bind> Cursor<K> {
     pub fn read(state: &str) -> Self {
         let key = |mark| state.strip_prefix(mark)?.parse().ok();
-        key('>').map(Self::After).or_else(|| key('<').map(Self::Before)).unwrap_or(Self::Start)
+        key('>')
+            .map(Self::After)
+            .or_else(|| key('<').map(Self::Before))
+            .unwrap_or(Self::Start)
     }
 
     /// A condition, an order and a limit. The one row too many shows whether there are more.
@@ -46,20 +49,50 @@ impl<K: FromStr + Bind> Cursor<K> {
         let more = rows.len() > PAGE_SIZE;
         rows.truncate(PAGE_SIZE);
         match self {
-            Self::Start => Paged { rows, has_previous: false, has_next: more },
-            Self::After(_) => Paged { rows, has_previous: true, has_next: more },
-            Self::Before(_) => Paged { rows: rows.into_iter().rev().collect(), has_previous: more, has_next: true },
+            Self::Start => Paged {
+                rows,
+                has_previous: false,
+                has_next: more,
+            },
+            Self::After(_) => Paged {
+                rows,
+                has_previous: true,
+                has_next: more,
+            },
+            Self::Before(_) => Paged {
+                rows: rows.into_iter().rev().collect(),
+                has_previous: more,
+                has_next: true,
+            },
         }
     }
 }
 
 impl<T> Paged<T> {
     /// From a page whose rows have all gone, Previous leads to the start.
-    pub fn bar<K: Display>(&self, locale: Locale, page: &str, key: impl Fn(&T) -> K) -> Option<SlackBlock> {
-        let before = self.rows.first().map(|row| format!("<{}", key(row))).unwrap_or_default();
-        let previous = self.has_previous.then(|| admin::link(&t!(locale, "button-previous"), page, "previous", before));
+    pub fn bar<K: Display>(
+        &self,
+        locale: Locale,
+        page: &str,
+        key: impl Fn(&T) -> K,
+    ) -> Option<SlackBlock> {
+        let before = self
+            .rows
+            .first()
+            .map(|row| format!("<{}", key(row)))
+            .unwrap_or_default();
+        let previous = self
+            .has_previous
+            .then(|| admin::link(&t!(locale, "button-previous"), page, "previous", before));
         let last = self.rows.last().filter(|_| self.has_next);
-        let next = last.map(|row| admin::link(&t!(locale, "button-next"), page, "next", format!(">{}", key(row))));
+        let next = last.map(|row| {
+            admin::link(
+                &t!(locale, "button-next"),
+                page,
+                "next",
+                format!(">{}", key(row)),
+            )
+        });
         let links: Vec<_> = previous.into_iter().chain(next).collect();
         (!links.is_empty()).then(|| blocks::actions(links))
     }

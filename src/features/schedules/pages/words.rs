@@ -34,7 +34,12 @@ impl Speaker {
         if local.year() == self.zone.date(self.now).year() {
             return moment;
         }
-        t!(self.locale, "schedule-in-year", moment = moment, year = local.year().to_string())
+        t!(
+            self.locale,
+            "schedule-in-year",
+            moment = moment,
+            year = local.year().to_string()
+        )
     }
 
     /// "Weekdays at 09:30 (Asia/Seoul) · Skips days off"
@@ -42,12 +47,11 @@ impl Speaker {
         let locale = self.locale;
         let timing = match &plan.timing {
             Timing::Once(time) => t!(locale, "schedule-once", moment = self.moment(*time)),
-            Timing::Cron(cron) => {
-                Plain::from_cron(cron).map_or_else(|| code(&cron.to_string()), |plain| self.plain(plain))
-            }
+            Timing::Cron(cron) => Plain::from_cron(cron)
+                .map_or_else(|| code(&cron.to_string()), |plain| self.plain(plain)),
         };
-        let days_off =
-            (plan.on_days_off != OnDaysOff::Run).then(|| format!(" · {}", on_days_off(locale, plan.on_days_off)));
+        let days_off = (plan.on_days_off != OnDaysOff::Run)
+            .then(|| format!(" · {}", on_days_off(locale, plan.on_days_off)));
         format!("{timing} ({}){}", self.zone, days_off.unwrap_or_default())
     }
 
@@ -57,13 +61,32 @@ impl Speaker {
             Days::Every => t!(locale, "schedule-every-day", time = time),
             Days::Weekdays => t!(locale, "schedule-weekdays", time = time),
             Days::Chosen(set) => {
-                let days: Vec<String> = set.iter(Weekday::Mon).map(|day| weekday(locale, day)).collect();
-                t!(locale, "schedule-weekly", days = days.join(", "), time = time)
+                let days: Vec<String> = set
+                    .iter(Weekday::Mon)
+                    .map(|day| weekday(locale, day))
+                    .collect();
+                t!(
+                    locale,
+                    "schedule-weekly",
+                    days = days.join(", "),
+                    time = time
+                )
             }
-            Days::OfMonth(day) => t!(locale, "schedule-monthly", day = u32::from(day), time = time),
+            Days::OfMonth(day) => t!(
+                locale,
+                "schedule-monthly",
+                day = u32::from(day),
+                time = time
+            ),
             Days::LastOfMonth => t!(locale, "schedule-month-end", time = time),
             Days::Nth(nth, day) => {
-                t!(locale, "schedule-nth", week = week(locale, nth), weekday = weekday(locale, day), time = time)
+                t!(
+                    locale,
+                    "schedule-nth",
+                    week = week(locale, nth),
+                    weekday = weekday(locale, day),
+                    time = time
+                )
             }
         }
     }
@@ -71,38 +94,85 @@ impl Speaker {
     /// The next three times, among the ones that a day off skips or moves.
     ///
     /// They start at `next_at`, which after a retiming may be another than the plan's first.
-    pub fn preview(&self, plan: &Plan, settings: &Settings, next_at: Option<Time>, skip_at: Option<Time>) -> String {
+    pub fn preview(
+        &self,
+        plan: &Plan,
+        settings: &Settings,
+        next_at: Option<Time>,
+        skip_at: Option<Time>,
+    ) -> String {
         let line = |Occurrence { at, fate }: Occurrence| match fate {
             _ if Some(at) == skip_at => {
-                format!("• {}", t!(self.locale, "schedule-fate-set-aside", moment = self.moment(at)))
+                format!(
+                    "• {}",
+                    t!(
+                        self.locale,
+                        "schedule-fate-set-aside",
+                        moment = self.moment(at)
+                    )
+                )
             }
             Fate::Runs => format!("• {}", self.moment(at)),
-            Fate::Skipped => format!("• {}", t!(self.locale, "schedule-fate-skipped", moment = self.moment(at))),
+            Fate::Skipped => format!(
+                "• {}",
+                t!(
+                    self.locale,
+                    "schedule-fate-skipped",
+                    moment = self.moment(at)
+                )
+            ),
             Fate::Moved { from } => {
                 let from = self.locale.day(self.zone.date(from));
-                format!("• {}", t!(self.locale, "schedule-fate-moved", moment = self.moment(at), from = from))
+                format!(
+                    "• {}",
+                    t!(
+                        self.locale,
+                        "schedule-fate-moved",
+                        moment = self.moment(at),
+                        from = from
+                    )
+                )
             }
         };
         let days_off = settings.days_off.iter().copied().collect();
         let calendar = plan.calendar(settings);
-        let times = match next_at.filter(|next_at| Some(*next_at) != calendar.next_after(self.now, &days_off)) {
-            Some(at) => {
-                [vec![Occurrence { at, fate: Fate::Runs }], calendar.preview(at, PREVIEWED - 1, &days_off)].concat()
-            }
+        let times = match next_at
+            .filter(|next_at| Some(*next_at) != calendar.next_after(self.now, &days_off))
+        {
+            Some(at) => [
+                vec![Occurrence {
+                    at,
+                    fate: Fate::Runs,
+                }],
+                calendar.preview(at, PREVIEWED - 1, &days_off),
+            ]
+            .concat(),
             None => calendar.preview(self.now, PREVIEWED, &days_off),
         };
         let lines = times.into_iter().map(line);
         let heading = format!("*{}*", t!(self.locale, "schedule-next-times"));
-        [heading].into_iter().chain(lines).collect::<Vec<_>>().join("\n")
+        [heading]
+            .into_iter()
+            .chain(lines)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     pub fn catch_up(&self, plan: &Plan) -> String {
-        t!(self.locale, "schedule-catches-up", span = span::in_words(plan.catch_up))
+        t!(
+            self.locale,
+            "schedule-catches-up",
+            span = span::in_words(plan.catch_up)
+        )
     }
 }
 
 pub fn weekday(locale: Locale, day: Weekday) -> String {
-    t!(locale, "schedule-weekday", weekday = day.number_from_monday())
+    t!(
+        locale,
+        "schedule-weekday",
+        weekday = day.number_from_monday()
+    )
 }
 
 pub fn week(locale: Locale, week: Week) -> String {
@@ -110,7 +180,11 @@ pub fn week(locale: Locale, week: Week) -> String {
 }
 
 pub fn on_days_off(locale: Locale, choice: OnDaysOff) -> String {
-    t!(locale, "schedule-on-days-off", choice = <&str>::from(choice))
+    t!(
+        locale,
+        "schedule-on-days-off",
+        choice = <&str>::from(choice)
+    )
 }
 
 pub fn status(locale: Locale, status: Status) -> String {
@@ -119,5 +193,8 @@ pub fn status(locale: Locale, status: Status) -> String {
 
 /// An expression or an error, shown as it is.
 pub fn code(text: &str) -> String {
-    format!("`{}`", escape(&shorten(text, 300).replace(['`', '\n'], " ")))
+    format!(
+        "`{}`",
+        escape(&shorten(text, 300).replace(['`', '\n'], " "))
+    )
 }

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike};
 use ical::PropertyParser;
 
-use super::yearly::Yearly;
-use super::{Holiday, HolidayError, List, check_size, tidy};
-use crate::clock::Zone;
-use crate::text_file::{decode, normalize};
+use super::{Holiday, HolidayError, List, check_size, tidy, yearly::Yearly};
+use crate::{
+    clock::Zone,
+    text_file::{decode, normalize},
+};
 
 /// A yearly event is listed from this year to this many years on.
 pub const YEARS_AHEAD: i32 = 5;
@@ -39,36 +40,60 @@ pub enum Reason {
     PartOfADay,
     #[error("is marked as an observance, not a public holiday")]
     Observance,
-    #[error("repeats by a rule other than a date or a numbered weekday each year; type its days instead")]
+    #[error(
+        "repeats by a rule other than a date or a numbered weekday each year; type its days instead"
+    )]
     Recurrence,
 }
 
-/// Reads the events that last whole days. `zone` places those given in UTC, and `today` bounds yearly ones.
+/// Reads the events that last whole days. `zone` places those given in UTC, and `today` bounds
+/// yearly ones.
 pub fn from_ics(bytes: &[u8], zone: &Zone, today: NaiveDate) -> Result<Imported, HolidayError> {
     check_size(bytes)?;
-    let events = events(&normalize(&decode(&unfold(bytes))?), zone).ok_or(HolidayError::NotACalendar)?;
+    let events =
+        events(&normalize(&decode(&unfold(bytes))?), zone).ok_or(HolidayError::NotACalendar)?;
     let mut replaced = HashSet::new();
     for event in &events {
-        replaced.extend(event.times("RECURRENCE-ID")?.iter().map(|time| (event.get("UID"), time.date())));
+        replaced.extend(
+            event
+                .times("RECURRENCE-ID")?
+                .iter()
+                .map(|time| (event.get("UID"), time.date())),
+        );
     }
     let (mut list, mut left_out) = (List::default(), Vec::new());
     for event in &events {
         let name = event.name();
-        let start = *event.times("DTSTART")?.first().ok_or_else(|| event.unreadable("DTSTART"))?;
+        let start = *event
+            .times("DTSTART")?
+            .first()
+            .ok_or_else(|| event.unreadable("DTSTART"))?;
         match event.spans(start, today)? {
-            Err(reason) => left_out.push(LeftOut { name, date: start.date(), reason }),
+            Err(reason) => left_out.push(LeftOut {
+                name,
+                date: start.date(),
+                reason,
+            }),
             Ok((firsts, length)) => {
-                let (uid, is_replacement) = (event.get("UID"), event.get("RECURRENCE-ID").is_some());
-                for first in firsts.into_iter().filter(|first| is_replacement || !replaced.contains(&(uid, *first))) {
+                let (uid, is_replacement) =
+                    (event.get("UID"), event.get("RECURRENCE-ID").is_some());
+                for first in firsts
+                    .into_iter()
+                    .filter(|first| is_replacement || !replaced.contains(&(uid, *first)))
+                {
                     list.add(first, first + length - TimeDelta::days(1), &name)?;
                 }
             }
         }
     }
-    Ok(Imported { days: list.finish(), left_out })
+    Ok(Imported {
+        days: list.finish(),
+        left_out,
+    })
 }
 
-/// Joins folded lines. A fold may fall inside a character or after a space, and ical's own unfolding loses both.
+/// Joins folded lines. A fold may fall inside a character or after a space, and ical's own
+/// unfolding loses both.
 fn unfold(bytes: &[u8]) -> Vec<u8> {
     let mut joined = Vec::with_capacity(bytes.len());
     for &byte in bytes {
@@ -81,7 +106,8 @@ fn unfold(bytes: &[u8]) -> Vec<u8> {
     joined
 }
 
-/// The events' own properties, without those of their alarms. ical's parser of components refuses unknown ones.
+/// The events' own properties, without those of their alarms. ical's parser of components refuses
+/// unknown ones.
 fn events<'a>(text: &str, zone: &'a Zone) -> Option<Vec<Event<'a>>> {
     let (mut events, mut open) = (Vec::new(), Vec::<String>::new());
     for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
@@ -89,13 +115,19 @@ fn events<'a>(text: &str, zone: &'a Zone) -> Option<Vec<Event<'a>>> {
             return None;
         }
         let property = PropertyParser::from_reader(line.as_bytes()).next()?.ok()?;
-        let (name, value) = (property.name.to_uppercase(), property.value.unwrap_or_default());
+        let (name, value) = (
+            property.name.to_uppercase(),
+            property.value.unwrap_or_default(),
+        );
         match (open.last().map(String::as_str), name.as_str()) {
             (None, _) if !line.eq_ignore_ascii_case("BEGIN:VCALENDAR") => return None,
             (_, "BEGIN") => {
                 open.push(value.to_uppercase());
                 if value.eq_ignore_ascii_case("VEVENT") {
-                    events.push(Event { properties: Vec::new(), zone });
+                    events.push(Event {
+                        properties: Vec::new(),
+                        zone,
+                    });
                 }
             }
             (_, "END") => drop(open.pop_if(|component| component.eq_ignore_ascii_case(&value))?),
@@ -113,7 +145,10 @@ struct Event<'a> {
 
 impl Event<'_> {
     fn all(&self, property: &'static str) -> impl Iterator<Item = &str> {
-        self.properties.iter().filter(move |(name, _)| name == property).map(|(_, value)| value.as_str())
+        self.properties
+            .iter()
+            .filter(move |(name, _)| name == property)
+            .map(|(_, value)| value.as_str())
     }
 
     fn get(&self, property: &'static str) -> Option<&str> {
@@ -121,18 +156,35 @@ impl Event<'_> {
     }
 
     fn name(&self) -> String {
-        let unescape =
-            |part: &str| part.replace("\\n", " ").replace("\\N", " ").replace("\\,", ",").replace("\\;", ";");
-        tidy(&self.get("SUMMARY").unwrap_or_default().split("\\\\").map(unescape).collect::<Vec<_>>().join("\\"))
+        let unescape = |part: &str| {
+            part.replace("\\n", " ")
+                .replace("\\N", " ")
+                .replace("\\,", ",")
+                .replace("\\;", ";")
+        };
+        tidy(
+            &self
+                .get("SUMMARY")
+                .unwrap_or_default()
+                .split("\\\\")
+                .map(unescape)
+                .collect::<Vec<_>>()
+                .join("\\"),
+        )
     }
 
     fn unreadable(&self, property: &'static str) -> HolidayError {
-        HolidayError::Event { name: self.name(), property }
+        HolidayError::Event {
+            name: self.name(),
+            property,
+        }
     }
 
     fn times(&self, property: &'static str) -> Result<Vec<NaiveDateTime>, HolidayError> {
         let values = self.all(property).flat_map(|list| list.split(','));
-        values.map(|value| self.wall(value).ok_or_else(|| self.unreadable(property))).collect()
+        values
+            .map(|value| self.wall(value).ok_or_else(|| self.unreadable(property)))
+            .collect()
     }
 
     /// A time in a named zone keeps its wall clock: a holiday is on its date wherever it is read.
@@ -141,7 +193,7 @@ impl Event<'_> {
         let wall = match (value.len(), value.strip_suffix('Z')) {
             (8, _) => NaiveDate::parse_from_str(value, "%Y%m%d").ok()?.into(),
             (15, _) => time(value)?,
-            (16, Some(utc)) => self.zone.local(time(utc)?.and_utc()).naive_local(),
+            (16, Some(utc)) => self.zone.local(time(utc)?.and_utc().into()).naive_local(),
             _ => return None,
         };
         // Outlook starts some yearly events in 1601.
@@ -154,20 +206,32 @@ impl Event<'_> {
         start: NaiveDateTime,
         today: NaiveDate,
     ) -> Result<Result<(Vec<NaiveDate>, TimeDelta), Reason>, HolidayError> {
-        if self.get("STATUS").is_some_and(|status| status.eq_ignore_ascii_case("CANCELLED")) {
+        if self
+            .get("STATUS")
+            .is_some_and(|status| status.eq_ignore_ascii_case("CANCELLED"))
+        {
             return Ok(Err(Reason::Cancelled));
         }
         // Google's holiday calendars mix working days, such as Parents' Day, in with the days off.
-        if matches!(self.get("DESCRIPTION").and_then(|text| text.split("\\n").next()), Some("Observance" | "기념일"))
-        {
+        if matches!(
+            self.get("DESCRIPTION")
+                .and_then(|text| text.split("\\n").next()),
+            Some("Observance" | "기념일")
+        ) {
             return Ok(Err(Reason::Observance));
         }
-        let Some(length) = self.whole_days(start)? else { return Ok(Err(Reason::PartOfADay)) };
+        let Some(length) = self.whole_days(start)? else {
+            return Ok(Err(Reason::PartOfADay));
+        };
         let Some(mut firsts) = self.recurrences(start.date(), today, length) else {
             return Ok(Err(Reason::Recurrence));
         };
         firsts.extend(self.times("RDATE")?.iter().map(NaiveDateTime::date));
-        let excluded: HashSet<_> = self.times("EXDATE")?.iter().map(NaiveDateTime::date).collect();
+        let excluded: HashSet<_> = self
+            .times("EXDATE")?
+            .iter()
+            .map(NaiveDateTime::date)
+            .collect();
         firsts.retain(|first| !excluded.contains(first));
         Ok(Ok((firsts, length)))
     }
@@ -175,7 +239,9 @@ impl Event<'_> {
     fn whole_days(&self, start: NaiveDateTime) -> Result<Option<TimeDelta>, HolidayError> {
         let length = match (self.times("DTEND")?.first(), self.get("DURATION")) {
             // Some programs end a day at 23:59.
-            (Some(end), _) if (end.hour(), end.minute()) == (23, 59) => end.date() - start.date() + TimeDelta::days(1),
+            (Some(end), _) if (end.hour(), end.minute()) == (23, 59) => {
+                end.date() - start.date() + TimeDelta::days(1)
+            }
             (Some(end), _) => *end - start,
             (None, Some(text)) => duration(text).ok_or_else(|| self.unreadable("DURATION"))?,
             (None, None) => TimeDelta::zero(),
@@ -183,21 +249,35 @@ impl Event<'_> {
         if length < TimeDelta::zero() {
             return Err(self.unreadable("DTEND"));
         }
-        if self.get("DTSTART").is_some_and(|start| !start.contains('T')) {
+        if self
+            .get("DTSTART")
+            .is_some_and(|start| !start.contains('T'))
+        {
             return Ok(Some(TimeDelta::days(length.num_days().max(1))));
         }
         let is_whole = length.num_days() > 0 && length == TimeDelta::days(length.num_days());
         Ok((is_whole && start.time() == NaiveTime::MIN).then_some(length))
     }
 
-    fn recurrences(&self, start: NaiveDate, today: NaiveDate, length: TimeDelta) -> Option<Vec<NaiveDate>> {
+    fn recurrences(
+        &self,
+        start: NaiveDate,
+        today: NaiveDate,
+        length: TimeDelta,
+    ) -> Option<Vec<NaiveDate>> {
         match self.all("RRULE").collect::<Vec<_>>()[..] {
             _ if self.get("EXRULE").is_some() => None,
             [] => Some(vec![start]),
             [rule] => {
                 let rule = Yearly::parse(rule, start, |until| Some(self.wall(until)?.date()))?;
-                let is_current = |first: &NaiveDate| (*first + length - TimeDelta::days(1)).year() >= today.year();
-                Some(rule.dates(today.year() + YEARS_AHEAD).filter(is_current).collect())
+                let is_current = |first: &NaiveDate| {
+                    (*first + length - TimeDelta::days(1)).year() >= today.year()
+                };
+                Some(
+                    rule.dates(today.year() + YEARS_AHEAD)
+                        .filter(is_current)
+                        .collect(),
+                )
             }
             _ => None,
         }
@@ -207,6 +287,8 @@ impl Event<'_> {
 /// A duration such as `P3D`, `P1W` or `PT24H`.
 fn duration(text: &str) -> Option<TimeDelta> {
     let span: jiff::Span = text.parse().ok()?;
-    let duration = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?;
+    let duration = span
+        .to_duration(jiff::SpanRelativeTo::days_are_24_hours())
+        .ok()?;
     TimeDelta::try_seconds(duration.as_secs())
 }

@@ -6,17 +6,25 @@ use nix::time::{ClockId, clock_gettime};
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::Config};
 use serde_json::json;
 
-use super::super::pages::MAX_PAGE_BYTES;
-use super::properties::{FRAGMENTS, config};
-use super::{Markdown, displayed, leaves, names};
+use super::{
+    super::pages::MAX_PAGE_BYTES,
+    Markdown, displayed, leaves, names,
+    properties::{FRAGMENTS, config},
+};
 
 const PAGE_CHARS: usize = 6000;
 const VIEW_BYTES: usize = 250_000;
 /// Counted as part of every input, for what any conversion costs.
 const FIXED_BYTES: usize = 256;
 
-/// The most for each byte of input. One-letter paragraphs come closest, since the writer parses each of its spellings.
-pub(super) const LIMITS: Cost = Cost { held: 800.0, allocated: 35_000.0, output: 80.0, cpu_nanos: 150_000.0 };
+/// The most for each byte of input. One-letter paragraphs come closest, since the writer parses
+/// each of its spellings.
+pub(super) const LIMITS: Cost = Cost {
+    held: 800.0,
+    allocated: 35_000.0,
+    output: 80.0,
+    cpu_nanos: 150_000.0,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cost {
@@ -59,15 +67,23 @@ impl Cost {
 }
 
 fn cpu_time() -> Duration {
-    clock_gettime(ClockId::CLOCK_THREAD_CPUTIME_ID).unwrap().into()
+    clock_gettime(ClockId::CLOCK_THREAD_CPUTIME_ID)
+        .unwrap()
+        .into()
 }
 
 /// Returns the bytes of the largest output.
 fn convert(input: &str) -> usize {
     let (note, names) = (Markdown::new(input), names());
     let pages = note.to_pages(&names, PAGE_CHARS);
-    let pages: Vec<usize> = pages.into_iter().map(|page| serde_json::to_vec(&page).unwrap().len()).collect();
-    assert!(pages.iter().all(|bytes| *bytes <= MAX_PAGE_BYTES), "pages of {pages:?} bytes");
+    let pages: Vec<usize> = pages
+        .into_iter()
+        .map(|page| serde_json::to_vec(&page).unwrap().len())
+        .collect();
+    assert!(
+        pages.iter().all(|bytes| *bytes <= MAX_PAGE_BYTES),
+        "pages of {pages:?} bytes"
+    );
     let mut outputs = vec![
         pages.iter().sum(),
         note.title(&names).len() + note.excerpt(&names, 200).len(),
@@ -78,7 +94,11 @@ fn convert(input: &str) -> usize {
     ];
     if note.survives_editing() {
         let editor = serde_json::to_string(&note.to_editable()).unwrap();
-        assert!(editor.len() < VIEW_BYTES, "an editor of {} bytes", editor.len());
+        assert!(
+            editor.len() < VIEW_BYTES,
+            "an editor of {} bytes",
+            editor.len()
+        );
         outputs.push(editor.len());
     }
     outputs.push(Markdown::join([note]).as_str().len());
@@ -88,7 +108,10 @@ fn convert(input: &str) -> usize {
 /// Each part is repeated to its share of `bytes`, or written once if its share is 0.
 pub(super) fn spell(parts: &[(String, usize)], bytes: usize) -> String {
     let shares = parts.iter().map(|(_, share)| share).sum::<usize>().max(1);
-    parts.iter().map(|(text, share)| text.repeat((bytes * share / shares / text.len().max(1)).max(1))).collect()
+    parts
+        .iter()
+        .map(|(text, share)| text.repeat((bytes * share / shares / text.len().max(1)).max(1)))
+        .collect()
 }
 
 fn address(bytes: usize) -> String {
@@ -96,22 +119,48 @@ fn address(bytes: usize) -> String {
 }
 
 fn sparse_table() -> String {
-    format!("{}|\n{}|\n{}\n", "|a".repeat(300), "|-".repeat(300), "|b\n".repeat(600))
+    format!(
+        "{}|\n{}|\n{}\n",
+        "|a".repeat(300),
+        "|-".repeat(300),
+        "|b\n".repeat(600)
+    )
 }
 
 #[test]
 fn texts_that_multiply_cost_no_more_than_their_size() {
     let inputs = [
         ("sparse tables", sparse_table().repeat(4)),
-        ("sparse table in a quote", sparse_table().lines().map(|line| format!("> {line}\n")).collect()),
-        ("styled label", format!("[{}]({})", "*a* ".repeat(3000), address(2900))),
-        ("images in a label", format!("[{}]({})", "a![b](http://c)".repeat(1000), address(2900))),
-        ("references", format!("{}\n\n[r]: {}", "[r] ".repeat(100), address(900))),
-        ("references to a title", format!("{}\n\n[r]: x '{}'", "[r] ".repeat(100), "t".repeat(500))),
+        (
+            "sparse table in a quote",
+            sparse_table()
+                .lines()
+                .map(|line| format!("> {line}\n"))
+                .collect(),
+        ),
+        (
+            "styled label",
+            format!("[{}]({})", "*a* ".repeat(3000), address(2900)),
+        ),
+        (
+            "images in a label",
+            format!("[{}]({})", "a![b](http://c)".repeat(1000), address(2900)),
+        ),
+        (
+            "references",
+            format!("{}\n\n[r]: {}", "[r] ".repeat(100), address(900)),
+        ),
+        (
+            "references to a title",
+            format!("{}\n\n[r]: x '{}'", "[r] ".repeat(100), "t".repeat(500)),
+        ),
         ("alternating lists", "- a\n  1. b\n".repeat(1500)),
         ("alternating styles", "*a*b".repeat(2000)),
         ("control characters", "\u{1}".repeat(20_000)),
-        ("long language", format!("```{}\n{}", "l".repeat(50_000), "code\n".repeat(3000))),
+        (
+            "long language",
+            format!("```{}\n{}", "l".repeat(50_000), "code\n".repeat(3000)),
+        ),
     ];
     for (name, input) in inputs {
         let cost = Cost::of(&input);
@@ -122,40 +171,77 @@ fn texts_that_multiply_cost_no_more_than_their_size() {
 #[test]
 fn deep_nesting_over_many_lines_is_shown_as_typed_and_quickly() {
     for (opening, line) in [(">", "a\n"), ("- ", "a\n"), (">-\t", "\n"), ("1. ", "a\n")] {
-        let source = format!("{}{}end", opening.repeat(130_000 / opening.len()), line.repeat(65_000));
+        let source = format!(
+            "{}{}end",
+            opening.repeat(130_000 / opening.len()),
+            line.repeat(65_000)
+        );
         let started = cpu_time();
-        assert!(Markdown::new(&source).plain_text(&names()) == source, "{opening}");
+        assert!(
+            Markdown::new(&source).plain_text(&names()) == source,
+            "{opening}"
+        );
         assert!(cpu_time() - started < Duration::from_secs(1), "{opening}");
     }
 }
 
 #[test]
 fn markup_that_costs_too_much_keeps_its_text_and_its_address() {
-    assert_eq!(Markdown::new(sparse_table()).plain_text(&names()), sparse_table().trim());
+    assert_eq!(
+        Markdown::new(sparse_table()).plain_text(&names()),
+        sparse_table().trim()
+    );
 
     let link = displayed(&format!("[{}]({})", "*a* ".repeat(3000), address(2900)));
-    assert_eq!(link[0]["elements"], json!([{"type": "link", "url": address(2900), "text": "a ".repeat(3000)}]));
+    assert_eq!(
+        link[0]["elements"],
+        json!([{"type": "link", "url": address(2900), "text": "a ".repeat(3000)}])
+    );
 
     let references = displayed(&format!("{}\n\n[r]: {}", "[r] ".repeat(100), address(900)));
     let shown = leaves(&references[0]);
     assert_eq!(shown[0]["url"], address(900));
-    assert_eq!(shown.iter().map(|leaf| leaf["text"].as_str().unwrap().matches('r').count()).sum::<usize>(), 100);
+    assert_eq!(
+        shown
+            .iter()
+            .map(|leaf| leaf["text"].as_str().unwrap().matches('r').count())
+            .sum::<usize>(),
+        100
+    );
 }
 
 #[test]
 fn ordinary_tables_links_and_prose_are_left_alone() {
     let table = format!("|a|b|c|d|\n|-|-|-|-|\n{}", "|1|\n".repeat(500));
-    assert!(Markdown::new(table).plain_text(&names()).starts_with("a | b | c | d\n1 | "));
+    assert!(
+        Markdown::new(table)
+            .plain_text(&names())
+            .starts_with("a | b | c | d\n1 | ")
+    );
 
     let link = displayed(&format!("[a **b** c *d* e]({})", address(2900)));
-    assert_eq!(leaves(&link[0]).iter().filter(|leaf| leaf["url"] == address(2900)).count(), 5);
+    assert_eq!(
+        leaves(&link[0])
+            .iter()
+            .filter(|leaf| leaf["url"] == address(2900))
+            .count(),
+        5
+    );
 
-    assert_eq!(Markdown::new("긴 이야기 ".repeat(2000)).to_pages(&names(), PAGE_CHARS).len(), 2);
+    assert_eq!(
+        Markdown::new("긴 이야기 ".repeat(2000))
+            .to_pages(&names(), PAGE_CHARS)
+            .len(),
+        2
+    );
 }
 
 #[test]
 fn a_large_text_does_not_hold_up_the_only_async_worker() {
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).build().unwrap();
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .build()
+        .unwrap();
     let (order, finished) = std::sync::mpsc::channel();
     let note = Markdown::new("*a* b\n".repeat(40_000));
     runtime.spawn(async move {
@@ -164,7 +250,10 @@ fn a_large_text_does_not_hold_up_the_only_async_worker() {
         note.to_pages(&names(), PAGE_CHARS);
         order.send("large text")
     });
-    assert_eq!(finished.iter().collect::<Vec<_>>(), ["other work", "large text"]);
+    assert_eq!(
+        finished.iter().collect::<Vec<_>>(),
+        ["other work", "large text"]
+    );
 }
 
 proptest! {

@@ -45,5 +45,8 @@ fn displayed(source: &str) -> Value {
 
 /// The innermost elements, in order.
 fn leaves(value: &Value) -> Vec<&Value> {
-    value["elements"].as_array().map_or_else(|| vec![value], |nested| nested.iter().flat_map(leaves).collect())
+    value["elements"].as_array().map_or_else(
+        || vec![value],
+        |nested| nested.iter().flat_map(leaves).collect(),
+    )
 }

@@ -1,17 +1,26 @@
-use proptest::collection::vec;
-use proptest::prelude::*;
-use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::select,
+    test_runner::{Config, RngSeed},
+};
 use serde_json::{Value, json};
 
-use super::super::utf16_len;
-use super::{Markdown, element, leaves, names, section, stored};
+use super::{super::utf16_len, Markdown, element, leaves, names, section, stored};
 
 /// Seeded, unless `PROPTEST_RNG_SEED` gives another seed for a longer run with `PROPTEST_CASES`.
 pub(super) fn config() -> Config {
     let config = Config::default();
-    let rng_seed = if config.rng_seed == RngSeed::Random { RngSeed::Fixed(7) } else { config.rng_seed };
-    Config { rng_seed, failure_persistence: None, ..config }
+    let rng_seed = if config.rng_seed == RngSeed::Random {
+        RngSeed::Fixed(7)
+    } else {
+        config.rng_seed
+    };
+    Config {
+        rng_seed,
+        failure_persistence: None,
+        ..config
+    }
 }
 
 #[rustfmt::skip]
@@ -24,27 +33,42 @@ pub(super) const FRAGMENTS: &[&str] = &[
 ];
 
 fn soup(most: usize) -> impl Strategy<Value = String> {
-    let fragment =
-        prop_oneof![30 => select(FRAGMENTS).prop_map(str::to_owned), 1 => any::<char>().prop_map(String::from)];
+    let fragment = prop_oneof![30 => select(FRAGMENTS).prop_map(str::to_owned), 1 => any::<char>().prop_map(String::from)];
     vec(fragment, 0..most).prop_map(|fragments| fragments.concat())
 }
 
 fn inline() -> impl Strategy<Value = Value> {
-    let urls = select(&["https://l.io", "https://a.io/a_(b)?c&amp;d=\\*", "mailto:a@b.io", "http://a.io/한)`"][..]);
+    let urls = select(
+        &[
+            "https://l.io",
+            "https://a.io/a_(b)?c&amp;d=\\*",
+            "mailto:a@b.io",
+            "http://a.io/한)`",
+        ][..],
+    );
     let element = prop_oneof![
         6 => soup(6).prop_map(|text| json!({"type": "text", "text": text})),
         1 => (urls, soup(3)).prop_map(|(url, text)| json!({"type": "link", "url": url, "text": format!("a{text}z")})),
         1 => Just(json!({"type": "user", "user_id": "U1"})),
     ];
-    (element, [0.25; 4].map(proptest::bool::weighted)).prop_map(|(mut element, [bold, italic, strike, code])| {
-        let code = code && element["type"] != "user";
-        element["style"] = json!({"bold": bold, "italic": italic, "strike": strike, "code": code});
-        element
-    })
+    (element, [0.25; 4].map(proptest::bool::weighted)).prop_map(
+        |(mut element, [bold, italic, strike, code])| {
+            let code = code && element["type"] != "user";
+            element["style"] =
+                json!({"bold": bold, "italic": italic, "strike": strike, "code": code});
+            element
+        },
+    )
 }
 
 fn rich_text() -> impl Strategy<Value = Vec<Value>> {
-    let list = (select(&["bullet", "ordered"][..]), 0..4, 0..3, 0..2, vec(vec(inline(), 1..3).prop_map(section), 1..3));
+    let list = (
+        select(&["bullet", "ordered"][..]),
+        0..4,
+        0..3,
+        0..2,
+        vec(vec(inline(), 1..3).prop_map(section), 1..3),
+    );
     let block = prop_oneof![
         (select(&["rich_text_section", "rich_text_quote"][..]), vec(inline(), 1..6)).prop_map(|(kind, inline)| element(kind, inline)),
         (soup(8), 0..2).prop_map(|(code, border)| json!({"type": "rich_text_preformatted", "border": border, "elements": [super::text(&code)]})),
@@ -64,8 +88,13 @@ fn any_note() -> impl Strategy<Value = Markdown> {
 }
 
 fn label(leaf: &Value) -> String {
-    let first = ["text", "url", "user_id"].into_iter().find_map(|key| leaf[key].as_str());
-    first.map_or_else(|| format!(":{}:", leaf["name"].as_str().unwrap()), str::to_owned)
+    let first = ["text", "url", "user_id"]
+        .into_iter()
+        .find_map(|key| leaf[key].as_str());
+    first.map_or_else(
+        || format!(":{}:", leaf["name"].as_str().unwrap()),
+        str::to_owned,
+    )
 }
 
 fn visible(character: &char) -> bool {
@@ -76,13 +105,24 @@ fn visible(character: &char) -> bool {
 fn appearance(elements: &[Value]) -> Vec<String> {
     let mut characters = Vec::new();
     for block in elements {
-        let place = format!("{} {} {}", block["type"], block["style"], block["border"] == 1);
+        let place = format!(
+            "{} {} {}",
+            block["type"],
+            block["style"],
+            block["border"] == 1
+        );
         for leaf in leaves(block) {
-            let styles = ["bold", "italic", "strike", "code"].map(|style| leaf["style"][style] == true);
+            let styles =
+                ["bold", "italic", "strike", "code"].map(|style| leaf["style"][style] == true);
             // A bare URL in text gains a link, with no label.
             let url = leaf["text"].as_str().and(leaf["url"].as_str());
             let look = format!("{place} {styles:?} {url:?} {}", leaf["user_id"]);
-            characters.extend(label(leaf).chars().filter(visible).map(|character| format!("{character} {look}")));
+            characters.extend(
+                label(leaf)
+                    .chars()
+                    .filter(visible)
+                    .map(|character| format!("{character} {look}")),
+            );
         }
     }
     characters
@@ -90,7 +130,9 @@ fn appearance(elements: &[Value]) -> Vec<String> {
 
 fn has_empty_part(value: &Value) -> bool {
     value["text"] == ""
-        || value["elements"].as_array().is_some_and(|all| all.is_empty() || all.iter().any(has_empty_part))
+        || value["elements"]
+            .as_array()
+            .is_some_and(|all| all.is_empty() || all.iter().any(has_empty_part))
 }
 
 proptest! {

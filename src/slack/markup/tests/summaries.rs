@@ -1,11 +1,16 @@
-use super::super::{escape, link, shorten, utf16_len};
-use super::{Markdown, names};
+use super::{
+    super::{escape, link, shorten, utf16_len},
+    Markdown, names,
+};
 
 #[test]
 fn the_title_is_a_heading_near_the_top_or_the_first_line() {
     let title = |source: &str| Markdown::new(source).title(&names());
     assert_eq!(title("draft\n\n# Use `git`\ntext"), "Use git");
-    assert_eq!(title("**first** line\nsecond\n\nb\n\nc\n\n## Links"), "first line");
+    assert_eq!(
+        title("**first** line\nsecond\n\nb\n\nc\n\n## Links"),
+        "first line"
+    );
     assert_eq!(title(&"가".repeat(9000)), "가".repeat(79) + "…");
     assert_eq!(title(""), "");
 }
@@ -15,7 +20,10 @@ fn an_excerpt_is_one_plain_line() {
     let note = Markdown::new("# A\n\n- [@U1](slack:user/U1) *b*\n- c");
     assert_eq!(note.excerpt(&names(), 9), "A @지민 b c");
     assert_eq!(note.excerpt(&names(), 7), "A @지민…");
-    assert_eq!(Markdown::new("\n".repeat(9000) + "late").excerpt(&names(), 9), "late");
+    assert_eq!(
+        Markdown::new("\n".repeat(9000) + "late").excerpt(&names(), 9),
+        "late"
+    );
 }
 
 #[test]
@@ -30,7 +38,10 @@ fn tags_are_found_in_prose_only() {
 #[test]
 fn shortening_counts_utf16_units_and_the_ellipsis() {
     assert_eq!(utf16_len("a가😀"), 4);
-    assert_eq!([4, 3, 2, 1, 0].map(|limit| shorten("😀😀", limit)), ["😀😀", "😀…", "…", "…", ""]);
+    assert_eq!(
+        [4, 3, 2, 1, 0].map(|limit| shorten("😀😀", limit)),
+        ["😀😀", "😀…", "…", "…", ""]
+    );
 }
 
 #[test]

@@ -1,0 +1,3 @@
+//! What the features share: notes, posts and bookmarks, and the one rule of who may see them.
+
+pub mod entities;

@@ -1,0 +1,5 @@
+//! The tables that this module owns.
+
+pub mod cursor;
+pub mod digest;
+pub mod entry;

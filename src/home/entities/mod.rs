@@ -1,0 +1,3 @@
+//! The tables that this module owns.
+
+pub mod home_state;

@@ -1,0 +1,5 @@
+//! The tables that this module owns.
+
+pub mod retiming;
+pub mod run;
+pub mod schedule;

@@ -1,0 +1,1 @@
+//! Notes: their text, their drafts and their shared copies.

@@ -1,6 +1,6 @@
 //! Creating and changing schedules. No change fires anything from the past.
 
-mod realign;
+pub(super) mod realign;
 mod retime;
 
 use std::sync::Arc;
@@ -8,11 +8,8 @@ use std::sync::Arc;
 use chrono::TimeDelta;
 use serde::Serialize;
 
+pub use self::retime::{Effect, Notice, Retimed};
 use self::retime::{Progress, Retiming};
-pub use self::{
-    realign::realign,
-    retime::{Effect, Notice, Retimed},
-};
 use super::{
     Kind, Plan, Schedule, ScheduleId, ScheduleName, Status,
     calendar::{DaysOff, Timetable, Timing},
@@ -419,4 +416,9 @@ pub async fn remove(ctx: &Ctx, actor: &Actor, name: &ScheduleName) -> Result<()>
         tx.run(statement).await?;
     }
     tx.commit().await
+}
+
+// SHIM
+pub async fn realign(tx: &crate::db::Tx, after: &Settings) -> Result<Vec<Notice>> {
+    super::realign(tx, &Settings::load(tx).await?, after).await
 }

@@ -3,10 +3,13 @@
 use chrono::TimeDelta;
 use serde::Serialize;
 
-use super::{RunId, ScheduleId, Status};
+use super::{
+    RunId, ScheduleId, ScheduleName, Status,
+    entities::{run, schedule},
+};
 use crate::{
     clock::Time,
-    db::{Conn, Sql},
+    db::{Sql, expr, prelude::*},
     error::Result,
     record, sql,
 };
@@ -107,4 +110,43 @@ pub fn prune() -> [Sql; 2] {
         sql!("DELETE FROM runs WHERE $1", Sql::batch_of("runs", old)),
         deferred,
     ]
+}
+
+/// Of the schedule's `count` latest runs, those that meet a condition on their id, newest first.
+pub async fn latest_runs_where(
+    db: &Conn,
+    name: &ScheduleName,
+    count: u64,
+    condition: impl FnOnce(Expr) -> Expr,
+) -> Result<Vec<RunId>> {
+    let mut latest = expr::select(run::Column::Id, is_of_schedule(name));
+    latest
+        .order_by(run::Column::ScheduledFor, sea_orm::Order::Desc)
+        .limit(count);
+    let chosen = run::Entity::find()
+        .select_only()
+        .column(run::Column::Id)
+        .filter(run::Column::Id.in_subquery(latest))
+        .filter(condition(col(run::Column::Id)))
+        .order_by_desc(run::Column::ScheduledFor);
+    db.fetch_all("read a schedule's latest runs", chosen.read_tuple())
+        .await
+}
+
+/// A write that changes nothing, but locks the run's row if it is of this schedule. It can head a
+/// [`Commit`] that acts on the run's messages.
+pub fn lock_run(name: &ScheduleName, run: RunId) -> Write {
+    run::Entity::update_many()
+        .col_expr(run::Column::Status, col(run::Column::Status))
+        .filter(run::Column::Id.eq(run))
+        .filter(is_of_schedule(name))
+        .into()
+}
+
+fn is_of_schedule(name: &ScheduleName) -> Expr {
+    let id = lookup(
+        schedule::Column::Id,
+        schedule::Column::Name.eq(name.clone()),
+    );
+    sea_orm::ExprTrait::eq(col(run::Column::Schedule), id)
 }

@@ -230,11 +230,6 @@ impl Run {
     }
 }
 
-/// Takes every run from its pod, to be started again at once. It counts as no failure.
-pub fn interrupt_runs() -> Sql {
-    sql!("UPDATE runs SET status = 'pending', due_at = :now WHERE status = 'running'")
-}
-
 fn held(changed: bool) -> Result<()> {
     if changed {
         Ok(())

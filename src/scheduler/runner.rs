@@ -12,7 +12,8 @@ use tokio::sync::Semaphore;
 use tracing::Instrument;
 
 use super::{
-    Handler, Jobs, Run, Shared, Status, claim,
+    Jobs, Run, Status, claim,
+    job::Handler,
     run::{LEASE, LeaseLost},
 };
 use crate::{
@@ -41,19 +42,67 @@ const HANDOVER_AFTER: Duration = Duration::from_secs(3);
 /// The tick wakes the loop each second, so it never sleeps longer of its own accord.
 const LONGEST_NAP: Duration = Duration::from_secs(2);
 
-/// Runs until the pod stops.
+/// A pod's loop over schedules and runs. Clones share their state.
+#[derive(Clone)]
+pub struct Runner {
+    ctx: Ctx,
+    jobs: Arc<Jobs>,
+    last_progress: Arc<Progress>,
+}
+
+type Progress = parking_lot::Mutex<Option<Instant>>;
+
+impl Runner {
+    pub fn new(ctx: &Ctx, jobs: Jobs) -> Self {
+        Self {
+            ctx: ctx.clone(),
+            jobs: Arc::new(jobs),
+            last_progress: Arc::default(),
+        }
+    }
+
+    /// When it last looked for due work without a failure. Readiness goes by it.
+    pub fn last_progress(&self) -> Option<Instant> {
+        *self.last_progress.lock()
+    }
+
+    /// Runs until the pod stops.
+    pub async fn run(self) {
+        run_loop(self.ctx, &self.jobs, &self.last_progress).await;
+    }
+}
+
+#[derive(Default)]
+struct Shim(Arc<Progress>);
+
+// SHIM
 pub async fn run(ctx: Ctx, jobs: Jobs) {
-    let (shared, slots) = (ctx.part::<Shared>(), Arc::new(Semaphore::new(MOST_AT_ONCE)));
+    let last_progress = ctx.part::<Shim>().0.clone();
+    Runner {
+        last_progress,
+        ..Runner::new(&ctx, jobs)
+    }
+    .run()
+    .await;
+}
+
+// SHIM
+pub fn last_turn(ctx: &Ctx) -> Option<Instant> {
+    *ctx.part::<Shim>().0.lock()
+}
+
+async fn run_loop(ctx: Ctx, jobs: &Jobs, last_progress: &Progress) {
+    let slots = Arc::new(Semaphore::new(MOST_AT_ONCE));
     while !ctx.stopping.is_cancelled() {
-        let nap = turn(&ctx, &jobs, &slots)
+        let nap = turn(&ctx, jobs, &slots)
             .await
             .inspect_err(|error| tracing::warn!(%error, "could not read schedules"));
         if nap.is_ok() {
-            *shared.turned_at.lock() = Some(Instant::now());
+            *last_progress.lock() = Some(Instant::now());
         }
         let nap = nap.ok().flatten().filter(|nap| *nap < LONGEST_NAP);
         tokio::select! {
-            () = shared.wake.notified() => {}
+            () = ctx.signals.scheduler.notified() => {}
             () = tokio::time::sleep(nap.unwrap_or_default()), if nap.is_some() => {}
             () = ctx.stopping.cancelled() => {}
         }
@@ -75,7 +124,7 @@ async fn turn(ctx: &Ctx, jobs: &Jobs, slots: &Arc<Semaphore>) -> Result<Option<D
             let (pod, slot, job) = (
                 ctx.clone(),
                 slots.clone().try_acquire_owned(),
-                jobs.0[run.job.as_str()].clone(),
+                jobs.handler(&run.job),
             );
             let span = tracing::info_span!("run", schedule = %run.schedule, run = %run.id);
             let work = async move {
@@ -123,7 +172,7 @@ async fn start_runs(ctx: &Ctx, jobs: &Jobs, room: usize) -> Result<Vec<Run>> {
                      AND later.status IN ('pending', 'running') AND later.request = '') AS overtaken",
         LEASE,
         ctx.config.region,
-        Sql::list(jobs.0.keys()),
+        Sql::list(jobs.names()),
         room as i64,
         of_schedule("job"),
         of_schedule("name"),

@@ -72,8 +72,17 @@ pub enum Kind {
     /// An admin's own.
     Custom,
     /// The bot's upkeep and deferred work: hidden, never missed, and never queued behind itself.
-    Chore,
+    #[strum(serialize = "chore")]
+    #[serde(rename = "chore")]
+    Maintenance,
 }
+
+// SHIM
+#[allow(non_upper_case_globals)]
+impl Kind {
+    pub const Chore: Self = Self::Maintenance;
+}
+
 column!(Kind as words);
 column!(OnDaysOff as words);
 
@@ -184,6 +193,11 @@ impl Schedule {
             .await?
             .pop();
         found.ok_or_else(|| refusal!("schedule-unknown", name = name.as_str()))
+    }
+
+    /// The built-in schedule of `J`.
+    pub async fn of<J: super::Job>(db: &Conn) -> Result<Self> {
+        Self::named(db, &J::NAME.into()).await
     }
 
     /// `rest` follows `WHERE`.

@@ -18,9 +18,8 @@ const ROWS_AT_ONCE: usize = 1000;
 const MOST_OVERDUE: usize = 100;
 
 /// Call it in the transaction that changes the settings, before they are stored.
-pub async fn realign(tx: &Tx, after: &Settings) -> Result<Vec<Notice>> {
-    let before = Settings::load(tx).await?;
-    let (old_days_off, new_days_off) = (days_off(&before), days_off(after));
+pub async fn realign(tx: &Tx, before: &Settings, after: &Settings) -> Result<Vec<Notice>> {
+    let (old_days_off, new_days_off) = (days_off(before), days_off(after));
     // Those that are due are locked too: a claim under way would give them a next time by the old
     // settings.
     let affected =
@@ -40,14 +39,14 @@ pub async fn realign(tx: &Tx, after: &Settings) -> Result<Vec<Notice>> {
                 continue;
             };
             // What came due by the old settings is claimed by them.
-            let due = claim::due(schedule, now, &before, &old_days_off, MOST_OVERDUE).ok();
+            let due = claim::due(schedule, now, before, &old_days_off, MOST_OVERDUE).ok();
             let Some(due) = due.filter(|due| due.next_at.is_none_or(|next_at| next_at > now))
             else {
                 continue;
             };
             progress.count(&due.occurrences);
 
-            let old = Some(plan.timetable(&before, &old_days_off));
+            let old = Some(plan.timetable(before, &old_days_off));
             let new = plan.timetable(after, &new_days_off);
             let retimed = Retiming {
                 schedule,

@@ -110,3 +110,18 @@ fn person_of<J: Job>(payload: &str) -> Option<UserId> {
 pub fn defer<J: Job>(name: impl Into<ScheduleName>, job: &J, time: Time) -> Write {
     super::edit::defer(&name.into(), J::NAME, job, time).expect("payloads have string keys")
 }
+
+/// The job that was last deferred under `name`. It can be read until it is pruned, also after it
+/// has run.
+pub async fn deferred<J: Job>(db: &Conn, name: impl Into<ScheduleName>) -> Result<Option<J>> {
+    use schedule::Column;
+    let query = schedule::Entity::find()
+        .select_only()
+        .column(Column::Payload)
+        .filter(Column::Name.eq(name.into()))
+        .filter(Column::Job.eq(J::NAME));
+    let payload: Option<String> = db
+        .fetch_optional("read a deferred job", query.read_tuple())
+        .await?;
+    Ok(payload.as_deref().map(serde_json::from_str).transpose()?)
+}

@@ -19,7 +19,7 @@ mod schedule;
 
 pub use defaults::{DefaultSchedule, ensure_schedules};
 pub use edit::realign::realign;
-pub use job::{Job, Jobs, defer};
+pub use job::{Job, Jobs, defer, deferred};
 pub use recovery::{interrupt_runs, record_success, skip_next};
 pub use run::{Done, Run, RunId, Status};
 pub use runner::Runner;

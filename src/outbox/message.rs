@@ -41,7 +41,7 @@ impl Key {
 /// What a message is about, such as `note:17`. All messages on one subject can be retracted
 /// together.
 #[derive(Clone, Debug, PartialEq, Eq, sea_orm::DeriveValueType)]
-pub struct Subject(String);
+pub struct Subject(pub(super) String);
 column!(Subject wraps String);
 
 impl Subject {
@@ -124,19 +124,19 @@ pub(super) enum Payload {
 #[must_use]
 pub struct Message {
     pub(super) key: Key,
-    op: Op,
-    to: Recipient,
-    payload: Payload,
-    attachment: Option<Vec<u8>>,
-    channel: Option<ChannelId>,
-    thread: Option<Ts>,
-    target: Option<Key>,
-    priority: Priority,
-    subject: Option<Subject>,
-    run: Option<i64>,
-    expires_at: Option<Time>,
-    maybe_sent_since: Option<Time>,
-    unless_erased_since: Option<Time>,
+    pub(super) op: Op,
+    pub(super) to: Recipient,
+    pub(super) payload: Payload,
+    pub(super) attachment: Option<Vec<u8>>,
+    pub(super) channel: Option<ChannelId>,
+    pub(super) thread: Option<Ts>,
+    pub(super) target: Option<Key>,
+    pub(super) priority: Priority,
+    pub(super) subject: Option<Subject>,
+    pub(super) run: Option<i64>,
+    pub(super) expires_at: Option<Time>,
+    pub(super) maybe_sent_since: Option<Time>,
+    pub(super) unless_erased_since: Option<Time>,
 }
 
 impl Message {
@@ -365,50 +365,4 @@ pub async fn enqueue_all(db: &Conn, messages: Vec<Message>) -> Result<()> {
         db.run(statement).await?;
     }
     Ok(())
-}
-
-/// Goes before an update, so that a message's old words neither go out nor stay here. They are
-/// replaced in the message itself and in its earlier updates, of which those that Slack refused are
-/// cancelled.
-pub fn reword(key: &Key, content: Content) -> Sql {
-    sql!(
-        "UPDATE outbox SET payload = CASE WHEN $3 THEN NULL ELSE $2 END, state = CASE WHEN $3 THEN 'cancelled' ELSE state END
-         WHERE id IN (SELECT id FROM outbox WHERE key = $1 UNION ALL SELECT id FROM outbox WHERE target = $1 AND op = 'update')
-             AND state IN ('queued', 'sending', 'unsure', 'parked') AND :changed",
-        key,
-        Json(Payload::Content(content)),
-        sql!("(op = 'update' AND state = 'parked')")
-    )
-}
-
-/// Takes back every message on these subjects: what waits is cancelled, and what Slack has is
-/// deleted.
-pub fn retract(subjects: &[Subject]) -> [Sql; 2] {
-    retract_where(sql!("subject IN $1", Sql::list(subjects)))
-}
-
-/// The same for any condition on the outbox's columns. Both statements are guarded by `:changed`.
-pub fn retract_where(condition: Sql) -> [Sql; 2] {
-    // The deletion is queued for waiting messages too: one may be claimed between the two
-    // statements.
-    let delete = sql!(
-        "INSERT INTO outbox (key, op, lane, conversation, target, payload, priority, state, created_at, due_at)
-         SELECT 'delete:' || key, 'delete', lane, conversation, key, $2, 0, 'queued', :now, :now FROM outbox
-         WHERE $1 AND op IN ('post', 'upload') AND state IN ('queued', 'sending', 'unsure', 'sent') AND :changed
-         ORDER BY id DESC
-         ON CONFLICT (key) DO NOTHING",
-        condition,
-        Json(Payload::Nothing)
-    );
-    // An update that is on its way is cancelled too, or Slack's refusal of it would park its text.
-    let cancel = sql!(
-        "UPDATE outbox SET state = 'cancelled', payload = NULL, attachment = NULL
-         WHERE id IN (
-                 SELECT id FROM outbox WHERE $1
-                 UNION ALL SELECT id FROM outbox WHERE op = 'update' AND target IN (SELECT key FROM outbox WHERE $1))
-             AND op IN ('post', 'upload', 'update') AND :changed
-             AND (state IN ('queued', 'parked') OR (op = 'update' AND state IN ('sending', 'unsure')))",
-        condition
-    );
-    [delete, cancel]
 }

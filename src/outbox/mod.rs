@@ -7,38 +7,34 @@ mod claim;
 mod deliver;
 pub mod doubt;
 mod entities;
+mod legacy;
 mod look;
 mod message;
 mod outcome;
 mod pace;
 pub mod review;
 mod sender;
+mod store;
 mod upload;
 
 use std::{collections::HashMap, sync::OnceLock, time::Instant};
 
-use chrono::TimeDelta;
 use futures::future::BoxFuture;
+pub use legacy::retract_where; // SHIM
 pub use look::observe;
-pub use message::{
-    Key, Message, Priority, Recipient, Subject, enqueue_all, enqueue_legacy, retract,
-    retract_where, reword,
-};
+pub use message::{Key, Message, Priority, Recipient, Subject, enqueue_all, enqueue_legacy};
 pub use pace::{Budget, paced, read_paced};
 use parking_lot::Mutex;
 pub use sender::{run, send_at_once};
-use tokio::sync::Notify;
+pub use store::{queries::*, retention::*, retraction::*};
 
 use crate::{
     column,
     db::Sql,
     error::Result,
     slack::Posted,
-    sql,
     workspace::{Ctx, set_aside::Item},
 };
-
-pub const KEPT_FOR: TimeDelta = TimeDelta::days(90);
 
 #[derive(
     Clone,
@@ -94,6 +90,12 @@ pub enum State {
     Retracted,
 }
 column!(State as words);
+
+impl State {
+    /// The states of a message that the sender still works on. The partial indexes list them in
+    /// this order.
+    const PENDING: [Self; 3] = [Self::Queued, Self::Sending, Self::Unsure];
+}
 
 #[derive(
     Clone,
@@ -155,7 +157,6 @@ pub struct Hooks {
 
 #[derive(Default)]
 struct Shared {
-    wake: Notify,
     hooks: OnceLock<Hooks>,
     turned_at: Mutex<Option<Instant>>,
 }
@@ -166,7 +167,7 @@ pub fn install(ctx: &Ctx, hooks: Hooks) {
 
 /// Makes this pod look at the outbox now rather than at its next tick.
 pub fn wake(ctx: &Ctx) {
-    ctx.part::<Shared>().wake.notify_one();
+    ctx.signals.outbox.notify_one();
 }
 
 /// When this pod last read the outbox without a failure. Readiness goes by it.
@@ -192,17 +193,6 @@ pub async fn send(ctx: &Ctx, messages: impl IntoIterator<Item = Message>) -> Res
     Ok(())
 }
 
-/// A delivered message with a subject keeps its row, without its text, so that it can still be
-/// changed.
-pub fn prune() -> Sql {
-    let old = sql!(
-        "created_at < :now - $1 AND state NOT IN ('queued', 'sending', 'unsure')
-         AND (subject IS NULL OR state <> 'sent' OR op = 'update')",
-        KEPT_FOR
-    );
-    sql!("DELETE FROM outbox WHERE $1", Sql::batch_of("outbox", old))
-}
-
 /// [`Db::commit`](crate::db::Db::commit), for a commit that may queue messages. It also wakes the
 /// sender.
 pub async fn commit(ctx: &Ctx, doing: &'static str, commit: crate::db::Commit) -> Result<bool> {
@@ -211,10 +201,4 @@ pub async fn commit(ctx: &Ctx, doing: &'static str, commit: crate::db::Commit) -
     Ok(changed)
 }
 
-/// The write that queues up to a few hundred messages, in order. A key that is already there is
-/// left alone.
-pub fn enqueue(messages: impl IntoIterator<Item = Message>) -> crate::db::Write {
-    enqueue_legacy(messages).unwrap_or_else(|| {
-        crate::db::Insert::many(Vec::<entities::message::ActiveModel>::new()).into()
-    })
-}
+pub use store::enqueue::enqueue;

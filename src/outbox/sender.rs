@@ -51,7 +51,7 @@ pub async fn run(ctx: Ctx) {
             });
         }
         tokio::select! {
-            () = shared.wake.notified() => {}
+            () = ctx.signals.outbox.notified() => {}
             () = tokio::time::sleep(BACKLOG_POLL), if backlog => {}
             () = ctx.stopping.cancelled() => {}
         }

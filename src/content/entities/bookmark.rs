@@ -4,8 +4,8 @@ use sea_orm::entity::prelude::*;
 
 use crate::{
     clock::Time,
+    content::{bookmarks::BookmarkId, posts::PostId},
     db::Json,
-    features::{archive::BookmarkId, posts::PostId},
     ids::{ChannelId, Ts, UserId},
     slack::markup::Markdown,
 };

@@ -4,11 +4,9 @@ use sea_orm::entity::prelude::*;
 
 use crate::{
     clock::Time,
+    content::posts::{PostId, State},
     db::Json,
-    features::{
-        posts::{PostId, State},
-        til::NoteId,
-    },
+    features::til::NoteId,
     ids::{ChannelId, Ts, UserId},
     slack::markup::Markdown,
 };

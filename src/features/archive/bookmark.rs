@@ -2,9 +2,8 @@
 
 use crate::{
     clock::Time,
-    db,
     error::Result,
-    features::{digest, posts::Place, til::Writing},
+    features::{digest, til::Writing},
     ids::{Ts, UserId},
     outbox::Key,
     record,
@@ -14,32 +13,7 @@ use crate::{
 
 pub const MAX_REMARK_CHARS: usize = 500;
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    serde::Serialize,
-    serde::Deserialize,
-    derive_more::Display,
-    derive_more::FromStr,
-    sea_orm::DeriveValueType,
-)]
-pub struct BookmarkId(pub(super) i64);
-crate::column!(BookmarkId wraps i64);
-
-impl BookmarkId {
-    pub(super) fn of(owner: &UserId, place: &Place) -> Self {
-        Self(db::id_from(format_args!(
-            "{owner} {} {}",
-            place.channel, place.ts
-        )))
-    }
-}
+pub use crate::content::bookmarks::BookmarkId;
 
 record! {
     pub(super) struct Bookmark {

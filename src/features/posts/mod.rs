@@ -70,3 +70,6 @@ pub fn expire_soon(ctx: &Ctx) -> Result<Sql> {
 pub fn after_withdrawal(ctx: &Ctx) -> Result<Sql> {
     defer(&AFTER_WITHDRAWAL.into(), AFTER_WITHDRAWAL, &(), ctx.now())
 }
+
+/// Registers what passes news on to the other features, once they have all registered.
+pub fn gather(_: &mut Registry) {}

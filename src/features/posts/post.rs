@@ -1,16 +1,12 @@
 //! What a post is.
 
-use serde::Serialize;
-
 use super::chatter;
 use crate::{
     clock::Time,
-    column,
-    db::{self, Json, Sql},
+    db::Sql,
     features::til::{NoteId, Writing, share},
     ids::{ChannelId, Ts, UserId},
     outbox::Key,
-    record,
     slack::{
         self,
         markup::{Markdown, Names},
@@ -19,56 +15,9 @@ use crate::{
     workspace::Ctx,
 };
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    serde::Serialize,
-    serde::Deserialize,
-    derive_more::Display,
-    derive_more::FromStr,
-    sea_orm::DeriveValueType,
-)]
-pub struct PostId(i64);
-crate::column!(PostId wraps i64);
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, sea_orm::DeriveValueType,
-)]
-#[strum(serialize_all = "lowercase")]
-#[sea_orm(value_type = "String")]
-pub enum State {
-    Live,
-    /// Found deleted by a reading, or kept no longer. History can lag, so a later reading may bring
-    /// it back.
-    Missing,
-    Deleted,
-    /// By an admin. The row stays for good, since the message is still in Slack.
-    Removed,
-}
-column!(State as words);
-
-/// Where a message is.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
-    pub channel: ChannelId,
-    pub ts: Ts,
-}
+pub use crate::content::posts::{Place, Post, PostId, State};
 
 impl Place {
-    pub fn new(channel: &ChannelId, ts: &Ts) -> Self {
-        Self {
-            channel: channel.clone(),
-            ts: ts.clone(),
-        }
-    }
-
-    /// An expression for the [`PostId`] that the message has, or would get.
     pub fn id(&self) -> Sql {
         sql!(
             "coalesce((SELECT id FROM posts WHERE channel = $1 AND ts = $2 LIMIT 1), $3)",
@@ -77,36 +26,14 @@ impl Place {
             self.first_id()
         )
     }
-
-    /// The id of a message that is first heard of here.
-    pub(super) fn first_id(&self) -> PostId {
-        PostId(db::id_from(format_args!("{} {}", self.channel, self.ts)))
-    }
-
     pub(super) fn time(&self) -> Time {
-        slack::time_of(&self.ts).unwrap_or(Time::UNIX_EPOCH)
+        self.posted_at()
     }
 }
 
-record! {
-    /// A post as lists show it. A shared TIL has its note's text.
-    #[derive(Clone, Debug, Serialize)]
-    pub struct Post {
-        pub id: PostId,
-        pub channel: ChannelId,
-        pub ts: Ts,
-        pub author: UserId,
-        pub note: Option<NoteId>,
-        pub posted_at: Time,
-        pub title: String,
-        pub excerpt: String,
-        #[serde(skip)]
-        pub tags: Json<Vec<String>>,
-        pub reactions: i64,
-        pub replies: i64,
-        /// Changes with its text.
-        #[serde(skip)]
-        pub revision: String,
+impl crate::db::Row for Post {
+    fn from_row(row: &sea_orm::QueryResult) -> anyhow::Result<Self> {
+        Ok(sea_orm::FromQueryResult::from_query_result(row, "")?)
     }
 }
 

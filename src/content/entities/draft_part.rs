@@ -4,7 +4,7 @@ use sea_orm::entity::prelude::*;
 
 use crate::{
     clock::Time,
-    features::til::NoteId,
+    content::notes::NoteId,
     ids::{ChannelId, Ts},
     slack::markup::Markdown,
 };
@@ -18,7 +18,9 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub ts: Ts,
     pub note: Option<NoteId>,
+    /// When the message was last edited, or else posted.
     pub version: Ts,
+    /// When we learnt that the message was deleted.
     pub gone_at: Option<Time>,
     pub excerpt: String,
     pub body: Markdown,

@@ -2,7 +2,7 @@
 
 use sea_orm::entity::prelude::*;
 
-use crate::features::til::NoteId;
+use crate::content::notes::NoteId;
 
 /// Notes whose shared copy an admin removed, which cannot be shared again. A row outlives its note,
 /// because importing the note again gives it the same id.

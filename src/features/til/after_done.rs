@@ -1,13 +1,12 @@
 //! A finished note whose thread changes. It does not follow by itself, since a message can also
 //! vanish for reasons that are not its author's: the bot says so, and offers to.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Note, NoteId, action, editor, left_out, left_out::LeftOut, store, thread};
+pub use crate::content::notes::sources::{Source, Sources};
 use crate::{
     db::Json,
     error::Result,
-    ids::{ChannelId, FileId, Ts},
+    ids::{ChannelId, Ts},
     ingress::{Ack, Click},
     outbox::{self, Key},
     refusal,
@@ -16,47 +15,9 @@ use crate::{
     workspace::{Ctx, Person, Role, people},
 };
 
-/// The messages that a note was made from. A note that is older than this record has none.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Sources {
-    messages: Vec<Source>,
-    /// The author has used the editor since, so the thread no longer has the note's text.
-    rewritten: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Source {
-    ts: Ts,
-    version: Ts,
-    files: Vec<FileId>,
-}
-
-impl Sources {
-    pub(super) fn of(messages: &[Message]) -> Self {
-        let source = |message: &Message| Source {
-            ts: message.ts.clone(),
-            version: message.version().clone(),
-            files: thread::attachments(message)
-                .map(|file| file.id.clone())
-                .collect(),
-        };
-        Self {
-            messages: messages.iter().map(source).collect(),
-            rewritten: false,
-        }
-    }
-
-    pub(super) fn rewritten(self) -> Self {
-        Self {
-            rewritten: true,
-            ..self
-        }
-    }
-}
-
 /// What the note took from this message, if it is one of its sources.
 fn source(note: &Note, message: &Message) -> Option<Source> {
-    if let Some(Json(sources)) = &note.sources {
+    if let Some(sources) = note.sources() {
         return sources
             .messages
             .iter()
@@ -164,9 +125,8 @@ pub async fn follow(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
         return Err(refusal!("draft-unreadable"));
     }
     let rewritten = note
-        .sources
-        .as_ref()
-        .map_or(note.updated_at.is_some(), |sources| sources.0.rewritten);
+        .sources()
+        .map_or(note.updated_at.is_some(), |sources| sources.rewritten);
     let mut body = Markdown::join(messages.iter().map(Message::markdown));
     let mut files = thread::files_in(&messages);
 
@@ -182,9 +142,9 @@ pub async fn follow(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     if rewritten {
         body = note.body.clone();
         left_out.quotes = note
-            .left_out
+            .left_out()
             .iter()
-            .flat_map(|earlier| earlier.0.quotes.clone())
+            .flat_map(|earlier| earlier.quotes.clone())
             .collect();
     }
     if body.is_empty() && files.is_empty() {

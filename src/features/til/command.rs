@@ -1,8 +1,6 @@
 //! `/til`
 
-use slack_morphism::prelude::SlackBlock;
-
-use super::{NoteId, Writing, action, drafts, store, views};
+use super::{NoteId, Writing, drafts, offer_to_save, store, views};
 use crate::{
     error::Result,
     home,
@@ -28,17 +26,6 @@ pub async fn help(_: Ctx, person: Person, command: Command) -> Result<Ack> {
         &t!(person.locale, "til-help-summary"),
         help,
     )))
-}
-
-/// For the reply to a command word with more text after it, which may have been meant as a note.
-pub fn offer_to_save(person: &Person, command: &Command) -> Option<SlackBlock> {
-    let save = blocks::button(
-        &t!(person.locale, "til-offer-button"),
-        action::SAVE_TEXT,
-        command.text.trim(),
-    );
-    (!command.split().1.is_empty())
-        .then(|| blocks::section_with(&t!(person.locale, "til-offer"), save))
 }
 
 pub async fn save_offered(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {

@@ -4,6 +4,7 @@ use slack_morphism::prelude::*;
 
 use super::{Note, NoteId, Writing, action, drafts, share, store, views};
 use crate::{
+    content::notes::views::MenuItem,
     db::{Json, Sql},
     error::Result,
     home,
@@ -30,14 +31,6 @@ const LONGEST_EDITABLE_BYTES: usize = 120_000;
 /// JSON spells a quote or a line break in two bytes, and a control character in six.
 const LONGEST_EDITABLE_JSON_BYTES: usize = 215_000;
 const MOST_INPUTS: usize = 95;
-
-#[derive(Clone, Copy, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "lowercase")]
-pub(super) enum MenuItem {
-    Edit,
-    Unshare,
-    Delete,
-}
 
 /// The option's value is `ITEM ID`.
 pub async fn menu(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
@@ -72,10 +65,12 @@ pub async fn save(ctx: Ctx, person: Person, submission: Submission) -> Result<Ac
     if modal.metadata != edition(&note) {
         return Err(refusal!("note-changed-meanwhile"));
     }
-    let sources = note
-        .sources
-        .clone()
-        .map(|Json(sources)| Json(sources.rewritten()));
+    let sources = note.sources().cloned().map(|sources| {
+        Json(crate::content::notes::sources::Sources {
+            rewritten: true,
+            ..sources
+        })
+    });
     apply(
         &ctx,
         &person,

@@ -8,8 +8,6 @@ mod cleanup;
 mod command;
 mod drafts;
 mod editor;
-mod left_out;
-mod note;
 mod reading;
 mod reminder;
 pub mod share;
@@ -19,10 +17,12 @@ mod thread;
 mod today;
 pub mod views;
 
+use crate::content::notes::left_out;
+pub use crate::content::notes::{
+    Listed, MAX_NOTE_BYTES, Note, NoteId, State, Writing, views::offer_to_save,
+}; // SHIM
 use chrono::TimeDelta;
 pub use cleanup::spare_after_restore;
-pub use command::offer_to_save;
-pub use note::{Listed, MAX_NOTE_BYTES, Note, NoteId, State, Writing};
 pub use reading::reader;
 
 use super::Registry;

@@ -4,17 +4,12 @@ use slack_morphism::prelude::*;
 
 use super::{Note, action, store};
 use crate::{
+    content::notes::views,
     error::Result,
     ingress::{Ack, Click},
     refusal,
-    slack::blocks::{self, Span},
-    t,
-    workspace::{Ctx, Person, people},
+    workspace::{Ctx, Person},
 };
-
-/// A view holds 250 kB, and styled text can take many bytes a character.
-const CHARS_ON_A_PAGE: usize = 6000;
-const MOST_FILES_LISTED: usize = 20;
 
 /// The button's value is `ID` or `ID PAGE`.
 pub async fn open(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
@@ -45,47 +40,6 @@ pub async fn reader(
     page: usize,
     turn: &str,
 ) -> Result<SlackModalView> {
-    let (body, files) = if note.author == person.id {
-        note.whole()
-    } else {
-        (note.body.clone(), Vec::new())
-    };
-    let (locale, names) = (person.locale, people::names(ctx, &body.mentions()).await?);
-    let pages = body.to_pages(&names, CHARS_ON_A_PAGE);
-    let (last, mut view) = (pages.len().saturating_sub(1), Vec::new());
-    let page = page.min(last);
-    if note.title != note.body.title(&names) {
-        view.push(blocks::rich([Span::Bold(&note.title)]));
-    }
-    view.extend(pages.into_iter().nth(page).map(SlackBlock::from));
-    // The files of a DM open for the author alone; others find them under the shared copy.
-    for file in files.iter().take(MOST_FILES_LISTED) {
-        let name = file
-            .permalink
-            .as_ref()
-            .map_or(Span::Plain(&file.name), |url| Span::Link {
-                url,
-                label: &file.name,
-            });
-        view.push(blocks::rich([Span::Plain("📎 "), name]));
-    }
-    let button = |label: String, name, page: usize| {
-        blocks::button(
-            &label,
-            &format!("{turn}#{name}"),
-            format!("{} {page}", note.id),
-        )
-    };
-    let earlier = (page > 0).then(|| button(t!(locale, "button-previous"), "previous", page - 1));
-    let later = (page < last).then(|| button(t!(locale, "button-next"), "next", page + 1));
-    if last > 0 {
-        view.push(blocks::context(&t!(
-            locale,
-            "note-page",
-            page = page + 1,
-            pages = last + 1
-        )));
-        view.push(blocks::actions(earlier.into_iter().chain(later)));
-    }
-    Ok(blocks::dialog(locale, &t!(locale, "note-title"), view))
+    let reading = views::Reading::load(ctx, person, note).await?;
+    Ok(views::reader(person.locale, &reading, page, turn))
 }

@@ -18,13 +18,13 @@ use crate::{
     slack::{
         Content, File, MAX_FILE_BYTES, SlackError,
         blocks::{self, Span},
-        markup::Markdown,
     },
     sql, t,
-    workspace::{Ctx, Person, Role, channels, people},
+    workspace::{Ctx, Person, Role, channels},
 };
 
-pub const KEY_KIND: &str = "share";
+use crate::content::notes::shared_copy::with_parts as rewritten;
+pub use crate::content::notes::shared_copy::{KEY_KIND, unshare}; // SHIM
 /// Slack refuses a message somewhere above 11,000 characters. A longer note continues in its
 /// thread.
 const CHARS_IN_A_MESSAGE: usize = 7000;
@@ -192,22 +192,6 @@ async fn share(
     Ok(uncopied.len())
 }
 
-/// The note with more or less in it. Its title, excerpt and tags may have come from what is left
-/// out.
-async fn rewritten(ctx: &Ctx, note: &Note, body: Markdown, files: Vec<File>) -> Result<Writing> {
-    let is_same = body == note.body && files == note.files.0;
-    let names = people::names(ctx, &note.whole().0.mentions()).await?;
-    let writing = Writing::new(body, files, names.clone());
-    if is_same {
-        return Ok(Writing {
-            title: note.title.clone(),
-            tags: note.tags.0.clone(),
-            ..writing
-        });
-    }
-    Ok(writing.replacing(note, &names))
-}
-
 /// Before an edit is copied there: the channel may have been shared with another company since.
 pub(super) async fn refuse_if_external(ctx: &Ctx, id: &ChannelId) -> Result<()> {
     match ctx.slack.channel(id).await {
@@ -279,23 +263,6 @@ pub(super) fn take_back_all_of(author: &UserId) -> [Sql; 2] {
          OR EXISTS (SELECT 1 FROM outbox WHERE target = copy.key AND op = 'update' AND payload IS NOT NULL)",
     );
     [delete, cancel]
-}
-
-/// What was left out returns to the note.
-pub async fn unshare(ctx: &Ctx, note: &Note, mut also: Vec<Sql>) -> Result<()> {
-    also.extend(take_back(note.id));
-    let mut columns = sql!("share = NULL, share_channel = NULL, share_ts = NULL, shared_at = NULL");
-    if note.left_out.is_some() {
-        let (body, files) = note.whole();
-        columns = sql!(
-            "$1, left_out = NULL, $2",
-            columns,
-            store::text_columns(&rewritten(ctx, note, body, files).await?)
-        );
-    }
-    store::change(ctx, note, columns, also).await?;
-    home::refresh(ctx, &note.author);
-    Ok(())
 }
 
 /// The first message, and the messages that continue it.

@@ -7,10 +7,9 @@ use std::sync::{
 
 use chrono::TimeDelta;
 
-use super::{Note, NoteId, State, Writing, after_done::Sources};
+use super::{Note, NoteId, Writing, after_done::Sources};
 use crate::{
     cells,
-    clock::Time,
     db::{Conn, Group, Json, Sql, erasure},
     error::Result,
     ids::{ChannelId, Ts, UserId},
@@ -19,8 +18,7 @@ use crate::{
     workspace::{Ctx, Person},
 };
 
-/// How long a draft that the cleanup removed can be restored.
-pub const TRASH_KEPT_FOR: TimeDelta = TimeDelta::days(30);
+pub use crate::content::notes::store::{Imported, TRASH_KEPT_FOR, find_own, import, own_finished}; // SHIM
 /// Far longer than Slack sends an event again.
 const TOMBSTONES_KEPT_FOR: TimeDelta = TimeDelta::days(7);
 
@@ -48,22 +46,11 @@ pub async fn select(db: &Conn, rest: Sql) -> Result<Vec<Note>> {
     .await
 }
 
-pub(super) async fn find_own(db: &Conn, author: &UserId, id: NoteId) -> Result<Option<Note>> {
-    let alive = sql!(
-        "id = $1 AND author = $2 AND NOT (state = 'trashed' AND dropped_at < :now - $3)",
-        id,
-        author,
-        TRASH_KEPT_FOR
-    );
-    Ok(select(db, alive).await?.pop())
-}
-
-/// Someone else's note is refused in the same words as one that does not exist.
-pub async fn own_finished(db: &Conn, author: &UserId, id: NoteId) -> Result<Note> {
-    find_own(db, author, id)
-        .await?
-        .filter(|note| note.state == State::Done)
-        .ok_or_else(|| refusal!("note-not-yours"))
+// SHIM
+impl crate::db::Row for Note {
+    fn from_row(row: &sea_orm::QueryResult) -> anyhow::Result<Self> {
+        Ok(sea_orm::FromQueryResult::from_query_result(row, "")?)
+    }
 }
 
 /// For `SET`.
@@ -149,59 +136,6 @@ pub(super) async fn add(ctx: &Ctx, id: NoteId, author: &Person, writing: &Writin
     } else {
         Ok(())
     }
-}
-
-pub struct Imported {
-    pub id: NoteId,
-    pub finished_at: Time,
-    pub updated_at: Option<Time>,
-    pub writing: Writing,
-}
-
-/// Adds those of a few hundred notes that are not there, or were deleted, and tells how many that
-/// was.
-pub async fn import(ctx: &Ctx, author: &Person, notes: &[Imported]) -> Result<usize> {
-    if notes.is_empty() {
-        return Ok(0);
-    }
-    let row = |Imported {
-                   id,
-                   finished_at,
-                   updated_at,
-                   writing,
-               }: &Imported| {
-        let Writing {
-            title,
-            excerpt,
-            tags,
-            body,
-            ..
-        } = writing;
-        cells![
-            id,
-            finished_at,
-            updated_at,
-            title,
-            excerpt,
-            Json(tags),
-            body
-        ]
-    };
-    let insert = sql!(
-        "INSERT INTO notes AS old (id, finished_at, updated_at, title, excerpt, tags, body, author, state, created_at)
-         SELECT *, $2, 'done', column2 FROM $1 AS given WHERE (SELECT $3)
-         ON CONFLICT (id) DO UPDATE SET state = 'done', dropped_at = NULL, left_out = NULL, revision = old.revision + 1,
-             title = excluded.title, excerpt = excluded.excerpt, tags = excluded.tags, body = excluded.body
-         WHERE old.state = 'deleted'",
-        Sql::table(notes.iter().map(row)),
-        author.id,
-        author.not_erased()
-    );
-    let added = ctx.db.run(insert).await? as usize;
-    if added == 0 {
-        author.refuse_if_erased(ctx).await?;
-    }
-    Ok(added)
 }
 
 /// `asked_at` is the time of the message or click that opens it. Guarded by `:changed`.

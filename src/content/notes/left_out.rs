@@ -13,15 +13,15 @@ use crate::{
 };
 
 /// What is left out of a note.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LeftOut {
-    pub(super) quotes: Vec<Forward>,
-    pub(super) files: Vec<File>,
+    pub quotes: Vec<Forward>,
+    pub files: Vec<File>,
 }
 
 /// A forwarded message, which a note holds as a quote followed by a line with its link.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Forward {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Forward {
     /// `CHANNEL/pDIGITS`, from the link.
     pub place: String,
     pub quote: Markdown,
@@ -34,86 +34,91 @@ impl Forward {
 }
 
 impl LeftOut {
-    /// Takes out whatever `is_left_out` by its place or file id. A quote's link stays: it opens
-    /// only for those who may read the original.
-    pub(super) fn take(
+    /// Takes out each quote and file for whose place or id `is_left_out` is true. A quote's link
+    /// stays, since it opens only for those who may read the original.
+    pub fn take(
         body: &mut Markdown,
         files: &mut Vec<File>,
         is_left_out: impl Fn(&str) -> bool,
     ) -> Self {
-        let (mut quotes, mut kept, mut from) = (Vec::new(), String::new(), 0);
-        for (range, forward) in find(body)
-            .into_iter()
-            .filter(|(_, forward)| is_left_out(&forward.place))
-        {
-            kept.push_str(&body.as_str()[from..range.start]);
-            from = range.end;
-            quotes.push(forward);
+        let mut quotes = Vec::new();
+        let mut kept = String::new();
+        let mut copied_up_to = 0;
+        for (range, forward) in locate_forwards(body) {
+            if is_left_out(&forward.place) {
+                kept.push_str(&body.as_str()[copied_up_to..range.start]);
+                copied_up_to = range.end;
+                quotes.push(forward);
+            }
         }
-        *body = Markdown::new(kept + &body.as_str()[from..]);
+        kept.push_str(&body.as_str()[copied_up_to..]);
+        *body = Markdown::new(kept);
+
+        let files = files.extract_if(.., |file| is_left_out(&file.id.0));
         Self {
             quotes,
-            files: files
-                .extract_if(.., |file| is_left_out(&file.id.0))
-                .collect(),
+            files: files.collect(),
         }
     }
 
-    /// Each quote goes before its link, or to the end if an edit has removed that.
+    /// Undoes [`LeftOut::take`]. Each quote goes before its link, or to the end if an edit has
+    /// removed the link.
     pub(super) fn put_back(&self, body: &mut Markdown, files: &mut Vec<File>) {
-        let (mut quotes, mut whole) = (self.quotes.clone(), String::new());
+        let mut unplaced = self.quotes.clone();
+        let mut whole = String::new();
         for line in body.as_str().split_inclusive('\n') {
-            if let Some(index) = place_in(line)
-                .and_then(|place| quotes.iter().position(|quote| quote.place == place))
+            if let Some(place) = linked_place(line)
+                && let Some(index) = unplaced.iter().position(|forward| forward.place == place)
             {
-                whole.push_str(quotes.remove(index).quote.as_str());
+                whole.push_str(unplaced.remove(index).quote.as_str());
             }
             whole.push_str(line);
         }
-        whole.extend(
-            quotes
-                .iter()
-                .flat_map(|forward| ["\n\n", forward.quote.as_str().trim_end()]),
-        );
+        for forward in unplaced {
+            whole.push_str("\n\n");
+            whole.push_str(forward.quote.as_str().trim_end());
+        }
         *body = Markdown::new(whole);
         files.extend_from_slice(&self.files);
     }
 
-    /// `None` when nothing is, as the column has it.
-    pub(super) fn if_any(self) -> Option<Self> {
+    /// `None` when nothing is left out, which is how the column stores that.
+    pub fn if_any(self) -> Option<Self> {
         (!self.quotes.is_empty() || !self.files.is_empty()).then_some(self)
     }
 }
 
-pub(super) fn forwards(body: &Markdown) -> Vec<Forward> {
-    find(body).into_iter().map(|(_, forward)| forward).collect()
+/// The forwarded messages in a note's text, in order.
+pub fn forwards(body: &Markdown) -> Vec<Forward> {
+    let located = locate_forwards(body).into_iter();
+    located.map(|(_, forward)| forward).collect()
 }
 
 /// Each range runs from the start of a quote to the start of its link's line.
-fn find(body: &Markdown) -> Vec<(Range<usize>, Forward)> {
-    let (mut found, mut quote_start, mut at) = (Vec::new(), None, 0);
+fn locate_forwards(body: &Markdown) -> Vec<(Range<usize>, Forward)> {
+    let mut found = Vec::new();
+    let mut quote_start = None;
+    let mut line_start = 0;
     for line in body.as_str().split_inclusive('\n') {
         if line.starts_with('>') {
-            quote_start.get_or_insert(at);
+            quote_start.get_or_insert(line_start);
         } else if !line.trim().is_empty()
-            && let Some((start, place)) = quote_start.take().zip(place_in(line))
+            && let Some(start) = quote_start.take()
+            && let Some(place) = linked_place(line)
         {
-            let quote = Markdown::new(&body.as_str()[start..at]);
-            found.push((
-                start..at,
-                Forward {
-                    place: place.to_owned(),
-                    quote,
-                },
-            ));
+            let forward = Forward {
+                place: place.to_owned(),
+                quote: Markdown::new(&body.as_str()[start..line_start]),
+            };
+            found.push((start..line_start, forward));
         }
-        at += line.len();
+        line_start += line.len();
     }
     found
 }
 
-/// For an unquoted line that begins with the link to a Slack message.
-fn place_in(line: &str) -> Option<&str> {
+/// The place of the Slack message whose link begins this line, if one does.
+fn linked_place(line: &str) -> Option<&str> {
     const LONGEST: usize = 60;
     let (_, path) = line.split(' ').next()?.split_once("/archives/")?;
     let place = path

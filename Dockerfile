@@ -7,11 +7,14 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     --mount=type=cache,target=/src/target \
     JEMALLOC_SYS_WITH_LG_PAGE="$(if [ "$(uname -m)" = x86_64 ]; then echo 12; else echo 16; fi)" \
     cargo build --release --locked --no-default-features --bin tilbot \
-    && cp target/release/tilbot /tilbot
+    && cp target/release/tilbot /tilbot \
+    && mkdir -p /volumes/index /volumes/model
 
 # The C library and the system's CA certificates, with no shell or package manager.
 FROM gcr.io/distroless/cc-debian13:nonroot
 COPY --from=build /tilbot /usr/local/bin/tilbot
+# Docker gives a new volume the owner of the folder that it is mounted on.
+COPY --from=build --chown=65532:65532 /volumes /var/lib/tilbot
 # A number, because Kubernetes cannot tell from a name that the user is not root.
 USER 65532:65532
 ENV TILBOT_LISTEN=0.0.0.0:3000 \

@@ -22,6 +22,7 @@ x-environment: &environment
   TILBOT_LOG: ${TILBOT_LOG:-}
   DATABASE_URL: postgres://tilbot:${POSTGRES_PASSWORD:?set it in .env}@postgres/tilbot
   REDIS_URL: redis://redis
+  TILBOT_INDEX_DIR: /var/lib/tilbot/index
 
 services:
   gasan:
@@ -30,6 +31,7 @@ services:
       <<: *environment
       TILBOT_REGION: gasan
     ports: ["127.0.0.1:3000:3000", "127.0.0.1:9090:9090"]
+    volumes: ["gasan-index:/var/lib/tilbot/index"]
 
   pangyo:
     <<: *pod
@@ -37,6 +39,7 @@ services:
       <<: *environment
       TILBOT_REGION: pangyo
     ports: ["127.0.0.1:3001:3000", "127.0.0.1:9091:9090"]
+    volumes: ["pangyo-index:/var/lib/tilbot/index"]
 
   postgres:
     image: postgres:17
@@ -63,3 +66,5 @@ services:
 
 volumes:
   postgres:
+  gasan-index:
+  pangyo-index:

@@ -2,8 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use tilbot::{db::Sql, sql};
-
 use crate::{
     client::drive,
     contender::Contender,
@@ -11,6 +9,7 @@ use crate::{
     measure::{compare, cpu_time, megabytes, number_from_env, percentile},
     requests,
     stand_in::StandIn,
+    support::{RawSql, Sql, sql},
 };
 
 const PEOPLE: usize = 512;
@@ -33,22 +32,16 @@ pub async fn run() {
 
         let baseline = Contender::baseline(&slack, "bot.js").await;
         for who in 0..PEOPLE {
-            let rows = (0..PAGE).map(|day| {
-                sql!(
-                    "($1, $2, now() - $3 * interval '1 day')",
+            for day in 0..PAGE {
+                let insert = sql!(
+                    r#"INSERT INTO til ("userId", body, "createdAt")
+                       VALUES ($1, $2, now() - $3 * interval '1 day')"#,
                     requests::person(who),
                     corpus::note(who + day, 0).body,
                     day as i64 + 1
-                )
-            });
-            baseline
-                .db
-                .run(sql!(
-                    r#"INSERT INTO til ("userId", body, "createdAt") $1"#,
-                    Sql::rows(rows)
-                ))
-                .await
-                .unwrap();
+                );
+                baseline.db.run(insert).await.unwrap();
+            }
         }
         theirs.push(round(&slack, baseline, sql!("til"), sql!("post"), false).await);
     }

@@ -6,16 +6,15 @@ use std::process::Stdio;
 use tempfile::TempDir;
 use tilbot::{
     config::{Config, Purpose},
-    db::{Db, Sql},
+    db::Db,
     sim::SIGNING_SECRET,
-    sql,
     workspace::Ctx,
 };
 
 use crate::{
     requests::CHANNEL,
     stand_in::StandIn,
-    support::{API_TOKEN, Env, Process, Store, eventually, run},
+    support::{API_TOKEN, Env, Process, RawSql, Sql, Store, eventually, run, sql},
 };
 
 pub struct Contender {

@@ -2,15 +2,14 @@
 
 use std::time::Duration;
 
-use futures::StreamExt;
-use tilbot::sql;
-
 use crate::{
     contender::Contender,
     measure::{header, percentile, row},
     stand_in::StandIn,
     support::{self, Process},
+    support::{RawSql, sql},
 };
+use futures::StreamExt;
 
 const SCHEDULES: usize = 1000;
 const ROUNDS: usize = 3;

@@ -10,7 +10,7 @@ use std::{
 use chrono::TimeDelta;
 use sea_orm::{ConnectionTrait, Database};
 use serde_json::{Value, json};
-use tilbot::{slack::ts_at, sql};
+use tilbot::slack::ts_at;
 
 use crate::{
     bot::TABS,
@@ -20,7 +20,7 @@ use crate::{
     measure::{header, megabytes, number_from_env, percentile, row},
     requests::{self, person},
     stand_in::StandIn,
-    support::{self, binary},
+    support::{self, RawSql, binary, sql},
 };
 
 const ITEMS_A_PERSON: usize = 50;
@@ -161,7 +161,7 @@ async fn fill(bot: &Contender, people: usize, posts: usize) {
     .await;
     say(bot, posts, people).await;
     bot.until_indexed().await;
-    if bot.db.is_postgres() {
+    if bot.db.engine() == sea_orm::DbBackend::Postgres {
         // Years of notes do not arrive in minutes, so what PostgreSQL would have done meanwhile is
         // done now.
         let untimed = Database::connect(&bot.env["DATABASE_URL"]).await.unwrap();

@@ -2,8 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use tilbot::sql;
-
 use crate::{
     bot::TABS,
     client::{Connection, drive},
@@ -13,6 +11,7 @@ use crate::{
     requests,
     stand_in::StandIn,
     support::Process,
+    support::{RawSql, sql},
 };
 
 const PEOPLE: usize = 2000;

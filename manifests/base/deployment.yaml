@@ -50,6 +50,8 @@ spec:
               value: 0.0.0.0:3000
             - name: TILBOT_OPS_LISTEN
               value: 0.0.0.0:9090
+            - name: TILBOT_INDEX_DIR
+              value: /var/lib/tilbot/index
             - name: SLACK_BOT_TOKEN_FILE
               value: /etc/tilbot/SLACK_BOT_TOKEN
             - name: SLACK_SIGNING_SECRET_FILE
@@ -106,8 +108,14 @@ spec:
             - name: secrets
               mountPath: /etc/tilbot
               readOnly: true
+            - name: index
+              mountPath: /var/lib/tilbot/index
       volumes:
         - name: secrets
           secret:
             secretName: tilbot
             defaultMode: 0440
+        # Each pod builds its own search index. A million items take up to 1 GB, and twice that while it is rewritten.
+        - name: index
+          emptyDir:
+            sizeLimit: 2Gi

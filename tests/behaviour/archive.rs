@@ -259,7 +259,7 @@ async fn what_an_admin_removes_or_an_erased_person_wrote_leaves_other_peoples_bo
         .iter()
         .flat_map(|erase| erase(&joon.id().to_string().into()))
     {
-        world.ctx.db.run(statement).await.unwrap();
+        world.ctx.db.execute("erase", statement).await.unwrap();
     }
     let page = archive(&world, &mina).await;
     assert_lacks!(page, "item-");

@@ -3,8 +3,6 @@
 
 use std::io::{Cursor, Write};
 
-use tilbot::sql;
-
 use crate::support::*;
 
 /// Half the memory limit of the manifests.

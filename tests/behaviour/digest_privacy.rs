@@ -122,7 +122,7 @@ async fn what_is_deleted_unshared_erased_or_made_private_leaves_a_posted_digest(
     assert_only_left(&world, "Erased later", &all[..1]).await;
 
     world.slack.set_events(Events::Drop);
-    let note = tilbot::features::til::store::select(&world.ctx.db, sql!("TRUE"))
+    let note = tilbot::features::til::store::select(&world.ctx.db, tilbot::sql!("TRUE"))
         .await
         .unwrap()
         .remove(0);

@@ -187,15 +187,18 @@ async fn a_heartbeat_that_was_pruned_is_no_sign_of_a_loss() {
     pods::beat(&world.ctx).await.unwrap();
     world.jump(TimeDelta::days(2)).await;
 
-    assert_eq!(world.ctx.db.run(pods::prune()).await.unwrap(), 1);
+    assert_eq!(
+        world.ctx.db.execute("prune", pods::prune()).await.unwrap(),
+        1
+    );
 
     assert!(
-        world
-            .ctx
-            .db
-            .value::<bool>(sql!("SELECT $1", pods::continuity::holds(&world.ctx)))
-            .await
-            .unwrap()
+        tilbot::db::Conn::value::<bool>(
+            &world.ctx.db,
+            tilbot::sql!("SELECT $1", pods::continuity::holds(&world.ctx))
+        )
+        .await
+        .unwrap()
     );
 }
 

@@ -29,33 +29,27 @@ fn row_of(module: &str) -> Option<usize> {
     ROWS.iter().position(|row| row.contains(&module))
 }
 
-/// The top-level names after each `crate::`, also inside braces.
-fn imports(source: &str) -> Vec<String> {
-    let code: String = source
-        .lines()
-        .filter(|line| !line.trim_start().starts_with("//"))
-        .collect::<Vec<_>>()
-        .join("\n");
-    let name = |text: &str| {
-        text.trim_start()
-            .chars()
-            .take_while(|c| c.is_alphanumeric() || *c == '_')
-            .collect()
-    };
-    let mut names = Vec::new();
-    for path in code.split("crate::").skip(1) {
-        names.push(name(path));
-        let mut depth = 0;
-        for (at, letter) in path.char_indices().filter(|_| path.starts_with('{')) {
-            depth += i32::from(letter == '{') - i32::from(letter == '}');
-            match (depth, letter) {
-                (0, _) => break,
-                (1, '{' | ',') => names.push(name(&path[at + 1..])),
-                _ => {}
-            }
+/// Each file of `src` by its path there, without its comments.
+pub fn sources() -> Vec<(String, String)> {
+    let src = format!("{}/src", env!("CARGO_MANIFEST_DIR"));
+    let mut sources = Vec::new();
+    for entry in walkdir::WalkDir::new(&src) {
+        let file = entry.unwrap().into_path();
+        if file.extension().is_some_and(|extension| extension == "rs") {
+            let text = std::fs::read_to_string(&file).unwrap();
+            let code: Vec<&str> = text
+                .lines()
+                .filter(|line| !line.trim_start().starts_with("//"))
+                .collect();
+            let path = file.strip_prefix(&src).unwrap().to_str().unwrap();
+            sources.push((path.to_owned(), code.join("\n")));
         }
     }
-    names
+    sources
+}
+
+fn imports(code: &str) -> Vec<String> {
+    crate::structure::names_after(code, "crate::")
 }
 
 fn may_import(module: &str, other: &str) -> bool {
@@ -70,23 +64,13 @@ fn may_import(module: &str, other: &str) -> bool {
 
 #[test]
 fn imports_follow_the_layers() {
-    let src = format!("{}/src", env!("CARGO_MANIFEST_DIR"));
     let mut upward = Vec::new();
-    for file in walkdir::WalkDir::new(&src)
-        .into_iter()
-        .map(|entry| entry.unwrap().into_path())
-    {
-        let relative = file.strip_prefix(&src).unwrap().to_str().unwrap();
-        if !relative.ends_with(".rs") || relative == "lib.rs" {
-            continue;
-        }
-        let module = relative.split(['/', '.']).next().unwrap();
+    for (path, code) in sources().iter().filter(|(path, _)| path != "lib.rs") {
+        let module = path.split(['/', '.']).next().unwrap();
         assert!(row_of(module).is_some(), "{module} belongs to no layer");
         let forbidden = |other: &String| row_of(other).is_some() && !may_import(module, other);
-        let found = imports(&std::fs::read_to_string(&file).unwrap())
-            .into_iter()
-            .filter(forbidden);
-        upward.extend(found.map(|other| format!("{relative} imports {other}")));
+        let found = imports(code).into_iter().filter(forbidden);
+        upward.extend(found.map(|other| format!("{path} imports {other}")));
     }
     assert_eq!(upward, [""; 0]);
 }

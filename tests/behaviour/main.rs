@@ -58,4 +58,5 @@ mod search_access;
 mod set_aside;
 mod setup;
 mod socket;
+mod structure;
 mod transfer;

@@ -10,7 +10,7 @@ use tilbot::{
     workspace::audit::Actor,
 };
 
-use crate::support::{Channel, Failure, Fault, Member, TimeDelta, World, eventually, sql};
+use crate::support::{Channel, Failure, Fault, Member, RawSql, TimeDelta, World, eventually, sql};
 
 pub const POST: &str = "chat.postMessage";
 /// The lease and the settling time, and a second.

@@ -10,7 +10,7 @@ use crate::{
     outbox::{
         PAST_THE_LEASE, POST, dm, entry, id, key, operator, post, queue, reaches, said, send, wake,
     },
-    support::{Channel, Events, Failure, Fault, TimeDelta, World, sql},
+    support::{Channel, Events, Failure, Fault, RawSql, TimeDelta, World, sql},
 };
 
 async fn retry(

@@ -4,7 +4,7 @@ use crate::support::*;
 
 /// The excerpts of the posts that may be shown, oldest first.
 pub async fn shown(world: &World) -> Vec<String> {
-    let posts = posts::store::select(&world.ctx.db, sql!("TRUE ORDER BY posts.ts"))
+    let posts = posts::store::select(&world.ctx.db, tilbot::sql!("TRUE ORDER BY posts.ts"))
         .await
         .unwrap();
     posts.into_iter().map(|post| post.excerpt).collect()
@@ -257,9 +257,12 @@ async fn a_file_or_a_reply_sent_to_the_channel_counts() {
     .await;
     world.advance(TimeDelta::days(1)).await;
 
-    let counted = posts::store::select(&world.ctx.db, sql!("posts.counts ORDER BY posts.ts"))
-        .await
-        .unwrap();
+    let counted = posts::store::select(
+        &world.ctx.db,
+        tilbot::sql!("posts.counts ORDER BY posts.ts"),
+    )
+    .await
+    .unwrap();
     let titles: Vec<_> = counted.iter().map(|post| &post.title).collect();
     assert_eq!(titles, ["flamegraph.svg", "The wide bar is JSON parsing"]);
 }

@@ -377,23 +377,22 @@ async fn late_events_and_slow_requests_store_nothing_and_the_person_can_start_af
     assert_contains!(mina.command("/til Afresh").await.body, "Saved");
 }
 
+fn choose_preferences(person: &str) -> tilbot::db::Write {
+    let row = tilbot::workspace::entities::preference::ActiveModel {
+        person: sea_orm::Set(person.into()),
+        ..Default::default()
+    };
+    tilbot::db::Insert::one(row).into()
+}
+
 #[tokio::test]
 async fn an_erasure_waits_for_a_write_that_has_passed_the_guard_and_then_removes_it() {
     let world = World::without_pods().await;
     let mina = world.member("mina");
     let id = mina.id().to_string();
     let tx = world.ctx.db.begin().await.unwrap();
-    let guard = erasure::none_since(&id, world.ctx.now());
-    assert_eq!(
-        tx.run(sql!(
-            "INSERT INTO preferences (person) SELECT $1 WHERE $2",
-            id,
-            guard
-        ))
-        .await
-        .unwrap(),
-        1
-    );
+    let write = choose_preferences(&id).unless_erased_since(id.as_str(), world.ctx.now());
+    assert_eq!(tx.execute("choose", write).await.unwrap(), 1);
 
     let commit_late = async {
         tokio::time::sleep(Duration::from_secs(1)).await;
@@ -408,22 +407,21 @@ async fn an_erasure_waits_for_a_write_that_has_passed_the_guard_and_then_removes
 async fn a_statement_that_began_before_an_erasure_was_committed_sees_it() {
     let world = World::without_pods().await;
     let tx = world.ctx.db.begin().await.unwrap();
-    tx.run(erasure::wait_for_writers("U1")).await.unwrap();
+    tx.execute("lock", erasure::wait_for_writers("U1"))
+        .await
+        .unwrap();
     tx.run(sql!(
         "INSERT INTO erasures (person, at, under_way) VALUES ('U1', :now, TRUE)"
     ))
     .await
     .unwrap();
 
-    let write = sql!(
-        "INSERT INTO preferences (person) SELECT 'U1' WHERE $1",
-        erasure::none_since("U1", sql!(":now"))
-    );
+    let write = choose_preferences("U1").unless_erased_since("U1", tilbot::db::expr::now());
     let commit_late = async {
         tokio::time::sleep(Duration::from_secs(1)).await;
         tx.commit().await.unwrap();
     };
-    let (written, ()) = tokio::join!(world.ctx.db.run(write), commit_late);
+    let (written, ()) = tokio::join!(world.ctx.db.execute("choose", write), commit_late);
 
     assert_eq!(written.unwrap(), 0);
 }

@@ -25,7 +25,7 @@ use tokio::sync::{Mutex, mpsc};
 
 use crate::{
     outbox::{operator, post},
-    support::{TimeDelta, World, eventually, seoul, sql},
+    support::{RawSql, TimeDelta, World, eventually, seoul, sql},
 };
 
 /// Two schedulers on one database. The job `held` hands its run to the test and never ends.

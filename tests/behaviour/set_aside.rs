@@ -4,7 +4,6 @@ use chrono::TimeDelta;
 use tilbot::{
     error::Result,
     features::search::index,
-    sql,
     workspace::set_aside::{self, Item},
 };
 use tokio::sync::oneshot;

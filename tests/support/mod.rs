@@ -5,23 +5,22 @@ mod api;
 pub mod interactions;
 mod process;
 mod proxy;
+mod raw_sql;
 mod servers;
 mod store;
 mod world;
 
 pub use api::Api;
 pub use chrono::TimeDelta;
-pub use process::{Output, Process, binary, run};
+pub use process::{Output, Process, binary, run, run_binary};
 pub use proxy::Proxy;
+pub(crate) use raw_sql::sql;
+pub use raw_sql::{Argument, RawSql, Sql};
 pub use serde_json::{Value, json};
 pub use servers::{Postgres, Redis};
 pub use store::Store;
-pub use tilbot::{
-    sim::{
-        Channel, Draft, Events, Failure, Fault, LocalSlack, Member, Message, Person, Signature,
-        Upload,
-    },
-    sql,
+pub use tilbot::sim::{
+    Channel, Draft, Events, Failure, Fault, LocalSlack, Member, Message, Person, Signature, Upload,
 };
 pub use world::{API_TOKEN, Env, World, seoul};
 

@@ -22,8 +22,8 @@ pub fn binary() -> PathBuf {
 }
 
 /// With nothing of the caller's environment or `.env`.
-fn command(folder: &Path, env: &Env, args: &[&str]) -> Command {
-    let mut command = Command::new(binary());
+fn command(binary: &Path, folder: &Path, env: &Env, args: &[&str]) -> Command {
+    let mut command = Command::new(binary);
     command
         .args(args)
         .current_dir(folder)
@@ -43,7 +43,11 @@ pub struct Output {
 }
 
 pub async fn run(folder: &Path, env: &Env, args: &[&str]) -> Output {
-    let output = command(folder, env, args).output().await.unwrap();
+    run_binary(&binary(), folder, env, args).await
+}
+
+pub async fn run_binary(binary: &Path, folder: &Path, env: &Env, args: &[&str]) -> Output {
+    let output = command(binary, folder, env, args).output().await.unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Output {
         succeeded: output.status.success(),
@@ -83,8 +87,12 @@ pub struct Process {
 
 impl Process {
     pub async fn serve(folder: &Path, env: &Env) -> Self {
+        Self::serve_binary(&binary(), folder, env).await
+    }
+
+    pub async fn serve_binary(binary: &Path, folder: &Path, env: &Env) -> Self {
         let log = folder.join(format!("pod-{:x}.log", rand::random::<u32>()));
-        let child = command(folder, env, &["serve"])
+        let child = command(binary, folder, env, &["serve"])
             .stderr(File::create(&log).unwrap())
             .spawn()
             .unwrap();

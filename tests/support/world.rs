@@ -12,11 +12,10 @@ use tilbot::{
     features::admin,
     outbox, scheduler,
     sim::{Channel, LocalSlack, Member, Person, SIGNING_SECRET},
-    sql,
     workspace::{Ctx, audit::Actor, pods, settings::Key},
 };
 
-use super::{Output, Process, Store, eventually, run};
+use super::{Output, Process, RawSql, Sql, Store, eventually, run, sql};
 
 pub const API_TOKEN: &str = "test-api-token";
 /// A Wednesday.
@@ -293,7 +292,7 @@ impl World {
         .await;
     }
 
-    pub async fn count(&self, query: tilbot::db::Sql) -> i64 {
+    pub async fn count(&self, query: Sql) -> i64 {
         self.ctx.db.value(query).await.unwrap()
     }
 }

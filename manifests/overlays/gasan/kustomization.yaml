@@ -4,5 +4,7 @@ resources:
   - ../../base
 patches:
   - path: region.yaml
-# For Socket Mode, uncomment this in both regions.
-# components: [../../components/socket-mode]
+# Uncomment what you want, in both regions alike.
+# components:
+#   - ../../components/socket-mode
+#   - ../../components/model

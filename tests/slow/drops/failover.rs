@@ -77,7 +77,7 @@ impl Site {
     }
 
     /// A connection from before a failover fails once.
-    async fn ask<T: tilbot::db::Row>(&self, query: tilbot::db::Sql) -> Vec<T> {
+    async fn ask<T: sea_orm::TryGetableMany>(&self, query: Sql) -> Vec<T> {
         eventually("SQL answers", async || {
             self.world.ctx.db.all(query.clone()).await.ok()
         })

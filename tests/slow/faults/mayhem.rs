@@ -16,7 +16,7 @@ use super::{
     cluster::{Cluster, PODS},
     steps::{self, Step, catch},
 };
-use crate::support::{Events, Failure, Fault, TimeDelta, eventually, sql};
+use crate::support::{Events, Failure, Fault, RawSql, TimeDelta, eventually, sql};
 
 const POST: &str = "chat.postMessage";
 /// By then another pod has looked and sent again.
@@ -170,7 +170,7 @@ impl Mayhem {
         self.cluster.follow_postgres().await;
         let since_then = sql!(
             "SELECT count(*) FROM runs WHERE status = 'succeeded' AND scheduled_for > $1",
-            slack.now()
+            tilbot::clock::Time(slack.now())
         );
         eventually("schedules run again", async || {
             (self.cluster.world.count(since_then.clone()).await > 0).then_some(())

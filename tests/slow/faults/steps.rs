@@ -3,7 +3,7 @@
 
 use tilbot::db::{Db, Tx};
 
-use crate::support::{Value, eventually, sql};
+use crate::support::{RawSql, Value, eventually, sql};
 
 /// The writes between a schedule coming due and its message being recorded as sent, in order.
 #[derive(Clone, Copy, Debug)]

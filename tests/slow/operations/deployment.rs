@@ -36,7 +36,7 @@ async fn render(folder: &Path, region: &str, socket_mode: bool) -> Yaml {
             &file,
             fs::read_to_string(&file)
                 .unwrap()
-                .replace("# components:", "components:"),
+                .replace("# components:\n#   - ", "components:\n  - "),
         )
         .unwrap();
     }
@@ -62,7 +62,7 @@ fn text(value: &Yaml) -> &str {
     value.as_str().unwrap()
 }
 
-/// Mounts the Secret and starts the container. Only the mount's path, the listening addresses and
+/// Mounts the Secret and starts the container. Only the mounts' paths, the listening addresses and
 /// Slack's differ.
 async fn start(world: &World, region: &str, spec: &Yaml, socket_mode: bool) -> Process {
     let (container, local) = (&spec["containers"][0], world.env(region));
@@ -74,7 +74,9 @@ async fn start(world: &World, region: &str, spec: &Yaml, socket_mode: bool) -> P
         ),
     };
     let mount = world.folder.path().join(format!("secret-{region}"));
+    let index = world.folder.path().join(format!("index-{region}"));
     fs::create_dir(&mount).unwrap();
+    fs::create_dir(&index).unwrap();
     for (key, value) in ["SLACK_BOT_TOKEN", "DATABASE_URL", "REDIS_URL"]
         .map(|key| (key, local[key].clone()))
         .into_iter()
@@ -89,10 +91,11 @@ async fn start(world: &World, region: &str, spec: &Yaml, socket_mode: bool) -> P
     for variable in items(&container["env"]) {
         match variable["value"].as_str() {
             Some(value) => {
-                let value = value.replace(
-                    text(&container["volumeMounts"][0]["mountPath"]),
-                    mount.to_str().unwrap(),
-                );
+                let mounted_at =
+                    |index: usize| text(&container["volumeMounts"][index]["mountPath"]);
+                let value = value
+                    .replace(mounted_at(0), mount.to_str().unwrap())
+                    .replace(mounted_at(1), index.to_str().unwrap());
                 env.insert(text(&variable["name"]).into(), value);
             }
             None => assert_eq!(

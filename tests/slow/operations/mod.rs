@@ -3,3 +3,4 @@
 mod deployment;
 mod restore;
 mod rollout;
+mod upgrade;

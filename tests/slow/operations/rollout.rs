@@ -14,16 +14,16 @@ use crate::{
     support::*,
 };
 
-const REGIONS: [&str; 2] = ["gasan", "pangyo"];
+pub(super) const REGIONS: [&str; 2] = ["gasan", "pangyo"];
 
 #[derive(Default)]
-struct Written {
-    acknowledged: Vec<String>,
-    unacknowledged: usize,
-    drafts: Vec<tilbot::sim::Posted>,
+pub(super) struct Written {
+    pub acknowledged: Vec<String>,
+    pub unacknowledged: usize,
+    pub drafts: Vec<tilbot::sim::Posted>,
 }
 
-async fn write_until(done: &AtomicBool, member: Member) -> Written {
+pub(super) async fn write_until(done: &AtomicBool, member: Member) -> Written {
     let mut written = Written::default();
     while !done.load(Ordering::Relaxed) {
         let title = format!("Note {} of {}", written.drafts.len(), member.id());

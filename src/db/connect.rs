@@ -14,7 +14,9 @@ use sqlx::{
     sqlite::{SqliteConnectOptions, SqliteJournalMode},
 };
 
-use super::{Db, Pool, pool::Shelves, session::STATEMENTS_KEPT_PREPARED, shelf::Shelf};
+use super::{
+    Db, Pool, pool::RenewablePool, postgres_pool::PostgresPool, session::STATEMENTS_KEPT_PREPARED,
+};
 use crate::error::{Error, Result};
 
 const SQLITE_CONNECTIONS: u32 = 6;
@@ -52,9 +54,9 @@ async fn postgres(url: &str) -> anyhow::Result<Pool> {
         // PgBouncer refuses this start-up parameter, which sqlx sends by default.
         .extra_float_digits(None)
         .disable_statement_logging();
-    let shelf = Shelf::new(options);
-    shelf.lend(None).await?;
-    Ok(Pool::Postgres(Shelves::new(shelf)))
+    let pool = PostgresPool::new(options);
+    pool.acquire(None).await?;
+    Ok(Pool::Postgres(RenewablePool::new(pool)))
 }
 
 async fn sqlite(url: &str) -> anyhow::Result<Pool> {

@@ -6,25 +6,26 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::sync::{Semaphore, oneshot};
 
+use super::DbError;
 use crate::error::{Error, Result};
 
 /// Two, so that one slow commit holds nobody up.
 const COMMITS_AT_ONCE: usize = 2;
-const LARGEST_GROUP: usize = 64;
-/// After this a write goes without a turn, since those who hold the turns may be on connections
+const MAX_GROUP_SIZE: usize = 64;
+/// After this a write goes without a permit, since those who hold the permits may be on connections
 /// that have died.
-const LONGEST_WAIT: Duration = Duration::from_millis(250);
+const PERMIT_TIMEOUT: Duration = Duration::from_millis(250);
 
 pub struct Group<T> {
     waiting: Mutex<Vec<(T, oneshot::Sender<Result<()>>)>>,
-    turns: Semaphore,
+    permits: Semaphore,
 }
 
 impl<T> Default for Group<T> {
     fn default() -> Self {
         Self {
             waiting: Mutex::default(),
-            turns: Semaphore::new(COMMITS_AT_ONCE),
+            permits: Semaphore::new(COMMITS_AT_ONCE),
         }
     }
 }
@@ -35,27 +36,23 @@ impl<T> Group<T> {
     where
         F: Future<Output = Result<()>>,
     {
-        let (tell, mut told) = oneshot::channel();
-        self.waiting.lock().push((item, tell));
+        let (sender, mut receiver) = oneshot::channel();
+        self.waiting.lock().push((item, sender));
         let outcome = loop {
-            let turn = tokio::select! {
+            let permit = tokio::select! {
                 biased;
-                outcome = &mut told => break outcome,
-                turn = tokio::time::timeout(LONGEST_WAIT, self.turns.acquire()) => turn,
+                outcome = &mut receiver => break outcome,
+                permit = tokio::time::timeout(PERMIT_TIMEOUT, self.permits.acquire()) => permit,
             };
-            let (items, tells) = self.take();
+            let (items, senders) = self.take();
             if items.is_empty() {
-                drop(turn);
-                break told.await;
+                drop(permit);
+                break receiver.await;
             }
-            let failure = commit(items).await.err().map(|error| error.to_string());
-            for tell in tells {
-                tell.send(
-                    failure
-                        .as_ref()
-                        .map_or(Ok(()), |failure| Err(Error::fault(failure))),
-                )
-                .ok();
+            let outcome = commit(items).await;
+            for sender in senders {
+                // A caller that has gone needs no answer.
+                sender.send(outcome.as_ref().copied().map_err(copy_of)).ok();
             }
         };
         outcome.unwrap_or_else(|_| Err(Error::fault("a shared commit was abandoned")))
@@ -63,8 +60,16 @@ impl<T> Group<T> {
 
     fn take(&self) -> (Vec<T>, Vec<oneshot::Sender<Result<()>>>) {
         let mut waiting = self.waiting.lock();
-        let count = waiting.len().min(LARGEST_GROUP);
+        let count = waiting.len().min(MAX_GROUP_SIZE);
         waiting.drain(..count).unzip()
+    }
+}
+
+/// Each caller gets its own error, which keeps a database error's kind.
+fn copy_of(error: &Error) -> Error {
+    match error.cause::<DbError>() {
+        Some(cause) => cause.clone().into(),
+        None => Error::fault(error.to_string()),
     }
 }
 
@@ -93,7 +98,7 @@ mod tests {
         let commits = commits.into_inner();
         assert_eq!(commits.iter().map(Vec::len).sum::<usize>(), 200);
         assert!(
-            commits.len() < 20 && commits.iter().all(|items| items.len() <= LARGEST_GROUP),
+            commits.len() < 20 && commits.iter().all(|items| items.len() <= MAX_GROUP_SIZE),
             "{commits:?}"
         );
         for (item, outcome) in outcomes.iter().enumerate() {

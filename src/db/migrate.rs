@@ -6,6 +6,7 @@
 use include_dir::{Dir, File, include_dir};
 use sea_orm::{
     ConnectionTrait, DbBackend, DbErr, EntityTrait, SqlxPostgresConnector, TransactionTrait,
+    sea_query::Expr,
 };
 use sea_orm_migration::{
     MigrationName, MigrationTrait, MigratorTrait, SchemaManager, seaql_migrations,
@@ -13,9 +14,10 @@ use sea_orm_migration::{
 use sqlx::postgres::PgPoolOptions;
 
 use super::{
-    Db, Pool, Sql, clock::wall_time, connect::ACQUIRE_TIMEOUT, pool::begin_immediate, shelf::Shelf,
+    Db, Pool, clock::wall_time, connect::ACQUIRE_TIMEOUT, pool::begin_immediate,
+    postgres_pool::PostgresPool, scalar,
 };
-use crate::{error::Result, sql};
+use crate::error::Result;
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/migrations");
 
@@ -27,7 +29,7 @@ impl Db {
             return Ok(());
         }
         match &*self.pool {
-            Pool::Postgres(shelves) => migrate_postgres(&shelves.current()).await,
+            Pool::Postgres(pools) => migrate_postgres(&pools.current()).await,
             Pool::Sqlite(file) => {
                 let tx = begin_immediate(file).await?;
                 Migrator::up(&tx, None).await?;
@@ -39,21 +41,32 @@ impl Db {
     /// The names that [`Db::migrate`] would apply. Unlike the migrator, this creates no table to
     /// find out.
     pub async fn pending_migrations(&self) -> Result<Vec<String>> {
-        let has_record = Sql::by_engine(
-            sql!("SELECT to_regclass('seaql_migrations') IS NOT NULL"),
-            sql!("SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'seaql_migrations')"),
-        );
-        let applied: Vec<String> = match self.value(has_record).await? {
-            true => {
-                self.values(sql!("SELECT version FROM seaql_migrations"))
-                    .await?
-            }
-            false => Vec::new(),
-        };
+        let applied = self.applied_migrations().await?;
         let names = Migrator::migrations()
             .into_iter()
             .map(|migration| migration.name().to_owned());
         Ok(names.filter(|name| !applied.contains(name)).collect())
+    }
+
+    async fn applied_migrations(&self) -> Result<Vec<String>> {
+        const DOING: &str = "list the applied migrations";
+        let has_table = match self.engine() {
+            DbBackend::Postgres => "to_regclass('seaql_migrations') IS NOT NULL",
+            _ => "EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'seaql_migrations')",
+        };
+        if !self
+            .fetch_one(DOING, scalar::<bool>(Expr::cust(has_table)))
+            .await?
+        {
+            return Ok(Vec::new());
+        }
+        let applied = self
+            .fetch_all(DOING, seaql_migrations::Entity::find())
+            .await?;
+        Ok(applied
+            .into_iter()
+            .map(|migration| migration.version)
+            .collect())
     }
 
     pub fn migration_count() -> usize {
@@ -61,23 +74,24 @@ impl Db {
     }
 }
 
-/// The migrator wants a connection of SeaORM's, so the shelf makes room for one.
-async fn migrate_postgres(shelf: &Shelf) -> Result<()> {
-    // The migrator takes no lock of its own, and whoever waited for ours must see what its holder
-    // did. A pod frozen here must not keep the others from starting.
-    const TAKE_TURN: &str = "
+/// The migrator needs a connection of sea-orm's own. Ours are closed first, in case the server has
+/// none to spare.
+async fn migrate_postgres(pool: &PostgresPool) -> Result<()> {
+    // The migrator takes no lock, so we do. Read committed lets a pod that waited for the lock see
+    // what its holder applied, and the idle timeout frees the lock of a pod that froze.
+    const LOCK: &str = "
         SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '20s';
         SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0;
         SELECT pg_advisory_xact_lock(hashtext('tilbot migrations'))";
-    shelf.close_idle().await;
+    pool.close_idle().await;
     let one = PgPoolOptions::new()
         .max_connections(1)
         .acquire_timeout(ACQUIRE_TIMEOUT);
     let orm = SqlxPostgresConnector::from_sqlx_postgres_pool(
-        one.connect_with(shelf.options().clone()).await?,
+        one.connect_with(pool.options().clone()).await?,
     );
     let tx = orm.begin().await?;
-    tx.execute_unprepared(TAKE_TURN).await?;
+    tx.execute_unprepared(LOCK).await?;
     Migrator::up(&tx, None).await?;
     tx.commit().await?;
     Ok(orm.close().await?)
@@ -136,7 +150,7 @@ impl MigrationTrait for Migration {
         let script = self.0.contents_utf8().expect("migrations are UTF-8");
         let script = script
             .replace(":serial", serial)
-            .replace(":wall_time", &wall_time().render(engine).sql);
+            .replace(":wall_time", wall_time(engine));
         manager
             .get_connection()
             .execute_unprepared(&script)

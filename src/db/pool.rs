@@ -10,27 +10,27 @@ use sea_orm::{
 
 use super::{
     Db,
+    postgres_pool::{PooledSession, PostgresPool},
     session::{Reply, TextHash},
-    shelf::{Loan, Shelf},
 };
 use crate::error::Result;
 
 pub(super) enum Pool {
-    Postgres(Shelves),
+    Postgres(RenewablePool),
     Sqlite(DatabaseConnection),
 }
 
-/// The shelf can be replaced while the pod runs. After a restart or a failover each idle connection
+/// The pool can be replaced while the pod runs. After a restart or a failover each idle connection
 /// would fail a statement, and those whose packets vanish would keep their places for a long time.
-pub(super) struct Shelves {
-    current: RwLock<Arc<Shelf>>,
-    /// One old shelf at a time, so that a database that is merely slow is not flooded with
+pub(super) struct RenewablePool {
+    current: RwLock<Arc<PostgresPool>>,
+    /// One old pool at a time, so that a database that is merely slow is not flooded with
     /// connections.
-    retiring: Mutex<Weak<Shelf>>,
+    retiring: Mutex<Weak<PostgresPool>>,
 }
 
 pub(super) enum Transaction {
-    Postgres(Box<tokio::sync::Mutex<Loan>>),
+    Postgres(Box<tokio::sync::Mutex<PooledSession>>),
     Sqlite(DatabaseTransaction),
 }
 
@@ -44,24 +44,24 @@ impl Pool {
 
     pub async fn fetch(&self, statement: &Statement) -> anyhow::Result<Vec<QueryResult>> {
         Ok(match self {
-            Self::Postgres(shelves) => shelves.run(statement).await?.rows,
+            Self::Postgres(pools) => pools.run(statement).await?.rows,
             Self::Sqlite(file) => file.query_all_raw(statement.clone()).await?,
         })
     }
 
     pub async fn execute(&self, statement: &Statement) -> anyhow::Result<u64> {
         Ok(match self {
-            Self::Postgres(shelves) => shelves.run(statement).await?.rows_affected,
+            Self::Postgres(pools) => pools.run(statement).await?.rows_affected,
             Self::Sqlite(file) => file.execute_raw(statement.clone()).await?.rows_affected(),
         })
     }
 
     pub async fn begin(&self) -> anyhow::Result<Transaction> {
         Ok(match self {
-            Self::Postgres(shelves) => {
-                let mut loan = shelves.current().lend(None).await?;
-                loan.begin().await?;
-                Transaction::Postgres(Box::new(loan.into()))
+            Self::Postgres(pools) => {
+                let mut session = pools.current().acquire(None).await?;
+                session.begin().await?;
+                Transaction::Postgres(Box::new(session.into()))
             }
             Self::Sqlite(file) => Transaction::Sqlite(begin_immediate(file).await?),
         })
@@ -69,7 +69,7 @@ impl Pool {
 
     pub async fn close(&self) -> anyhow::Result<()> {
         match self {
-            Self::Postgres(shelves) => shelves.current().close().await,
+            Self::Postgres(pools) => pools.current().close().await,
             Self::Sqlite(file) => file.close_by_ref().await?,
         }
         Ok(())
@@ -88,21 +88,24 @@ pub(super) async fn begin_immediate(
     .await
 }
 
-impl Shelves {
-    pub fn new(first: Arc<Shelf>) -> Self {
+impl RenewablePool {
+    pub fn new(first: Arc<PostgresPool>) -> Self {
         Self {
             current: RwLock::new(first),
             retiring: Mutex::default(),
         }
     }
 
-    pub fn current(&self) -> Arc<Shelf> {
+    pub fn current(&self) -> Arc<PostgresPool> {
         self.current.read().clone()
     }
 
     async fn run(&self, statement: &Statement) -> anyhow::Result<Reply> {
-        let mut loan = self.current().lend(Some(TextHash::of(statement))).await?;
-        Ok(loan.run(statement).await?)
+        let mut session = self
+            .current()
+            .acquire(Some(TextHash::of(statement)))
+            .await?;
+        Ok(session.run(statement).await?)
     }
 
     fn renew(&self) {
@@ -110,7 +113,7 @@ impl Shelves {
         current.drop_idle();
         if retiring.strong_count() == 0 {
             *retiring = Arc::downgrade(&current);
-            *current = Shelf::new(current.options().clone());
+            *current = PostgresPool::new(current.options().clone());
         }
     }
 }
@@ -125,21 +128,21 @@ impl Transaction {
 
     pub async fn fetch(&self, statement: Statement) -> anyhow::Result<Vec<QueryResult>> {
         Ok(match self {
-            Self::Postgres(loan) => loan.lock().await.run(&statement).await?.rows,
+            Self::Postgres(session) => session.lock().await.run(&statement).await?.rows,
             Self::Sqlite(tx) => tx.query_all_raw(statement).await?,
         })
     }
 
     pub async fn execute(&self, statement: Statement) -> anyhow::Result<u64> {
         Ok(match self {
-            Self::Postgres(loan) => loan.lock().await.run(&statement).await?.rows_affected,
+            Self::Postgres(session) => session.lock().await.run(&statement).await?.rows_affected,
             Self::Sqlite(tx) => tx.execute_raw(statement).await?.rows_affected(),
         })
     }
 
     pub async fn commit(self) -> anyhow::Result<()> {
         match self {
-            Self::Postgres(loan) => loan.into_inner().commit().await?,
+            Self::Postgres(session) => session.into_inner().commit().await?,
             Self::Sqlite(tx) => tx.commit().await?,
         }
         Ok(())
@@ -149,8 +152,8 @@ impl Transaction {
 impl Db {
     /// Later statements use new connections. Those under way finish on the old ones.
     pub fn reconnect(&self) {
-        if let Pool::Postgres(shelves) = &*self.pool {
-            shelves.renew();
+        if let Pool::Postgres(pools) = &*self.pool {
+            pools.renew();
         }
     }
 
@@ -158,7 +161,7 @@ impl Db {
     /// that others need.
     pub async fn keep_alive(&self) -> Result<()> {
         match &*self.pool {
-            Pool::Postgres(shelves) => Ok(shelves.current().keep_alive().await?),
+            Pool::Postgres(pools) => Ok(pools.current().keep_alive().await?),
             Pool::Sqlite(_) => Ok(()),
         }
     }

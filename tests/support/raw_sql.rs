@@ -72,7 +72,7 @@ macro_rules! bound_as_they_are {
         })+
     };
 }
-bound_as_they_are!(str, String, i64, Time, Key);
+bound_as_they_are!(str, Option<&str>, String, i64, Time, Key);
 
 impl Argument for TimeDelta {
     fn to_sql(&self) -> Sql {

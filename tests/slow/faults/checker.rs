@@ -110,7 +110,7 @@ impl Checker {
             looks
                 .entry(call.args["channel"].as_str().unwrap().to_owned())
                 .or_default()
-                .push(call.time);
+                .push(call.time.into());
         }
         Self {
             copies,

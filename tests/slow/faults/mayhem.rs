@@ -16,7 +16,7 @@ use super::{
     cluster::{Cluster, PODS},
     steps::{self, Step, catch},
 };
-use crate::support::{Events, Failure, Fault, RawSql, TimeDelta, eventually, sql};
+use crate::support::{Events, Failure, Fault, TimeDelta, eventually, sql};
 
 const POST: &str = "chat.postMessage";
 /// By then another pod has looked and sent again.
@@ -161,12 +161,12 @@ impl Mayhem {
             .always()
             .inject(Fault::Fail(Failure::Error("service_unavailable")));
         sleep(Duration::from_secs(1)).await;
-        let since = slack.now();
+        let since = tilbot::clock::Time(slack.now());
         replica.stop().await;
         slack.heal();
         sleep(Duration::from_secs(3)).await;
         self.cluster.postgres.fail_over_to(replica).await;
-        let until = slack.now();
+        let until = tilbot::clock::Time(slack.now());
         self.cluster.follow_postgres().await;
         let since_then = sql!(
             "SELECT count(*) FROM runs WHERE status = 'succeeded' AND scheduled_for > $1",

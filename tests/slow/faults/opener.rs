@@ -6,7 +6,7 @@ use super::{
     cluster::Cluster,
     steps::{Step, catch},
 };
-use crate::support::{Events, Member, RawSql, TimeDelta, eventually, sql};
+use crate::support::{Events, Member, TimeDelta, eventually, sql};
 
 const POD: &str = "gasan";
 

@@ -5,7 +5,7 @@
 //! to prepare it. And when the server has no connection to spare, it keeps asking for a new one
 //! rather than wait for one of its own.
 //!
-//! While the server has plenty, the shelf opens what it needs and keeps it. Once they are scarce,
+//! While the server has plenty, this pool opens what it needs and keeps it. Once they are scarce,
 //! callers queue for those that it has, and it gives back all that are idle but one, so that other
 //! pods and commands get theirs.
 
@@ -31,46 +31,46 @@ use super::{
     session::{Session, TextHash, has_code},
 };
 
-const PLACES: u32 = 16;
+const MAX_CONNECTIONS: u32 = 16;
 /// Connections are scarce when the server has fewer left than this.
-const PLENTY: i64 = 4;
+const SCARCE_BELOW: i64 = 4;
 /// How long a caller waits for a scarce connection to come back, before asking for another.
-const PATIENCE: Duration = Duration::from_millis(100);
-const AFTER_A_REFUSAL: Duration = Duration::from_millis(500);
+const WAIT_FOR_RETURN: Duration = Duration::from_millis(100);
+const REFUSAL_BACKOFF: Duration = Duration::from_millis(500);
 /// Firewalls and load balancers forget a silent connection, some after a minute.
-const LONGEST_SILENCE: Duration = Duration::from_secs(20);
-const LONGEST_CLEANING: Duration = Duration::from_secs(5);
+const PING_AFTER: Duration = Duration::from_secs(20);
+const CLEAN_TIMEOUT: Duration = Duration::from_secs(5);
 
 const TOO_MANY_CONNECTIONS: &str = "53300";
 const STARTING_UP: &str = "57P03";
 
-pub(super) struct Shelf {
+pub(super) struct PostgresPool {
     options: PgConnectOptions,
     /// The longest idle comes first.
     idle: Mutex<Vec<Session>>,
-    turns: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
     scarce: AtomicBool,
-    /// Its holder is next in line for a scarce connection. It keeps when the server last refused
-    /// one.
-    line: tokio::sync::Mutex<Option<Instant>>,
+    /// Callers queue on this lock for a scarce connection. It holds the time of the server's last
+    /// refusal.
+    queue: tokio::sync::Mutex<Option<Instant>>,
     returned: Notify,
     last_refusal: Mutex<Option<String>>,
 }
 
-/// A connection on loan. It goes back when dropped, and what it has not committed is rolled back.
-pub(super) struct Loan {
-    shelf: Arc<Shelf>,
-    lent: Option<(Session, OwnedSemaphorePermit)>,
+/// A connection that is in use. It goes back when dropped, and what it has not committed is rolled back.
+pub(super) struct PooledSession {
+    pool: Arc<PostgresPool>,
+    held: Option<(Session, OwnedSemaphorePermit)>,
 }
 
-impl Shelf {
+impl PostgresPool {
     pub fn new(options: PgConnectOptions) -> Arc<Self> {
         Arc::new(Self {
             options,
             idle: Mutex::default(),
-            turns: Arc::new(Semaphore::new(PLACES as usize)),
+            permits: Arc::new(Semaphore::new(MAX_CONNECTIONS as usize)),
             scarce: AtomicBool::new(false),
-            line: tokio::sync::Mutex::default(),
+            queue: tokio::sync::Mutex::default(),
             returned: Notify::new(),
             last_refusal: Mutex::default(),
         })
@@ -81,22 +81,25 @@ impl Shelf {
     }
 
     /// Prefers a connection that has prepared `text`.
-    pub async fn lend(self: &Arc<Self>, text: Option<TextHash>) -> anyhow::Result<Loan> {
+    pub async fn acquire(
+        self: &Arc<Self>,
+        text: Option<TextHash>,
+    ) -> anyhow::Result<PooledSession> {
         let borrow = async {
-            let turn = self
-                .turns
+            let permit = self
+                .permits
                 .clone()
                 .acquire_owned()
                 .await
                 .map_err(|_| sqlx::Error::PoolClosed)?;
             let session = self.find(text).await?;
-            Ok::<_, sqlx::Error>(Loan {
-                shelf: self.clone(),
-                lent: Some((session, turn)),
+            Ok::<_, sqlx::Error>(PooledSession {
+                pool: self.clone(),
+                held: Some((session, permit)),
             })
         };
         match timeout(ACQUIRE_TIMEOUT, borrow).await {
-            Ok(loan) => Ok(loan?),
+            Ok(session) => Ok(session?),
             Err(_) => match &*self.last_refusal.lock() {
                 Some(refusal) => anyhow::bail!("no connection in time: {refusal}"),
                 None => anyhow::bail!("no connection in time"),
@@ -109,18 +112,18 @@ impl Shelf {
         if let Some(spare) = self.take_spare() {
             spare.close().await;
         }
-        let Ok(turn) = self.turns.clone().try_acquire_owned() else {
+        let Ok(permit) = self.permits.clone().try_acquire_owned() else {
             return Ok(());
         };
         let silent = self
             .idle
             .lock()
-            .extract_if(.., |session| session.used_at.elapsed() > LONGEST_SILENCE)
+            .extract_if(.., |session| session.used_at.elapsed() > PING_AFTER)
             .next();
         let Some(session) = silent else { return Ok(()) };
-        Loan {
-            shelf: self.clone(),
-            lent: Some((session, turn)),
+        PooledSession {
+            pool: self.clone(),
+            held: Some((session, permit)),
         }
         .clean()
         .await
@@ -136,10 +139,10 @@ impl Shelf {
         futures::future::join_all(idle.into_iter().map(Session::close)).await;
     }
 
-    /// Waits for every loan, and lends no more.
+    /// Waits until every connection is back, and hands out no more.
     pub async fn close(&self) {
-        let _all = self.turns.acquire_many(PLACES).await;
-        self.turns.close();
+        let _all = self.permits.acquire_many(MAX_CONNECTIONS).await;
+        self.permits.close();
         self.close_idle().await;
     }
 
@@ -153,14 +156,14 @@ impl Shelf {
                 return Ok(session);
             }
         }
-        let mut refused_at = self.line.lock().await;
+        let mut refused_at = self.queue.lock().await;
         loop {
             if let Some(session) = self.take_idle(text) {
                 return Ok(session);
             }
             let ask_at = refused_at
-                .map_or(asked_at, |at| at + AFTER_A_REFUSAL)
-                .max(asked_at + PATIENCE);
+                .map_or(asked_at, |at| at + REFUSAL_BACKOFF)
+                .max(asked_at + WAIT_FOR_RETURN);
             if Instant::now() < ask_at && timeout_at(ask_at, self.returned.notified()).await.is_ok()
             {
                 continue;
@@ -177,10 +180,10 @@ impl Shelf {
         // Boxed, since every statement's future would otherwise have room for a TLS handshake.
         let (session, refusal, spare) = match Box::pin(Session::open(&self.options)).await {
             Ok((session, spare)) => (Some(session), None, spare),
-            Err(error) if may_pass(&error) => (None, Some(error.to_string()), 0),
+            Err(error) if is_temporary(&error) => (None, Some(error.to_string()), 0),
             Err(error) => return Err(error),
         };
-        self.scarce.store(spare < PLENTY, Ordering::Relaxed);
+        self.scarce.store(spare < SCARCE_BELOW, Ordering::Relaxed);
         *self.last_refusal.lock() = refusal;
         Ok(session)
     }
@@ -198,7 +201,7 @@ impl Shelf {
         (self.scarce.load(Ordering::Relaxed) && idle.len() > 1).then(|| idle.remove(0))
     }
 
-    fn put_back(&self, mut session: Session) {
+    fn release(&self, mut session: Session) {
         session.used_at = std::time::Instant::now();
         self.idle.lock().push(session);
         self.returned.notify_one();
@@ -206,7 +209,7 @@ impl Shelf {
 }
 
 /// Whether the server is full or on its way up, as opposed to refusing us.
-fn may_pass(error: &sqlx::Error) -> bool {
+fn is_temporary(error: &sqlx::Error) -> bool {
     match error {
         sqlx::Error::Io(error) => error.kind() == ErrorKind::ConnectionRefused,
         // PgBouncer has one code for all of its errors.
@@ -219,38 +222,38 @@ fn may_pass(error: &sqlx::Error) -> bool {
     }
 }
 
-impl Drop for Loan {
+impl Drop for PooledSession {
     fn drop(&mut self) {
-        let Some((mut session, turn)) = self.lent.take() else {
+        let Some((mut session, permit)) = self.held.take() else {
             return;
         };
         if session.is_clean() {
-            return self.shelf.put_back(session);
+            return self.pool.release(session);
         }
         // Without a runtime the connection is dropped, which rolls back too.
         let Ok(runtime) = tokio::runtime::Handle::try_current() else {
             return;
         };
-        let shelf = self.shelf.clone();
+        let pool = self.pool.clone();
         runtime.spawn(async move {
-            if let Ok(Ok(())) = timeout(LONGEST_CLEANING, session.clean()).await {
-                shelf.put_back(session);
+            if let Ok(Ok(())) = timeout(CLEAN_TIMEOUT, session.clean()).await {
+                pool.release(session);
             }
-            drop(turn);
+            drop(permit);
         });
     }
 }
 
-impl Deref for Loan {
+impl Deref for PooledSession {
     type Target = Session;
 
     fn deref(&self) -> &Session {
-        &self.lent.as_ref().expect("lent until dropped").0
+        &self.held.as_ref().expect("held until dropped").0
     }
 }
 
-impl DerefMut for Loan {
+impl DerefMut for PooledSession {
     fn deref_mut(&mut self) -> &mut Session {
-        &mut self.lent.as_mut().expect("lent until dropped").0
+        &mut self.held.as_mut().expect("held until dropped").0
     }
 }

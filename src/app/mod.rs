@@ -13,6 +13,16 @@ pub use manifest::{SCOPES, Transport, manifest};
 pub use pod::{Pod, ensure_schedules};
 pub use recover::recover;
 
+use crate::{
+    features::{self, Registry},
+    workspace::Ctx,
+};
+
+/// Builds the features' services, and collects what the features offer.
+pub fn registry(_ctx: &Ctx) -> Registry {
+    features::register(&features::Services::default())
+}
+
 /// Resolves on SIGTERM or Ctrl-C. The handlers are in place when this returns, before the future is
 /// awaited.
 pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {

@@ -13,11 +13,11 @@ use super::{
 use crate::{
     config::Config,
     error::{Error, Result},
-    features::{self, Registry},
+    features::Registry,
     home,
     ingress::{self, server},
     outbox, scheduler, sql,
-    workspace::{Ctx, pods},
+    workspace::{Ctx, Signals, pods},
 };
 
 /// With the drain wait, this fits Kubernetes' default grace period of 30 s.
@@ -43,8 +43,9 @@ pub struct Pod {
 impl Pod {
     pub async fn start(config: Config, metrics: Option<PrometheusHandle>) -> Result<Self> {
         let (public, private) = (bind(config.listen)?, bind(config.ops_listen)?);
-        let ctx = Ctx::open_for_serving(config).await?;
-        let registry = features::registry();
+        let (signals, publish_queue) = Signals::for_pod();
+        let ctx = Ctx::open_for_serving(config, signals).await?;
+        let registry = super::registry(&ctx);
         ensure_schedules(&ctx, &registry).await?;
         let mut pod = Self {
             address: public.local_addr()?,
@@ -56,7 +57,8 @@ impl Pod {
             vitals: JoinSet::new(),
             ctx: ctx.clone(),
         };
-        home::install(&ctx, registry.tabs);
+        let publisher = home::Publisher::new(&ctx, registry.tabs, registry.subtabs);
+        pod.vitals.spawn(publisher.run(publish_queue));
         outbox::install(&ctx, registry.outbox);
         let split = pods::beat(&ctx).await?;
         pod.vitals

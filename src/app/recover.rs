@@ -74,7 +74,7 @@ pub async fn recover(ctx: &Ctx, actor: &Actor) -> Result<Recovery> {
 pub(super) async fn watch(ctx: Ctx) {
     let watching = async {
         loop {
-            continuity::doubted(&ctx).await;
+            continuity::wait_for_break(&ctx).await;
             if let Err(error) = recover_while_serving(&ctx).await {
                 tracing::error!(%error, "could not recover from a failover or restore; nothing is sent until that succeeds");
             }

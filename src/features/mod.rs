@@ -16,9 +16,19 @@ mod upkeep;
 
 pub use registry::{ChannelMove, HomeSections, Reaction, Registry};
 
-/// Tabs and admin pages appear in this order.
-pub fn registry() -> Registry {
+/// These tabs come first. The others follow in the order of registering.
+const LEADING_TABS: [&str; 2] = ["home:tab:today", "home:tab:archive"];
+
+/// The features' state that lasts as long as the pod. `app` builds it once.
+#[derive(Default)]
+pub struct Services {}
+
+/// Collects what every feature offers.
+pub fn register(_services: &Services) -> Registry {
     let mut registry = Registry::default();
+
+    // First pass: each feature adds its own parts. Admin pages and Home's sections appear in this
+    // order.
     til::register(&mut registry);
     archive::register(&mut registry);
     search::register(&mut registry);
@@ -29,9 +39,22 @@ pub fn registry() -> Registry {
     schedules::register(&mut registry);
     digest::register(&mut registry);
     report::register(&mut registry);
-    // These two gather what the features above have registered.
+
+    // Second pass: the features that show or run what others have added.
     admin::register(&mut registry);
     upkeep::register(&mut registry);
-    crate::home::route(&mut registry.router, &registry.tabs);
+
+    registry.tabs.sort_by_key(|tab| tab_rank(tab.action));
+    crate::home::route(&mut registry.router, &registry.tabs, &registry.subtabs);
     registry
+}
+
+fn tab_rank(action: &str) -> usize {
+    let rank = LEADING_TABS.iter().position(|leading| *leading == action);
+    rank.unwrap_or(LEADING_TABS.len())
+}
+
+// SHIM
+pub fn registry() -> Registry {
+    register(&Services::default())
 }

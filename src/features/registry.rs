@@ -6,9 +6,9 @@ use futures::{FutureExt, future::BoxFuture};
 use slack_morphism::prelude::{SlackBlock, SlackBlockButtonElement};
 
 use crate::{
-    db::{Sql, Write},
+    db::Write,
     error::Result,
-    home::{Tab, admin::Page},
+    home::{Subtab, Tab, admin::Page},
     i18n::Locale,
     ids::{ChannelId, UserId},
     ingress::Router,
@@ -55,6 +55,7 @@ pub struct Registry {
     pub withdrawals: Vec<Reaction<Run>>,
     pub router: Router,
     pub tabs: Vec<Tab>,
+    pub subtabs: Vec<Subtab>,
     pub admin_pages: Vec<Page>,
     pub jobs: Jobs,
     pub outbox: Hooks,
@@ -62,10 +63,10 @@ pub struct Registry {
     pub schedules: Vec<(&'static str, Kind, Plan)>,
     /// Statements that delete what is past its time. Every hour, each runs until it changes no
     /// row.
-    pub pruning: Vec<Sql>,
+    pub pruning: Vec<Write>,
     /// The statements that erase what a feature holds on a person. In turn, each runs until it
     /// changes no row.
-    pub erasers: Vec<fn(&UserId) -> Vec<Sql>>,
+    pub erasers: Vec<fn(&UserId) -> Vec<Write>>,
     /// Routes on the public port, beside Slack's.
     pub http: Vec<fn(&Ctx) -> axum::Router>,
     pub tasks: Vec<Task>,
@@ -166,7 +167,10 @@ impl Registry {
     }
 
     /// A loop that every pod runs. It returns once `ctx.stopping` is cancelled.
-    pub fn task<F: Future<Output = ()> + Send + 'static>(&mut self, task: fn(Ctx) -> F) {
+    pub fn task<F>(&mut self, task: impl FnOnce(Ctx) -> F + Send + 'static)
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
         self.tasks.push(Box::new(move |ctx| task(ctx).boxed()));
     }
 }

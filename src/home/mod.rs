@@ -1,84 +1,50 @@
-//! The Home tab: which tabs there are, which one each person has chosen, and keeping it on their
-//! screen.
+//! Home: which tabs there are, which one each person has chosen, and keeping it on their screen.
+//!
+//! The functions here only queue a request. The pod's [`Publisher`] draws and publishes.
 
 pub mod admin;
 mod entities;
 mod publish;
 mod state;
+mod store;
+mod tabs;
+mod throttle;
 
-use std::sync::Arc;
+pub use publish::Publisher;
+use slack_morphism::prelude::SlackBlockButtonElement;
+pub use state::forget;
+pub use tabs::{Draw, Subtab, Tab, draw_with};
 
-use futures::{FutureExt, future::BoxFuture};
-pub use publish::{refresh, refresh_unhurried};
-use slack_morphism::prelude::{SlackBlock, SlackBlockButtonElement};
-pub use state::Place;
-
+pub use crate::workspace::signals::Place;
 use crate::{
     error::Result,
     ids::UserId,
     ingress::{Ack, Click, Event, Router},
     slack::blocks,
-    sql,
-    workspace::{Ctx, Person, Role},
+    workspace::{
+        Ctx, Person, Role,
+        signals::{PublishCause, PublishRequest},
+    },
 };
 
 const ACTION_PREFIX: &str = "home:tab:";
 
-/// Draws the blocks under the tab bar. The string is the tab's own state, such as a page: the value
-/// of the [`link`] that led there. It comes from the client, and an unreadable one means the tab's
-/// start.
-pub type Draw =
-    Arc<dyn Fn(Ctx, Person, String) -> BoxFuture<'static, Result<Vec<SlackBlock>>> + Send + Sync>;
-
-pub fn draw_with<F>(draw: impl Fn(Ctx, Person, String) -> F + Send + Sync + 'static) -> Draw
-where
-    F: Future<Output = Result<Vec<SlackBlock>>> + Send + 'static,
-{
-    Arc::new(move |ctx, person, state| draw(ctx, person, state).boxed())
+/// Redraws a person's Home after a committed change to what it shows. Returns at once.
+pub fn refresh(ctx: &Ctx, user: &UserId) {
+    request_publish(ctx, user, PublishCause::DataChanged);
 }
 
-#[derive(Clone)]
-pub struct Tab {
-    /// `home:tab:NAME`
-    pub action: &'static str,
-    /// The key of its label in the locale files.
-    pub label: &'static str,
-    pub least: Role,
-    pub draw: Draw,
+/// Like [`refresh`], for a change made away from Home, where nobody is watching. It is throttled,
+/// so that it does not slow the writes that people are waiting for.
+pub fn refresh_unhurried(ctx: &Ctx, user: &UserId) {
+    request_publish(ctx, user, PublishCause::DataChangedElsewhere);
 }
 
-/// The first tab is where people start.
-pub fn install(ctx: &Ctx, tabs: Vec<Tab>) {
-    ctx.part::<publish::Publisher>().tabs.get_or_init(|| tabs);
-}
-
-pub fn route(router: &mut Router, tabs: &[Tab]) {
-    for tab in tabs {
-        debug_assert!(tab.action.starts_with(ACTION_PREFIX));
-        let action = tab.action;
-        router.action(
-            action,
-            tab.least,
-            move |ctx: Ctx, person: Person, click: Click| async move {
-                go(
-                    &ctx,
-                    &person,
-                    &click,
-                    Place {
-                        tab: action.into(),
-                        state: click.value.clone(),
-                    },
-                )
-                .await
-            },
-        );
-    }
-    router.listen(|ctx, event| async move {
-        if let Event::HomeOpened(user) = &*event {
-            publish::draw(&ctx, user, None);
-        }
-        Ok(())
-    });
+/// Moves the person to `place`, unless a later click of theirs has already moved them.
+pub async fn go(ctx: &Ctx, person: &Person, click: &Click, place: Place) -> Result<Ack> {
+    let state = state::choose(ctx, &person.id, &place, &click.at).await?;
+    request_publish(ctx, &person.id, PublishCause::Moved(state));
+    Ok(Ack::Done)
 }
 
 /// A button that leads to `state` within a tab. `name` only keeps the buttons of one block apart.
@@ -86,18 +52,44 @@ pub fn link(label: &str, tab: &str, name: &str, state: impl ToString) -> SlackBl
     blocks::button(label, &format!("{tab}#{name}"), state)
 }
 
-/// For erasing a person: drops their place, which may hold search words, wherever pods are keeping
-/// places now.
-pub async fn forget(ctx: &Ctx, user: &UserId) -> Result<()> {
-    ctx.db
-        .run(sql!("DELETE FROM home_states WHERE person = $1", user))
-        .await?;
-    Ok(ctx.cache.delete(&state::key(ctx, user)).await?)
+/// Handles the opening of Home, and the buttons and links that lead to each tab.
+pub fn route(router: &mut Router, tabs: &[Tab], subtabs: &[Subtab]) {
+    for tab in tabs {
+        route_tab(router, tab.action, tab.least);
+    }
+    for subtab in subtabs {
+        route_tab(router, subtab.action, subtab.least);
+    }
+    router.listen(|ctx, event| async move {
+        if let Event::HomeOpened(user) = &*event {
+            request_publish(&ctx, user, PublishCause::Opened);
+        }
+        Ok(())
+    });
 }
 
-/// Moves the person to `place`, unless a later click of theirs has already moved them.
-pub async fn go(ctx: &Ctx, person: &Person, click: &Click, place: Place) -> Result<Ack> {
-    let state = state::choose(ctx, &person.id, &place, &click.at).await?;
-    publish::draw(ctx, &person.id, Some(state));
-    Ok(Ack::Done)
+fn route_tab(router: &mut Router, action: &'static str, least: Role) {
+    debug_assert!(action.starts_with(ACTION_PREFIX));
+    let open = move |ctx: Ctx, person: Person, click: Click| async move {
+        let place = Place {
+            tab: action.into(),
+            state: click.value.clone(),
+        };
+        go(&ctx, &person, &click, place).await
+    };
+    router.action(action, least, open);
+}
+
+fn request_publish(ctx: &Ctx, user: &UserId, cause: PublishCause) {
+    let Some(queue) = &ctx.signals.home else {
+        return;
+    };
+    let request = PublishRequest {
+        user: user.clone(),
+        cause,
+        span: tracing::Span::current(),
+        work: ctx.work.token(),
+    };
+    // The queue is closed only once the pod has stopped.
+    queue.send(request).ok();
 }

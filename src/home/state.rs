@@ -4,20 +4,22 @@
 use std::sync::LazyLock;
 
 use redis::Script;
-use serde::{Deserialize, Serialize};
 
+use super::store;
 use crate::{
     error::Result,
     ids::{Ts, UserId},
     slack::time_of,
-    sql,
-    workspace::Ctx,
+    workspace::{
+        Ctx,
+        signals::{HomeState, Place},
+    },
 };
 
 const KEPT_FOR_SECONDS: i64 = 90 * 24 * 3600;
 
-/// Moves to `ARGV[1]` if click `ARGV[2]` is not older than the last one, and counts the version up
-/// either way.
+/// Counts the version up, and moves to the place `ARGV[1]` unless it is empty or the click at
+/// `ARGV[2]` is older than the last one. [`store::advance`] does the same in SQL.
 static ADVANCE: LazyLock<Script> = LazyLock::new(|| {
     Script::new(
         "local key, place, clicked_at = KEYS[1], ARGV[1], ARGV[2]
@@ -30,29 +32,7 @@ static ADVANCE: LazyLock<Script> = LazyLock::new(|| {
     )
 });
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
-    /// The tab's action id.
-    pub tab: String,
-    pub state: String,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct HomeState {
-    pub place: Place,
-    /// Moves with every click, and with every change to what the view shows.
-    pub version: i64,
-}
-
-impl HomeState {
-    fn stored((place, version): (String, i64)) -> Self {
-        Self {
-            place: serde_json::from_str(&place).unwrap_or_default(),
-            version,
-        }
-    }
-}
-
+/// Moves the person to `place`, unless a later click of theirs has already moved them.
 pub(super) async fn choose(
     ctx: &Ctx,
     user: &UserId,
@@ -72,54 +52,46 @@ pub(super) async fn touch(ctx: &Ctx, user: &UserId) -> Result<HomeState> {
 }
 
 async fn advance(ctx: &Ctx, user: &UserId, place: &str, clicked_at: i64) -> Result<HomeState> {
-    if let Some(mut redis) = ctx.cache.shared()
-        && let Ok(state) = redis
-            .script(
-                ADVANCE
-                    .key(key(ctx, user))
-                    .arg(place)
-                    .arg(clicked_at)
-                    .arg(KEPT_FOR_SECONDS),
-            )
-            .await
-    {
-        return Ok(HomeState::stored(state));
+    if let Some(mut redis) = ctx.cache.shared() {
+        let mut call = ADVANCE.key(key(ctx, user));
+        call.arg(place).arg(clicked_at).arg(KEPT_FOR_SECONDS);
+        if let Ok((place, version)) = redis.script::<(String, i64)>(&call).await {
+            return Ok(parse(&place, version));
+        }
     }
-    let advanced = sql!(
-        "INSERT INTO home_states AS old (person, place, clicked_at, version) VALUES ($1, $2, $3, 1)
-         ON CONFLICT (person) DO UPDATE SET version = old.version + 1, clicked_at = :greatest(old.clicked_at, $3),
-             place = CASE WHEN $2 <> '' AND $3 >= old.clicked_at THEN $2 ELSE old.place END
-         RETURNING place, version",
-        user,
-        place,
-        clicked_at
-    );
-    Ok(HomeState::stored(ctx.db.one(advanced).await?))
+    let (place, version) = store::advance(&ctx.db, user, place, clicked_at).await?;
+    Ok(parse(&place, version))
 }
 
 pub(super) async fn read(ctx: &Ctx, user: &UserId) -> Result<HomeState> {
-    if let Some(mut redis) = ctx.cache.shared()
-        && let Ok(((place, version),)) = redis
-            .pipeline::<((Option<String>, Option<i64>),)>(
-                redis::pipe().hmget(key(ctx, user), &["place", "version"]),
-            )
-            .await
-    {
-        return Ok(HomeState::stored((
-            place.unwrap_or_default(),
-            version.unwrap_or_default(),
-        )));
+    if let Some(mut redis) = ctx.cache.shared() {
+        let mut call = redis::pipe();
+        call.hmget(key(ctx, user), &["place", "version"]);
+        let answer = redis
+            .pipeline::<((Option<String>, Option<i64>),)>(&call)
+            .await;
+        if let Ok(((place, version),)) = answer {
+            return Ok(parse(&place.unwrap_or_default(), version.unwrap_or(0)));
+        }
     }
-    let stored = ctx
-        .db
-        .first(sql!(
-            "SELECT place, version FROM home_states WHERE person = $1",
-            user
-        ))
-        .await?;
-    Ok(stored.map(HomeState::stored).unwrap_or_default())
+    let (place, version) = store::find(&ctx.db, user).await?.unwrap_or_default();
+    Ok(parse(&place, version))
 }
 
-pub(super) fn key(ctx: &Ctx, user: &UserId) -> String {
+/// For erasing a person: drops their place, which may hold search words, from both SQL and Redis.
+pub async fn forget(ctx: &Ctx, user: &UserId) -> Result<()> {
+    store::delete(&ctx.db, user).await?;
+    Ok(ctx.cache.delete(&key(ctx, user)).await?)
+}
+
+/// A place that is empty or unreadable is the start of the first tab.
+fn parse(place: &str, version: i64) -> HomeState {
+    HomeState {
+        place: serde_json::from_str(place).unwrap_or_default(),
+        version,
+    }
+}
+
+fn key(ctx: &Ctx, user: &UserId) -> String {
     ctx.cache.key(format_args!("home:{user}"))
 }

@@ -71,30 +71,37 @@ async fn join(ctx: &Ctx, channel: Channel) -> Result<Channel> {
     }
 }
 
+/// The channels' names that this pod has asked Slack for.
 #[derive(Default)]
-struct KnownNames(Mutex<HashMap<ChannelId, (String, Time)>>);
+pub(super) struct NameCache(Mutex<HashMap<ChannelId, CachedName>>);
+
+#[derive(Clone)]
+struct CachedName {
+    name: String,
+    read_at: Time,
+}
 
 /// For menus, where Slack does not turn an id into a name. A channel that Slack will not name is
 /// shown by its id.
 pub async fn names(ctx: &Ctx, ids: &[ChannelId]) -> Vec<(ChannelId, String)> {
-    let known = ctx.part::<KnownNames>();
-    let name = async |id: &ChannelId| {
-        let remembered = known.0.lock().get(id).cloned();
-        if remembered
-            .as_ref()
-            .is_none_or(|(_, read_at)| ctx.now() - *read_at > NAMES_TRUSTED_FOR)
-            && let Ok(Ok(channel)) = tokio::time::timeout(NAME_TIMEOUT, ctx.slack.channel(id)).await
-        {
-            known
-                .0
-                .lock()
-                .insert(id.clone(), (channel.name.clone(), ctx.now()));
-            return (id.clone(), channel.name);
-        }
-        (
-            id.clone(),
-            remembered.map_or_else(|| id.to_string(), |(name, _)| name),
-        )
+    let names = futures::future::join_all(ids.iter().map(|id| name(ctx, id))).await;
+    ids.iter().cloned().zip(names).collect()
+}
+
+async fn name(ctx: &Ctx, id: &ChannelId) -> String {
+    let cached = ctx.channel_names.0.lock().get(id).cloned();
+    let fallback = match cached {
+        Some(cached) if ctx.now() - cached.read_at <= NAMES_TRUSTED_FOR => return cached.name,
+        Some(stale) => stale.name,
+        None => id.to_string(),
     };
-    futures::future::join_all(ids.iter().map(name)).await
+    let Ok(Ok(channel)) = tokio::time::timeout(NAME_TIMEOUT, ctx.slack.channel(id)).await else {
+        return fallback;
+    };
+    let fresh = CachedName {
+        name: channel.name.clone(),
+        read_at: ctx.now(),
+    };
+    ctx.channel_names.0.lock().insert(id.clone(), fresh);
+    channel.name
 }

@@ -2,52 +2,63 @@
 
 use std::time::Duration;
 
+use super::entities::installation::{ActiveModel, Column, Entity};
 use crate::{
-    db::Db,
+    db::prelude::*,
     error::{Error, Result},
     ids::{BotId, ChannelId, TeamId, Ts, UserId},
-    record,
     slack::{Message, Slack},
-    sql,
 };
 
-/// A command works on the database alone, so it does not wait out Slack's silence.
-const COMMAND_WAITS: Duration = Duration::from_secs(2);
+/// A command works on the database alone, so it waits only briefly for Slack.
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(2);
 
-record! {
-    /// The Slack fields are empty until a pod has served once.
-    #[derive(Clone, Debug)]
-    pub struct Identity {
-        pub installation: i64,
-        pub team: TeamId,
-        pub enterprise: Option<TeamId>,
-        pub bot_user: UserId,
-        bot: Option<BotId>,
-        url: String,
-    }
+/// The Slack fields are empty until a pod has served once.
+#[derive(Clone, Debug, DerivePartialModel)]
+#[sea_orm(entity = "Entity")]
+pub struct Identity {
+    /// A random number that is part of every Redis key.
+    #[sea_orm(from_col = "id")]
+    pub installation: i64,
+    pub team: TeamId,
+    pub enterprise: Option<TeamId>,
+    pub bot_user: UserId,
+    bot: Option<BotId>,
+    url: String,
 }
 
 impl Identity {
-    pub(super) async fn load(db: &Db) -> Result<Self> {
-        let stored = || {
-            sql!(
-                "SELECT id AS installation, team, enterprise, bot_user, bot, url FROM installation"
-            )
-        };
-        // Reading first spares a read-only database the insert.
-        if let Some(identity) = db.first(stored()).await? {
-            return Ok(identity);
-        }
-        let id = rand::random_range(0..i64::MAX);
-        db.run(sql!(
-            "INSERT INTO installation (single, id) VALUES (TRUE, $1) ON CONFLICT DO NOTHING",
-            id
-        ))
-        .await?;
-        db.one(stored()).await
+    /// `None` if no pod or command has opened this database yet.
+    pub async fn find(db: &Conn) -> Result<Option<Self>> {
+        db.fetch_optional("read the installation", Entity::find().read_partial())
+            .await
     }
 
-    /// Asks Slack. After the first time, a pod can start without an answer.
+    pub(super) async fn find_or_create(db: &Conn) -> Result<Self> {
+        // Reading first spares a read-only database the insert.
+        if let Some(identity) = Self::find(db).await? {
+            return Ok(identity);
+        }
+        let installation = ActiveModel {
+            single: Set(true),
+            id: Set(random_installation_id()),
+            ..Default::default()
+        };
+        let create = Insert::one(installation).or_ignore();
+        db.execute("create the installation", create).await?;
+        db.fetch_one("read the installation", Entity::find().read_partial())
+            .await
+    }
+
+    /// Gives the installation a new id, which leaves behind all that Redis holds for it.
+    pub fn renew_installation_id() -> Write {
+        Entity::update_many()
+            .col_expr(Column::Id, Expr::val(random_installation_id()))
+            .into()
+    }
+
+    /// Asks Slack who the bot is, and stores the answer. After the first time, a pod can start
+    /// without one.
     pub(super) async fn confirm(self, db: &Db, slack: &Slack) -> Result<Self> {
         let known = !self.team.0.is_empty();
         let me = match slack.who_am_i().await {
@@ -63,17 +74,17 @@ impl Identity {
                 )));
             }
         };
-        self.require(&me.team_id)?;
-        db.run(sql!(
-            "UPDATE installation SET team = $1, enterprise = $2, bot_user = $3, bot = $4, url = $5",
-            me.team_id,
-            me.enterprise_id,
-            me.user_id,
-            me.bot_id,
-            me.url
-        ))
-        .await?;
-        Self::load(db).await
+        self.require_team(&me.team_id)?;
+        let update = Entity::update_many().set(ActiveModel {
+            team: Set(me.team_id),
+            enterprise: Set(me.enterprise_id),
+            bot_user: Set(me.user_id),
+            bot: Set(me.bot_id),
+            url: Set(me.url),
+            ..Default::default()
+        });
+        db.execute("store who the bot is", update).await?;
+        Self::find_or_create(db).await
     }
 
     /// For a command: refuses another workspace's token. If Slack does not answer now, it is asked
@@ -82,14 +93,14 @@ impl Identity {
         if !slack.has_token() || self.team.0.is_empty() {
             return Ok(());
         }
-        if let Ok(Ok(me)) = tokio::time::timeout(COMMAND_WAITS, slack.who_am_i()).await {
-            return self.require(&me.team_id);
+        if let Ok(Ok(me)) = tokio::time::timeout(COMMAND_TIMEOUT, slack.who_am_i()).await {
+            return self.require_team(&me.team_id);
         }
         slack.keep_to(&self.team);
         Ok(())
     }
 
-    fn require(&self, theirs: &TeamId) -> Result<()> {
+    fn require_team(&self, theirs: &TeamId) -> Result<()> {
         let ours = &self.team;
         if ours.0.is_empty() || ours == theirs {
             return Ok(());
@@ -121,4 +132,8 @@ impl Identity {
             None => link,
         }
     }
+}
+
+fn random_installation_id() -> i64 {
+    rand::random_range(0..i64::MAX)
 }

@@ -1,13 +1,17 @@
-//! One Slack workspace as a pod sees it: its connections, settings, people and fellow pods.
+//! One Slack workspace as a pod sees it: its connections, settings, people and other pods.
 
 pub mod audit;
 pub mod channels;
+pub mod days_off;
 pub mod entities;
+pub mod erasures;
 mod identity;
 pub mod people;
 pub mod pods;
+pub mod preferences;
 pub mod set_aside;
 pub mod settings;
+pub mod signals;
 
 use std::{ops::Deref, sync::Arc};
 
@@ -16,6 +20,7 @@ pub use identity::Identity;
 use parking_lot::RwLock;
 pub use people::{Person, Role};
 pub use settings::Settings;
+pub use signals::Signals;
 use tokio::task::JoinHandle;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tracing::Instrument;
@@ -31,9 +36,10 @@ use crate::{
 
 /// What every handler, job and command works with. Cheap to clone.
 #[derive(Clone)]
-pub struct Ctx(Arc<Services>);
+pub struct Ctx(Arc<Workspace>);
 
-pub struct Services {
+/// The connections and caches behind a [`Ctx`], which derefs to this.
+pub struct Workspace {
     pub config: Config,
     pub db: Db,
     pub cache: Cache,
@@ -44,49 +50,56 @@ pub struct Services {
     /// Work in hand, which a stopping pod waits for.
     pub work: TaskTracker,
     pub signals: Signals,
+    pub bots: people::KnownBots,
     clock: Clock,
     settings: RwLock<Arc<Settings>>,
+    profiles: people::ProfileCache,
+    channel_names: channels::NameCache,
+    membership: pods::Membership,
     parts: RwLock<Extensions>,
-}
-
-/// How code that has committed work tells this pod's loops not to wait for their next tick.
-#[derive(Default)]
-pub struct Signals {
-    pub outbox: tokio::sync::Notify,
-    pub scheduler: tokio::sync::Notify,
 }
 
 impl Ctx {
     /// For commands: opens and migrates the database, and asks Slack nothing.
     pub async fn open(config: Config) -> Result<Self> {
-        Self::assemble(config, false).await
+        let slack = Slack::new(&config)?;
+        let db = open_database(&config).await?;
+        let identity = Identity::find_or_create(&db).await?;
+        Self::new(config, db, slack, identity, Signals::for_command()).await
     }
 
     /// For a pod: also asks Slack who the bot is.
-    pub async fn open_for_serving(config: Config) -> Result<Self> {
-        Self::assemble(config, true).await
+    pub async fn open_for_serving(config: Config, signals: Signals) -> Result<Self> {
+        let slack = Slack::new(&config)?;
+        let db = open_database(&config).await?;
+        let stored = Identity::find_or_create(&db).await?;
+        let identity = stored.confirm(&db, &slack).await?;
+        Self::new(config, db, slack, identity, signals).await
     }
 
-    async fn assemble(config: Config, serving: bool) -> Result<Self> {
-        let slack = Slack::new(&config)?;
-        let db = Db::connect(&config.database_url).await?;
-        db.migrate().await?;
-        let mut identity = Identity::load(&db).await?;
-        if serving {
-            identity = identity.confirm(&db, &slack).await?;
-        }
-        Ok(Self(Arc::new(Services {
+    async fn new(
+        config: Config,
+        db: Db,
+        slack: Slack,
+        identity: Identity,
+        signals: Signals,
+    ) -> Result<Self> {
+        Ok(Self(Arc::new(Workspace {
             cache: Cache::new(&config, identity.installation)?,
             clock: Clock::reading(db.now().await?),
             settings: RwLock::new(Arc::new(Settings::load(&db).await?)),
             stopping: CancellationToken::new(),
             work: TaskTracker::new(),
-            signals: Signals::default(),
+            bots: people::KnownBots::default(),
+            profiles: people::ProfileCache::default(),
+            channel_names: channels::NameCache::default(),
+            membership: pods::Membership::with_random_id(),
             parts: RwLock::default(),
             config,
             db,
             slack,
             identity,
+            signals,
         })))
     }
 
@@ -112,8 +125,7 @@ impl Ctx {
         Ok(())
     }
 
-    /// This pod's one `T`, for the layers above to keep signals and caches in. Never for what
-    /// another pod needs.
+    // SHIM
     pub fn part<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
         let existing = self.parts.read().get::<Arc<T>>().cloned();
         existing.unwrap_or_else(|| self.parts.write().get_or_insert_default::<Arc<T>>().clone())
@@ -125,7 +137,7 @@ impl Ctx {
         what: &'static str,
         task: impl Future<Output = Result<()>> + Send + 'static,
     ) -> JoinHandle<()> {
-        // Or each wrapper on the way to the runtime would copy it.
+        // Boxed, because the future may be large and each wrapper would copy it.
         let task = Box::pin(task);
         let logged = async move {
             if let Err(error) = task.await {
@@ -137,9 +149,15 @@ impl Ctx {
 }
 
 impl Deref for Ctx {
-    type Target = Services;
+    type Target = Workspace;
 
-    fn deref(&self) -> &Services {
+    fn deref(&self) -> &Workspace {
         &self.0
     }
+}
+
+async fn open_database(config: &Config) -> Result<Db> {
+    let db = Db::connect(&config.database_url).await?;
+    db.migrate().await?;
+    Ok(db)
 }

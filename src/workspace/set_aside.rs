@@ -4,24 +4,28 @@
 //! That costs two round trips, so busy work records only when it has cause: after a failure, or on
 //! a pod that has just started.
 
-use std::{fmt::Display, panic::AssertUnwindSafe};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt::Display,
+};
 
-use futures::FutureExt;
+use chrono::TimeDelta;
+use sea_orm::sea_query::ExprTrait;
 
+use super::entities::set_aside_item::{ActiveModel, Column, Entity};
 use crate::{
-    cells,
     clock::Time,
-    db::{Conn, Sql},
-    error::{Error, Result},
-    record, sql,
+    db::prelude::*,
+    error::{Result, contain_panic},
 };
 
 const MAX_ATTEMPTS: i64 = 3;
 /// Attempts closer together than this count as one, since several pods may take up an item at once.
-const ATTEMPT_SPACING_MILLIS: i64 = 5_000;
-const KEPT_MILLIS: i64 = 30 * 24 * 60 * 60 * 1000;
+const ATTEMPT_SPACING: TimeDelta = TimeDelta::seconds(5);
+const KEPT_FOR: TimeDelta = TimeDelta::days(30);
+const KEY: [Column; 2] = [Column::Work, Column::Item];
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Item {
     work: &'static str,
     name: String,
@@ -36,14 +40,23 @@ impl Item {
             name: name.to_string(),
         }
     }
+
+    fn to_row(&self, attempts: i64) -> ActiveModel {
+        ActiveModel {
+            work: Set(self.work.to_owned()),
+            item: Set(self.name.clone()),
+            attempts: Set(attempts),
+            ..Default::default()
+        }
+    }
 }
 
-record! {
-    pub struct SetAside {
-        pub work: String,
-        pub item: String,
-        pub set_aside_at: Time,
-    }
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "Entity")]
+pub struct SetAside {
+    pub work: String,
+    pub item: String,
+    pub set_aside_at: Time,
 }
 
 /// Runs `work`, unless three attempts in a row have failed, panicked or never ended.
@@ -55,10 +68,11 @@ pub async fn attempt<T>(
     item: &Item,
     work: impl Future<Output = Result<T>>,
 ) -> Result<Option<T>> {
+    let counted = begin([item]).returning([col(Column::Attempts)]);
     let attempts: i64 = db
-        .value(sql!("$1 RETURNING attempts", begin([item])))
+        .fetch_one("record an attempt", counted.read_tuple())
         .await?;
-    // Set aside within the last attempt's spacing, perhaps by another pod.
+    // The count stays at zero if the item was set aside a moment ago, perhaps by another pod.
     if attempts == 0 {
         return Ok(None);
     }
@@ -68,78 +82,88 @@ pub async fn attempt<T>(
             item = item.name,
             "set aside an item that keeps failing"
         );
-        db.run(report(item)).await?;
+        db.execute("set an item aside", report(item)).await?;
         return Ok(None);
     }
-    let outcome = AssertUnwindSafe(work).catch_unwind().await;
-    let done =
-        outcome.map_err(|_| Error::fault(format!("{} panicked on {}", item.work, item.name)))??;
-    db.run(clear([item])).await?;
-    Ok(Some(done))
+    let outcome = contain_panic(work).await?;
+    db.execute("clear an item's attempts", clear([item]))
+        .await?;
+    Ok(Some(outcome))
 }
 
-/// Records an attempt on each item. Pass at least one.
-pub fn begin<'a>(items: impl IntoIterator<Item = &'a Item>) -> Sql {
-    let is_new = sql!("set_aside.tried_at <= :now - $1", ATTEMPT_SPACING_MILLIS);
-    // The order keeps two pods from deadlocking, and SQLite needs a WHERE before ON CONFLICT.
-    sql!(
-        "INSERT INTO set_aside (work, item, attempts, tried_at)
-         SELECT DISTINCT column1, column2, 1, :now FROM $1 AS given WHERE TRUE ORDER BY column1, column2
-         ON CONFLICT (work, item) DO UPDATE SET
-             attempts = set_aside.attempts + CASE WHEN $2 THEN 1 ELSE 0 END,
-             tried_at = CASE WHEN $2 THEN :now ELSE set_aside.tried_at END",
-        table(items),
-        is_new
+/// Records an attempt on each item.
+pub fn begin<'a>(items: impl IntoIterator<Item = &'a Item>) -> Write {
+    // Sorted, so that two pods lock the rows in the same order and cannot deadlock.
+    let items: BTreeSet<&Item> = items.into_iter().collect();
+    let is_new_attempt = col(Column::TriedAt).lte(ago(ATTEMPT_SPACING));
+    let increment = if_else(is_new_attempt.clone(), literal(1), literal(0));
+    let tried_at = if_else(is_new_attempt, now(), col(Column::TriedAt));
+    let mut count = OnConflict::columns(KEY);
+    count
+        .value(Column::Attempts, col(Column::Attempts).add(increment))
+        .value(Column::TriedAt, tried_at);
+    Insert::many(items.iter().map(|item| item.to_row(1)))
+        .set(Column::TriedAt, now())
+        .on_conflict(&count)
+        .into()
+}
+
+/// Forgets the attempts on each item, and that it was set aside.
+pub fn clear<'a>(items: impl IntoIterator<Item = &'a Item>) -> Write {
+    let mut names_by_work: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for item in items {
+        names_by_work.entry(item.work).or_default().push(&item.name);
+    }
+    let mut is_listed = Condition::any();
+    for (work, names) in names_by_work {
+        is_listed = is_listed.add(Column::Work.eq(work).and(one_of(Column::Item, names)));
+    }
+    // The subquery locks the rows in order, so that two pods cannot deadlock.
+    let locked = Entity::find()
+        .select_only()
+        .columns(KEY)
+        .filter(is_listed)
+        .order_by_asc(Column::Work)
+        .order_by_asc(Column::Item)
+        .lock_exclusive();
+    Entity::delete_many()
+        .filter(Expr::tuple(KEY.map(col)).in_subquery(locked.into_query()))
+        .into()
+}
+
+/// Marks an item as set aside, so that `doctor` names it. For work that counts its own attempts.
+pub fn report(item: &Item) -> Write {
+    let mut replace = OnConflict::columns(KEY);
+    replace.update_columns([Column::Attempts, Column::TriedAt, Column::SetAsideAt]);
+    Insert::one(item.to_row(0))
+        .set(Column::TriedAt, now())
+        .set(Column::SetAsideAt, now())
+        .on_conflict(&replace)
+        .into()
+}
+
+/// Whether the item called `name` has an unfinished attempt or is set aside.
+pub fn is_suspect(work: &'static str, name: Expr) -> Expr {
+    exists(
+        Entity,
+        Column::Work.eq(work).and(col(Column::Item).eq(name)),
     )
 }
 
-/// Forgets the attempts on each item, and that it was set aside. Pass at least one.
-pub fn clear<'a>(items: impl IntoIterator<Item = &'a Item>) -> Sql {
-    sql!(
-        "DELETE FROM set_aside WHERE (work, item) IN (
-             SELECT work, item FROM set_aside WHERE (work, item) IN (SELECT column1, column2 FROM $1 AS given)
-             ORDER BY work, item :lock)",
-        table(items)
-    )
-}
-
-/// Has `doctor` name an item, for work that counts its own attempts. It respects `:changed`.
-pub fn report(item: &Item) -> Sql {
-    sql!(
-        "INSERT INTO set_aside (work, item, attempts, tried_at, set_aside_at) SELECT $1, $2, 0, :now, :now WHERE :changed
-         ON CONFLICT (work, item) DO UPDATE SET attempts = 0, tried_at = :now, set_aside_at = :now",
-        item.work,
-        item.name
-    )
-}
-
-/// A condition: whether the item that the expression `name` names has an unfinished attempt or is
-/// set aside.
-pub fn is_suspect(work: &'static str, name: Sql) -> Sql {
-    sql!(
-        "EXISTS (SELECT 1 FROM set_aside WHERE work = $1 AND item = $2)",
-        work,
-        name
-    )
-}
-
-/// Drops the records that nothing has touched for 30 days.
-pub fn expire() -> Sql {
-    sql!(
-        "DELETE FROM set_aside WHERE tried_at < :now - $1",
-        KEPT_MILLIS
-    )
+/// Drops the records that nothing has touched for a month.
+pub fn expire() -> Write {
+    Entity::delete_many()
+        .filter(col(Column::TriedAt).lt(ago(KEPT_FOR)))
+        .into()
 }
 
 /// Newest first.
 pub async fn list(db: &Conn) -> Result<Vec<SetAside>> {
-    db.all(sql!(
-        "SELECT work, item, set_aside_at FROM set_aside WHERE set_aside_at IS NOT NULL
-         ORDER BY set_aside_at DESC, work, item"
-    ))
-    .await
-}
-
-fn table<'a>(items: impl IntoIterator<Item = &'a Item>) -> Sql {
-    Sql::table(items.into_iter().map(|item| cells![item.work, item.name]))
+    let items = Entity::find()
+        .filter(Column::SetAsideAt.is_not_null())
+        .order_by_desc(Column::SetAsideAt)
+        .order_by_asc(Column::Work)
+        .order_by_asc(Column::Item);
+    db.fetch_all("read what is set aside", items.read_partial())
+        .await
 }

@@ -1,20 +1,21 @@
 //! What admins choose. It lives in SQL, so that two regions cannot disagree.
 
 mod retention;
+mod store;
 
 use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
 pub use retention::Retention;
+pub use store::{announce_change, is_tech_channel, revision, stored_texts};
 
 use crate::{
     clock::Zone,
     config::parse_ids,
-    db::{Conn, Sql},
     error::Result,
     i18n::Locale,
     ids::{ChannelId, UserId},
-    refusal, sql,
+    refusal,
 };
 
 pub const MAX_TECH_CHANNELS: usize = 50;
@@ -76,27 +77,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub async fn load(db: &Conn) -> Result<Self> {
-        let everything = sql!(
-            "SELECT key, value FROM settings
-             UNION ALL SELECT 'day off', day FROM days_off
-             UNION ALL SELECT 'revision', CAST(settings_revision AS TEXT) FROM installation"
-        );
-        let mut settings = Self::default();
-        for (key, value) in db.all::<(String, String)>(everything).await? {
-            match (key.as_str(), key.parse()) {
-                ("day off", _) => settings.days_off.extend(value.parse::<NaiveDate>()),
-                ("revision", _) => settings.revision = value.parse()?,
-                (_, Ok(key)) => settings
-                    .set(key, &value)
-                    .unwrap_or_else(|error| tracing::error!(%key, %error, "ignored")),
-                // A newer pod's setting.
-                (_, Err(_)) => {}
-            }
-        }
-        Ok(settings)
-    }
-
+    /// A setting's value, spelled as [`Settings::set`] takes it.
     pub fn get(&self, key: Key) -> String {
         fn listed<T: ToString>(ids: impl IntoIterator<Item = T>) -> String {
             ids.into_iter()
@@ -154,21 +135,4 @@ impl Settings {
         }
         Ok(())
     }
-
-    pub fn store(&self, keys: &[Key]) -> Sql {
-        let rows = Sql::rows(
-            keys.iter()
-                .map(|key| sql!("($1, $2)", key.to_string(), self.get(*key))),
-        );
-        sql!(
-            "INSERT INTO settings (key, value) $1 ON CONFLICT (key) DO UPDATE SET value = excluded.value",
-            rows
-        )
-    }
-}
-
-/// Makes every pod reload. Run it first in a transaction that changes settings or days off: it also
-/// locks them.
-pub fn announce_change() -> Sql {
-    sql!("UPDATE installation SET settings_revision = settings_revision + 1")
 }

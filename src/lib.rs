@@ -17,6 +17,7 @@ pub mod ids;
 pub mod ingress;
 pub mod outbox;
 pub mod scheduler;
+pub mod search;
 pub mod sheet;
 #[cfg(feature = "sim")]
 pub mod sim;

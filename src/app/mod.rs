@@ -10,7 +10,7 @@ mod pulse;
 mod recover;
 
 pub use manifest::{SCOPES, Transport, manifest};
-pub use pod::{Pod, ensure_schedules};
+pub use pod::Pod;
 pub use recover::recover;
 
 use crate::{

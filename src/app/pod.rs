@@ -13,10 +13,9 @@ use super::{
 use crate::{
     config::Config,
     error::{Error, Result},
-    features::Registry,
     home,
     ingress::{self, server},
-    outbox, scheduler, sql,
+    outbox, scheduler,
     workspace::{Ctx, Signals, pods},
 };
 
@@ -46,7 +45,7 @@ impl Pod {
         let (signals, publish_queue) = Signals::for_pod();
         let ctx = Ctx::open_for_serving(config, signals).await?;
         let registry = super::registry(&ctx);
-        ensure_schedules(&ctx, &registry).await?;
+        scheduler::ensure_schedules(&ctx, &registry.schedules).await?;
         let mut pod = Self {
             address: public.local_addr()?,
             ops_address: private.local_addr()?,
@@ -84,6 +83,7 @@ impl Pod {
             .http
             .iter()
             .map(|routes| routes(&ctx))
+            .chain(registry.routes.into_iter().map(|routes| routes(&ctx)))
             .chain(slack)
             .fold(axum::Router::new(), axum::Router::merge);
         pod.doors
@@ -140,21 +140,6 @@ impl Drop for Pod {
         self.close_doors.cancel();
         self.ctx.stopping.cancel();
     }
-}
-
-/// Commands call this too, so that the built-in schedules are there before any pod has run.
-pub async fn ensure_schedules(ctx: &Ctx, registry: &Registry) -> Result<()> {
-    // Reading first spares a read-only database the inserts.
-    let stored: Vec<String> = ctx.db.values(sql!("SELECT name FROM schedules")).await?;
-    let is_missing = |name: &str| stored.iter().all(|stored| stored != name);
-    for (name, kind, plan) in registry
-        .schedules
-        .iter()
-        .filter(|(name, ..)| is_missing(name))
-    {
-        scheduler::edit::ensure(ctx, name, *kind, plan).await?;
-    }
-    Ok(())
 }
 
 fn bind(address: SocketAddr) -> Result<TcpListener> {

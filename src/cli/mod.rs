@@ -27,9 +27,8 @@ use crate::{
     app,
     config::{Config, Purpose},
     error::{Error, Result},
-    features,
     ids::UserId,
-    telemetry,
+    scheduler, telemetry,
     workspace::{Ctx, audit::Actor},
 };
 
@@ -181,7 +180,9 @@ async fn open() -> Result<Ctx> {
     telemetry::start_logs(&config.region, "error");
     let ctx = Ctx::open(config).await?;
     ctx.identity.check_token(&ctx.slack).await?;
-    app::ensure_schedules(&ctx, &features::registry()).await?;
+    // So that the built-in schedules are there before any pod has run.
+    let schedules = app::registry(&ctx).schedules;
+    scheduler::ensure_schedules(&ctx, &schedules).await?;
     Ok(ctx)
 }
 

@@ -14,7 +14,7 @@ pub mod til;
 pub mod transfer;
 mod upkeep;
 
-pub use registry::{ChannelMove, HomeSections, Reaction, Registry};
+pub use registry::{ChannelMove, HomeSections, NoteSection, Reaction, Registry};
 
 /// These tabs come first. The others follow in the order of registering.
 const LEADING_TABS: [&str; 2] = ["home:tab:today", "home:tab:archive"];
@@ -41,6 +41,7 @@ pub fn register(_services: &Services) -> Registry {
     report::register(&mut registry);
 
     // Second pass: the features that show or run what others have added.
+    posts::gather(&mut registry);
     admin::register(&mut registry);
     upkeep::register(&mut registry);
 

@@ -6,6 +6,7 @@ use futures::{FutureExt, future::BoxFuture};
 use slack_morphism::prelude::{SlackBlock, SlackBlockButtonElement};
 
 use crate::{
+    content::notes::NoteId,
     db::Write,
     error::Result,
     home::{Subtab, Tab, admin::Page},
@@ -13,15 +14,20 @@ use crate::{
     ids::{ChannelId, UserId},
     ingress::Router,
     outbox::Hooks,
-    scheduler::{Done, Job, Jobs, Kind, Plan, Run, calendar::Timing},
-    workspace::{Ctx, entities::preference},
+    scheduler::{DefaultSchedule, Done, Job, Jobs, Kind, Run},
+    workspace::{Ctx, Person, entities::preference},
 };
 
+type Routes = Box<dyn FnOnce(&Ctx) -> axum::Router + Send>;
 type Task = Box<dyn FnOnce(Ctx) -> BoxFuture<'static, ()> + Send>;
 
 /// What a feature does about something that happened in another. It may be run again after a
 /// failure.
 pub type Reaction<T> = Arc<dyn Fn(Ctx, T) -> BoxFuture<'static, Result<()>> + Send + Sync>;
+
+/// Blocks to show under an opened note. They never keep it from opening, so there is no error.
+pub type NoteSection =
+    Arc<dyn Fn(Ctx, Person, NoteId) -> BoxFuture<'static, Vec<SlackBlock>> + Send + Sync>;
 
 /// Sharing a channel can change its id.
 #[derive(Clone, Debug)]
@@ -44,6 +50,7 @@ pub struct HomeSections {
 #[derive(Default)]
 pub struct Registry {
     pub home_sections: HomeSections,
+    pub note_sections: Vec<NoteSection>,
     /// After an erasure, these clear what no transaction reaches.
     pub scrubbers: Vec<Reaction<Vec<UserId>>>,
     /// The writes that move a feature's rows to a channel's new id. A job repeats them until they
@@ -60,15 +67,16 @@ pub struct Registry {
     pub jobs: Jobs,
     pub outbox: Hooks,
     /// Created at start-up, unless they are there.
-    pub schedules: Vec<(&'static str, Kind, Plan)>,
+    pub schedules: Vec<DefaultSchedule>,
     /// Statements that delete what is past its time. Every hour, each runs until it changes no
     /// row.
     pub pruning: Vec<Write>,
     /// The statements that erase what a feature holds on a person. In turn, each runs until it
     /// changes no row.
     pub erasers: Vec<fn(&UserId) -> Vec<Write>>,
-    /// Routes on the public port, beside Slack's.
+    // SHIM
     pub http: Vec<fn(&Ctx) -> axum::Router>,
+    pub routes: Vec<Routes>,
     pub tasks: Vec<Task>,
 }
 
@@ -92,7 +100,7 @@ impl Registry {
     {
         self.job(handler);
         self.schedules
-            .push((J::NAME, Kind::BuiltIn, Plan::new(timing(cron), catch_up)));
+            .push(DefaultSchedule::built_in::<J>(cron, catch_up));
     }
 
     /// A recurring job without data, which one pod does for all and admins do not see.
@@ -104,11 +112,7 @@ impl Registry {
         F: Future<Output = Result<Done>> + Send + 'static,
     {
         self.job(handler);
-        self.schedules.push((
-            J::NAME,
-            Kind::Chore,
-            Plan::new(timing(cron), chrono::TimeDelta::zero()),
-        ));
+        self.schedules.push(DefaultSchedule::maintenance::<J>(cron));
     }
 
     pub fn on_erasure<F>(&mut self, scrub: impl Fn(Ctx, Vec<UserId>) -> F + Send + Sync + 'static)
@@ -146,7 +150,7 @@ impl Registry {
     {
         self.jobs.add(name, job);
         self.schedules
-            .push((name, Kind::BuiltIn, Plan::new(timing(cron), catch_up)));
+            .push(DefaultSchedule::new(name, Kind::BuiltIn, cron, catch_up));
     }
 
     /// Recurring upkeep that one pod does for all, and admins do not see.
@@ -159,11 +163,17 @@ impl Registry {
         F: Future<Output = Result<Done>> + Send + 'static,
     {
         self.jobs.add(name, job);
-        self.schedules.push((
+        self.schedules.push(DefaultSchedule::new(
             name,
-            Kind::Chore,
-            Plan::new(timing(cron), chrono::TimeDelta::zero()),
+            Kind::Maintenance,
+            cron,
+            chrono::TimeDelta::zero(),
         ));
+    }
+
+    /// Routes on the public port, beside Slack's.
+    pub fn routes(&mut self, routes: impl FnOnce(&Ctx) -> axum::Router + Send + 'static) {
+        self.routes.push(Box::new(routes));
     }
 
     /// A loop that every pod runs. It returns once `ctx.stopping` is cancelled.
@@ -173,10 +183,6 @@ impl Registry {
     {
         self.tasks.push(Box::new(move |ctx| task(ctx).boxed()));
     }
-}
-
-fn timing(cron: &str) -> Timing {
-    Timing::Cron(cron.parse().expect("our own expressions are valid"))
 }
 
 fn reaction<T, F>(react: impl Fn(Ctx, T) -> F + Send + Sync + 'static) -> Reaction<T>

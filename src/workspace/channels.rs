@@ -7,7 +7,8 @@ use parking_lot::Mutex;
 
 use super::Ctx;
 use crate::{
-    clock::Time,
+    clock::{Time, spelling::excerpt},
+    config::parse_ids,
     error::{Error, Result},
     ids::ChannelId,
     refusal,
@@ -16,6 +17,15 @@ use crate::{
 
 const NAMES_TRUSTED_FOR: TimeDelta = TimeDelta::minutes(10);
 const NAME_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// Reads one channel's id as an admin typed it.
+pub fn parse_id(typed: &str) -> Result<ChannelId> {
+    let ids = parse_ids(typed, "CG").unwrap_or_default();
+    match <[ChannelId; 1]>::try_from(ids) {
+        Ok([id]) => Ok(id),
+        Err(_) => Err(refusal!("setting-bad-channel", value = excerpt(typed))),
+    }
+}
 
 /// For tech channels: public, ours alone, and joined.
 pub async fn require_tech(ctx: &Ctx, id: &ChannelId) -> Result<Channel> {

@@ -142,11 +142,12 @@ pub fn report(item: &Item) -> Write {
         .into()
 }
 
-/// Whether the item called `name` has an unfinished attempt or is set aside.
-pub fn is_suspect(work: &'static str, name: Expr) -> Expr {
-    exists(
-        Entity,
-        Column::Work.eq(work).and(col(Column::Item).eq(name)),
+// SHIM
+pub fn is_suspect(work: &'static str, name: impl crate::db::Bind) -> Write {
+    crate::sql!(
+        "EXISTS (SELECT 1 FROM set_aside WHERE work = $1 AND item = $2)",
+        work,
+        name
     )
 }
 

@@ -81,7 +81,8 @@ mod tests {
 
     #[tokio::test]
     async fn each_write_is_committed_once_and_hears_how_its_own_commit_went() {
-        let (group, commits) = (Group::default(), Mutex::new(Vec::new()));
+        let group = Group::default();
+        let commits = Mutex::new(Vec::new());
         let commit = async |items: Vec<usize>| {
             tokio::task::yield_now().await;
             commits.lock().push(items.clone());

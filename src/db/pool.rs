@@ -109,7 +109,8 @@ impl RenewablePool {
     }
 
     fn renew(&self) {
-        let (mut retiring, mut current) = (self.retiring.lock(), self.current.write());
+        let mut retiring = self.retiring.lock();
+        let mut current = self.current.write();
         current.drop_idle();
         if retiring.strong_count() == 0 {
             *retiring = Arc::downgrade(&current);

@@ -122,10 +122,8 @@ pub fn confirmed(
     button: SlackBlockButtonElement,
     question: &str,
 ) -> SlackBlockButtonElement {
-    let (title, cancel) = (
-        plain(&t!(locale, "confirm-title"), 100),
-        plain(&t!(locale, "button-cancel"), 30),
-    );
+    let title = plain(&t!(locale, "confirm-title"), 100);
+    let cancel = plain(&t!(locale, "button-cancel"), 30);
     let confirm = SlackBlockConfirmItem::new(
         title,
         plain(question, 300).into(),

@@ -63,7 +63,8 @@ pub async fn all_pages<T, E, F>(mut fetch: impl FnMut(Option<String>) -> F) -> R
 where
     F: Future<Output = Result<Page<T>, E>>,
 {
-    let (mut items, mut cursor) = (Vec::new(), None);
+    let mut items = Vec::new();
+    let mut cursor = None;
     loop {
         let page = fetch(cursor).await?;
         cursor = page.next_cursor();

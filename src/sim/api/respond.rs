@@ -41,7 +41,9 @@ pub(super) async fn respond(
                 ));
             }
             url.uses += 1;
-            let (user, slot, source) = (url.user.clone(), url.slot, url.source);
+            let user = url.user.clone();
+            let slot = url.slot;
+            let source = url.source;
             state.respond(&user, slot, source, args)?;
             Ok(axum::Json(json!({"ok": true})).into_response())
         },

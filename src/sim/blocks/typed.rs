@@ -79,7 +79,8 @@ fn prose(text: &str, id_of: IdOf, parts: &mut Vec<Value>) {
 
 fn inlines(text: &str, style: &Value, id_of: IdOf) -> Vec<Value> {
     let mut found = Vec::new();
-    let (mut plain_from, mut at) = (0, 0);
+    let mut plain_from = 0;
+    let mut at = 0;
     let run = |text: &str| {
         (!text.is_empty()).then(|| styled(json!({"type": "text", "text": text}), style))
     };

@@ -126,7 +126,8 @@ impl LocalSlack {
     }
 
     fn launch(&self, event: Event) -> JoinHandle<Ack> {
-        let (slack, busy) = (self.clone(), self.busy());
+        let slack = self.clone();
+        let busy = self.busy();
         self.0.runtime.spawn(async move {
             let _held = (busy, slack.0.event_slots.acquire().await);
             let ack = slack

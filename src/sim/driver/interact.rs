@@ -81,7 +81,8 @@ impl Member {
         let (command, text) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let fields = self.slack.change(|state| {
             state[slot].members.insert(self.id());
-            let (trigger, url) = (self.trigger(state), self.response_url(state, slot, None));
+let trigger = self.trigger(state);
+let url = self.response_url(state, slot, None);
             let person = &state.people[&self.id];
             json!({
                 "token": "unused", "api_app_id": APP_ID, "team_id": person.team(), "team_domain": DOMAIN,

@@ -123,11 +123,10 @@ pub struct Message {
 
 impl Message {
     pub(in crate::sim) fn of(slack: &LocalSlack, state: &State, slot: Slot, post: &Post) -> Self {
-        let (at, json) = (
-            MessageRef { slot, ts: post.ts },
-            state.post_json(slot, post),
-        );
-        let (text, permalink) = (state.message_text(&json), state.permalink(slot, post));
+        let at = MessageRef { slot, ts: post.ts };
+        let json = state.post_json(slot, post);
+        let text = state.message_text(&json);
+        let permalink = state.permalink(slot, post);
         Self {
             slack: slack.clone(),
             at,

@@ -7,10 +7,8 @@ use super::*;
 #[tokio::test]
 async fn requests_go_to_each_pod_in_turn_with_a_signature_that_an_sdk_accepts() {
     let slack = LocalSlack::start().await;
-    let (gasan, pangyo) = (
-        Bot::join(&slack, "gasan").await,
-        Bot::join(&slack, "pangyo").await,
-    );
+    let gasan = Bot::join(&slack, "gasan").await;
+    let pangyo = Bot::join(&slack, "pangyo").await;
     let mina = slack.member("mina");
     for member in [&mina, &mina, &mina.via("pangyo")] {
         member.command("/til a < b").await;
@@ -66,10 +64,8 @@ async fn a_failed_event_is_retried_at_once_then_after_one_and_five_minutes() {
 #[tokio::test]
 async fn events_can_be_dropped_doubled_and_reversed_and_private_channels_raise_none() {
     let slack = LocalSlack::start().await;
-    let (mina, secret) = (
-        slack.member("mina"),
-        slack.channel("secret").make_private().invite_bot(),
-    );
+    let mina = slack.member("mina");
+    let secret = slack.channel("secret").make_private().invite_bot();
     let bot = Bot::join(&slack, "pod").await;
     mina.say(&secret, "private").await;
     for (mode, text) in [

@@ -58,11 +58,9 @@ async fn a_missing_label_shows_what_is_on_screen() {
 #[tokio::test]
 async fn a_modal_keeps_what_was_entered_through_errors_and_closes_on_success() {
     let slack = LocalSlack::start().await;
-    let (dev, mina, bot) = (
-        slack.channel("dev"),
-        slack.member("mina"),
-        Bot::join(&slack, "pod").await,
-    );
+    let dev = slack.channel("dev");
+    let mina = slack.member("mina");
+    let bot = Bot::join(&slack, "pod").await;
     mina.command("/til").await;
     let view = modal(&[
         input("Title", json!({"type": "plain_text_input"})),
@@ -99,7 +97,8 @@ async fn a_modal_keeps_what_was_entered_through_errors_and_closes_on_success() {
 #[tokio::test]
 async fn an_editor_that_begins_with_a_mention_cannot_be_submitted_untouched() {
     let slack = LocalSlack::start().await;
-    let (mina, bot) = (slack.member("mina"), Bot::join(&slack, "pod").await);
+    let mina = slack.member("mina");
+    let bot = Bot::join(&slack, "pod").await;
     mina.command("/til").await;
     let line =
         json!({"type": "rich_text_section", "elements": [{"type": "user", "user_id": mina.id()}]});

@@ -17,10 +17,8 @@ async fn send(
 #[tokio::test]
 async fn a_lost_reply_leaves_the_message_and_a_failure_does_not() {
     let slack = LocalSlack::start().await;
-    let (dev, ops) = (
-        slack.channel("dev").invite_bot(),
-        slack.channel("ops").invite_bot(),
-    );
+    let dev = slack.channel("dev").invite_bot();
+    let ops = slack.channel("ops").invite_bot();
     slack
         .on("chat.postMessage")
         .in_channel(&dev)
@@ -93,10 +91,8 @@ async fn rate_limits_allow_a_short_burst_in_each_channel() {
         ..Config::default()
     })
     .await;
-    let (dev, ops) = (
-        slack.channel("dev").invite_bot(),
-        slack.channel("ops").invite_bot(),
-    );
+    let dev = slack.channel("dev").invite_bot();
+    let ops = slack.channel("ops").invite_bot();
     for (channel, error) in [
         (&dev, ""),
         (&dev, ""),

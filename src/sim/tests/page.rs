@@ -3,7 +3,9 @@ use super::*;
 #[tokio::test]
 async fn the_page_answers_only_its_own_host_and_origin() {
     let slack = LocalSlack::start().await;
-    let (dev, mina, http) = (slack.channel("dev"), slack.member("mina"), &slack.0.http);
+    let dev = slack.channel("dev");
+    let mina = slack.member("mina");
+    let http = &slack.0.http;
     assert_eq!(http.get(slack.url()).send().await.unwrap().status(), 404);
     let url = slack.serve_page(Page::new(0));
     let say = json!({"do": "say", "text": "hello", "member": mina.id(), "channel": dev.id()});

@@ -11,11 +11,9 @@ fn read<T: serde::de::DeserializeOwned>(json: Value) -> T {
 #[tokio::test]
 async fn an_sdk_reads_the_answers_and_the_payloads() {
     let slack = LocalSlack::start().await;
-    let (dev, mina, bot) = (
-        slack.channel("dev").invite_bot(),
-        slack.member("mina"),
-        Bot::join(&slack, "pod").await,
-    );
+    let dev = slack.channel("dev").invite_bot();
+    let mina = slack.member("mina");
+    let bot = Bot::join(&slack, "pod").await;
     let blocks = [section("Hello"), actions(&[button("Go", "1")])];
     let posted = mina
         .say(

@@ -94,7 +94,8 @@ async fn history_pages_back_or_with_oldest_alone_forward_without_replies_and_kee
         ..Config::default()
     })
     .await;
-    let (dev, mina) = (slack.channel("dev").invite_bot(), slack.member("mina"));
+    let dev = slack.channel("dev").invite_bot();
+    let mina = slack.member("mina");
     let first = mina.say(&dev, "one").await;
     let parent = mina.say(&dev, "two").await;
     mina.reply(&parent, "reply").await;
@@ -156,7 +157,8 @@ async fn a_trigger_works_once_and_not_late() {
 #[tokio::test]
 async fn a_response_url_overwrites_by_default_and_takes_five_posts_in_thirty_minutes() {
     let slack = LocalSlack::start().await;
-    let (dev, mina) = (slack.channel("dev").invite_bot(), slack.member("mina"));
+    let dev = slack.channel("dev").invite_bot();
+    let mina = slack.member("mina");
     slack
         .bot_says(
             &dev.id(),
@@ -204,7 +206,8 @@ async fn a_response_url_overwrites_by_default_and_takes_five_posts_in_thirty_min
 #[tokio::test]
 async fn an_upload_completes_once_and_downloads_only_with_the_token() {
     let slack = LocalSlack::start().await;
-    let (dev, http) = (slack.channel("dev").invite_bot(), &slack.0.http);
+    let dev = slack.channel("dev").invite_bot();
+    let http = &slack.0.http;
     let ticket = slack
         .form_call(
             "files.getUploadURLExternal",

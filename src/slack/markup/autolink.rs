@@ -22,12 +22,14 @@ pub fn apply(mut blocks: Vec<Block>) -> Vec<Block> {
 
 fn split(span: &Span, out: &mut Vec<Span>) {
     let text = span.text.as_str();
-    let (mut written, mut scanned) = (0, 0);
+    let mut written = 0;
+    let mut scanned = 0;
     for (at, _) in text.match_indices(['h', ':']) {
         if at < scanned {
             continue;
         }
-        let (before, rest) = (&text[written..at], &text[at..]);
+        let before = &text[written..at];
+        let rest = &text[at..];
         let (length, role) = if rest.starts_with("http://") || rest.starts_with("https://") {
             let url = url_at(rest);
             (url.len(), safe_url(url).map(|url| Role::Link(url.into())))
@@ -46,7 +48,8 @@ fn split(span: &Span, out: &mut Vec<Span>) {
 
 /// The URL that starts `text`, without the sentence's punctuation or a Korean particle.
 fn url_at(text: &str) -> &str {
-    let (mut open, mut previous) = (0, ' ');
+    let mut open = 0;
+    let mut previous = ' ';
     let end = text.find(|c: char| {
         open += i32::from(matches!(c, '(' | '[')) - i32::from(matches!(c, ')' | ']'));
         let particle = is_syllable(c) && previous.is_ascii_alphanumeric();

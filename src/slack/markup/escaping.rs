@@ -17,7 +17,8 @@ pub fn push(out: &mut String, text: &str, escaping: Escaping) {
     let block_mark = if starts_line { block_mark(text) } else { None };
     let bracketed = text.contains("](") || text.contains("]:") || text.starts_with(['[', '(']);
     for (at, character) in text.char_indices() {
-        let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
+        let before = &text[..at];
+        let after = &text[at + character.len_utf8()..];
         // Markdown drops indentation and has no backslash escape for it.
         if starts_line && at == 0 && character.is_whitespace() && character.is_ascii() {
             let _ = write!(out, "&#{};", u32::from(character));

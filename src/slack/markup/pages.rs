@@ -138,7 +138,8 @@ impl Pager {
             return;
         };
         for span in spans {
-            let (count, wrapping) = (block.spans.len(), wrapping_bytes(&span));
+            let count = block.spans.len();
+            let wrapping = wrapping_bytes(&span);
             append(&mut block.spans, span);
             // A span that merged into the last one shares its wrapping.
             if block.spans.len() == count {

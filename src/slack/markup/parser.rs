@@ -19,7 +19,8 @@ pub fn new(source: &str) -> Option<Parser<'_>> {
 
 /// Ask this before giving a text to pulldown-cmark, even with no extensions.
 pub fn nests_too_deeply(source: &str) -> bool {
-    let (mut depth, mut steps) = (0, 0_usize);
+    let mut depth = 0;
+    let mut steps = 0_usize;
     for line in source.split(['\n', '\r']) {
         depth = depth.max(most_containers(line));
         steps = steps.saturating_add(depth);
@@ -28,7 +29,8 @@ pub fn nests_too_deeply(source: &str) -> bool {
 }
 
 fn has_too_many_cells(source: &str) -> bool {
-    let (mut columns, mut cells) = (0, 0_usize);
+    let mut columns = 0;
+    let mut cells = 0_usize;
     for line in source.split('\n') {
         columns = if line.trim_matches([' ', '\t']).is_empty() {
             0

@@ -145,7 +145,9 @@ fn tokens(line: &str) -> Vec<Token> {
             '<' | '`' => 1,
             _ => rest.find(['*', '_', '~', '<', '`']).unwrap_or(rest.len()),
         };
-        let (before, text, after) = (&line[..at], &rest[..length], &rest[length..]);
+        let before = &line[..at];
+        let text = &rest[..length];
+        let after = &rest[length..];
         let mut token = Token::Span(Span::plain(unescape(text)));
         if let Some(style) = mark_style(text) {
             // A Korean particle may follow the closing mark.
@@ -207,7 +209,8 @@ fn control(text: &str) -> Option<(Span, usize)> {
         .find(['<', '>'])
         .filter(|&end| body[end..].starts_with('>'))?;
     let (address, label) = body[..end].split_once('|').unwrap_or((&body[..end], ""));
-    let (address, label) = (unescape(address), unescape(label));
+    let address = unescape(address);
+    let label = unescape(label);
     let mention = |prefix, target| {
         Some(mention::span(
             target,

@@ -31,7 +31,8 @@ pub fn shorten(text: &str, max_utf16_units: usize) -> Cow<'_, str> {
     if text.len() <= max_utf16_units {
         return Cow::Borrowed(text);
     }
-    let (mut units, mut kept) = (0, 0);
+    let mut units = 0;
+    let mut kept = 0;
     for (index, character) in text.char_indices() {
         units += character.len_utf16();
         if units < max_utf16_units {

@@ -40,7 +40,8 @@ pub(super) struct Cost {
 impl Cost {
     /// Converts `input` in every direction, and checks that each page and the editor fit.
     pub fn of(input: &str) -> Self {
-        let (started, mut output) = (cpu_time(), 0);
+        let started = cpu_time();
+        let mut output = 0;
         let memory = allocation_counter::measure(|| output = convert(input));
         let per_byte = |total: u128| total as f64 / (input.len() + FIXED_BYTES) as f64;
         Self {
@@ -74,7 +75,8 @@ fn cpu_time() -> Duration {
 
 /// Returns the bytes of the largest output.
 fn convert(input: &str) -> usize {
-    let (note, names) = (Markdown::new(input), names());
+    let note = Markdown::new(input);
+    let names = names();
     let pages = note.to_pages(&names, PAGE_CHARS);
     let pages: Vec<usize> = pages
         .into_iter()

@@ -49,10 +49,8 @@ fn setting(name: &str, default: u64) -> u64 {
 
 fn mutate(mut recipe: Recipe, rng: &mut StdRng) -> Recipe {
     for _ in 0..rng.random_range(1..4) {
-        let (at, fragment) = (
-            rng.random_range(0..recipe.len()),
-            *FRAGMENTS.choose(rng).unwrap(),
-        );
+        let at = rng.random_range(0..recipe.len());
+        let fragment = *FRAGMENTS.choose(rng).unwrap();
         let parts = recipe.len();
         let (text, share) = &mut recipe[at];
         let place = text.floor_char_boundary(rng.random_range(0..=text.len()));

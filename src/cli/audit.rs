@@ -10,10 +10,8 @@ pub struct Args {
 
 pub async fn run(args: Args, out: Output) -> Result<()> {
     let ctx = open().await?;
-    let (entries, zone) = (
-        audit::latest(&ctx.db, args.limit.into()).await?,
-        &ctx.settings().zone,
-    );
+    let entries = audit::latest(&ctx.db, args.limit.into()).await?;
+    let zone = &ctx.settings().zone;
     let rows = entries.iter().map(|entry| {
         [
             rfc3339(entry.at, zone),

@@ -3,7 +3,7 @@ use crate::{
     clock::rfc3339,
     error::Result,
     features::{
-        digest::{self, store::DigestId},
+        digest::{self, DigestId, Edition},
         posts::removal,
     },
 };
@@ -31,10 +31,11 @@ pub enum Command {
 
 pub async fn run(command: Command, out: Output) -> Result<()> {
     let ctx = open().await?;
+    let settings = ctx.settings();
     match command {
         Command::Preview => {
             let preview = digest::preview(&ctx).await?;
-            if ctx.settings().digest_channel.is_none() {
+            if settings.digest_channel.is_none() {
                 eprintln!(
                     "warning: no digest is posted until you run `tilbot settings set digest-channel ID`"
                 );
@@ -48,20 +49,17 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
                     "Nothing has been shared since the last digest, so none would be posted.",
                 );
             }
-            out.either(&preview, &preview.edition.to_markdown(&ctx))
+            out.either(&preview, &preview.edition.to_markdown(&settings))
         }
         Command::List { limit } => {
-            let (digests, zone) = (
-                digest::store::list(&ctx.db, None, limit.into()).await?,
-                &ctx.settings().zone,
-            );
+            let digests = digest::list(&ctx.db, None, limit.into()).await?;
+            let zone = &settings.zone;
             let rows = digests.iter().map(|digest| {
-                let [from, to] = [digest.starts_at, digest.ends_at].map(|time| rfc3339(time, zone));
                 let delivered = if digest.delivered { "yes" } else { "no" };
                 [
                     digest.id.to_string(),
-                    from,
-                    to,
+                    rfc3339(digest.starts_at, zone),
+                    rfc3339(digest.ends_at, zone),
                     digest.posts.to_string(),
                     delivered.into(),
                 ]
@@ -69,12 +67,11 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
             out.table(&digests, ["ID", "FROM", "TO", "POSTS", "DELIVERED"], rows)
         }
         Command::Show { id } => {
-            let found = digest::store::find(&ctx.db, id).await?;
-            ctx.db
-                .run(actor().did("digest export", found.id.to_string()))
-                .await?;
-            let edition = found.edition(&ctx).await?;
-            out.either(&edition, &edition.to_markdown(&ctx))
+            let found = digest::find(&ctx.db, id).await?;
+            let audit_line = actor().did("digest export", found.id.to_string());
+            ctx.db.execute("audit an export", audit_line).await?;
+            let edition = Edition::of(&ctx, &found).await?;
+            out.either(&edition, &edition.to_markdown(&settings))
         }
         Command::Remove { link } => {
             removal::remove(&ctx, &actor(), &removal::place_of(&link)?).await?;

@@ -24,9 +24,8 @@ pub async fn run(args: Args, out: Output) -> Result<()> {
     let ctx = open().await?;
     let period = Period::new(args.from, args.to, ctx.settings().zone.date(ctx.now()))?;
     let report = Report::of(&ctx, period).await?;
-    ctx.db
-        .run(actor().did("report export", report.span()))
-        .await?;
+    let audit_line = actor().did("report export", report.span());
+    ctx.db.execute("audit an export", audit_line).await?;
     if args.csv {
         return out.bytes(&report.to_csv());
     }

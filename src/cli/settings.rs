@@ -6,10 +6,7 @@ use strum::VariantArray;
 
 use super::{Output, actor, open};
 use crate::{
-    error::Result,
-    features::{admin, schedules::notices},
-    i18n::Locale,
-    workspace::settings::Key,
+    error::Result, features::admin, i18n::Locale, scheduler::notices, workspace::settings::Key,
 };
 
 #[derive(clap::Subcommand)]
@@ -18,11 +15,17 @@ pub enum Command {
     List,
     /// Change a setting; running pods follow within 5 s
     Set {
-        #[arg(value_parser = PossibleValuesParser::new(Key::VARIANTS.iter().map(<&str>::from)).try_map(|key| key.parse::<Key>()))]
+        #[arg(value_parser = key_parser())]
         key: Key,
         /// Ids are separated by commas; an empty value clears a list or a channel
         value: String,
     },
+}
+
+/// Accepts the settings' names, and lists them in the help.
+fn key_parser() -> impl TypedValueParser<Value = Key> {
+    let names = Key::VARIANTS.iter().map(<&str>::from);
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Key>())
 }
 
 pub async fn run(command: Command, out: Output) -> Result<()> {

@@ -1,3 +1,5 @@
+use tilbot::content::notes;
+
 use crate::{
     assert_contains, assert_lacks,
     digest::{MONDAY, NEXT_MONDAY, add_infra, digests},
@@ -91,6 +93,36 @@ async fn a_waiting_digest_is_held_back_when_its_channel_becomes_shared() {
 }
 
 #[tokio::test]
+async fn holding_back_a_waiting_digest_leaves_the_refresh_of_a_delivered_one() {
+    let world = World::new().await;
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
+    mina.say(&dev, "Kept").await;
+    let regretted = mina.say(&dev, "Regretted").await;
+    world.at(MONDAY).await;
+    mina.say(&dev, "From week two").await;
+    world
+        .slack
+        .on("chat.postMessage")
+        .inject(Fault::Fail(Failure::RateLimited(600)));
+    world.at(NEXT_MONDAY).await;
+    // The first digest's update now waits behind the second digest.
+    mina.delete(&regretted).await;
+    world.settle().await;
+    assert_contains!(digests(&world)[0], "Regretted");
+
+    world.channel("digest").share();
+    world.settle().await;
+    world.advance(TimeDelta::minutes(11)).await;
+
+    let [digest] = &digests(&world)[..] else {
+        panic!("one digest")
+    };
+    assert_contains!(digest, "Kept");
+    assert_lacks!(digest, "Regretted");
+}
+
+#[tokio::test]
 async fn what_is_deleted_unshared_erased_or_made_private_leaves_a_posted_digest() {
     let world = World::new().await;
     let ([mina, joon, sora], dev) = (
@@ -122,11 +154,16 @@ async fn what_is_deleted_unshared_erased_or_made_private_leaves_a_posted_digest(
     assert_only_left(&world, "Erased later", &all[..1]).await;
 
     world.slack.set_events(Events::Drop);
-    let note = tilbot::features::til::store::select(&world.ctx.db, tilbot::sql!("TRUE"))
+    let id = world
+        .ctx
+        .db
+        .value(sql!("SELECT id FROM notes"))
         .await
-        .unwrap()
-        .remove(0);
-    tilbot::features::til::share::unshare(&world.pods[0].ctx, &note, Vec::new())
+        .unwrap();
+    let note = notes::store::own_finished(&world.ctx.db, &joon.id().to_string().into(), id)
+        .await
+        .unwrap();
+    notes::shared_copy::unshare(&world.pods[0].ctx, &note, Vec::new())
         .await
         .unwrap();
     world

@@ -12,6 +12,7 @@ use tilbot::{
     features::privacy,
     workspace::{audit::Actor, people},
 };
+use tokio::sync::Notify;
 
 use crate::{
     assert_contains, assert_lacks,
@@ -74,13 +75,11 @@ fn refuse(world: &World, method: &str, code: &'static str) {
 }
 
 async fn erase(world: &World, person: &Member) {
-    privacy::erase(
-        &world.ctx,
-        &Actor::CommandLine("test".into()),
-        &person.id().to_string().into(),
-    )
-    .await
-    .unwrap();
+    let actor = Actor::CommandLine("test".into());
+    privacy::Erasure::new(&tilbot::app::registry(&world.ctx))
+        .erase(&world.ctx, &actor, &person.id().to_string().into())
+        .await
+        .unwrap();
 }
 
 async fn edit_newest(world: &World, author: &Member, text: &str) {
@@ -390,15 +389,20 @@ async fn an_erasure_waits_for_a_write_that_has_passed_the_guard_and_then_removes
     let world = World::without_pods().await;
     let mina = world.member("mina");
     let id = mina.id().to_string();
-    let tx = world.ctx.db.begin().await.unwrap();
-    let write = choose_preferences(&id).unless_erased_since(id.as_str(), world.ctx.now());
-    assert_eq!(tx.execute("choose", write).await.unwrap(), 1);
-
-    let commit_late = async {
+    let write = &choose_preferences(&id).unless_erased_since(id.as_str(), world.ctx.now());
+    let has_written = &Notify::new();
+    let commit_late = world.ctx.db.transaction("choose", |tx| async move {
+        assert_eq!(tx.execute("choose", write.clone()).await?, 1);
+        has_written.notify_one();
         tokio::time::sleep(Duration::from_secs(1)).await;
-        tx.commit().await.unwrap();
+        Ok(())
+    });
+    let erase_meanwhile = async {
+        has_written.notified().await;
+        erase(&world, &mina).await;
     };
-    tokio::join!(erase(&world, &mina), commit_late);
+    let (committed, ()) = tokio::join!(commit_late, erase_meanwhile);
+    committed.unwrap();
 
     assert_eq!(tables_holding(&world, &id).await, ["audit", "erasures"]);
 }
@@ -406,22 +410,24 @@ async fn an_erasure_waits_for_a_write_that_has_passed_the_guard_and_then_removes
 #[tokio::test]
 async fn a_statement_that_began_before_an_erasure_was_committed_sees_it() {
     let world = World::without_pods().await;
-    let tx = world.ctx.db.begin().await.unwrap();
-    tx.execute("lock", erasure::wait_for_writers("U1"))
-        .await
-        .unwrap();
-    tx.run(sql!(
-        "INSERT INTO erasures (person, at, under_way) VALUES ('U1', :now, TRUE)"
-    ))
-    .await
-    .unwrap();
-
-    let write = choose_preferences("U1").unless_erased_since("U1", tilbot::db::expr::now());
-    let commit_late = async {
+    let has_begun = &Notify::new();
+    let commit_late = world.ctx.db.transaction("erase", |tx| async move {
+        tx.execute("lock", erasure::wait_for_writers("U1")).await?;
+        tx.run(sql!(
+            "INSERT INTO erasures (person, at, under_way) VALUES ('U1', :now, TRUE)"
+        ))
+        .await?;
+        has_begun.notify_one();
         tokio::time::sleep(Duration::from_secs(1)).await;
-        tx.commit().await.unwrap();
+        Ok(())
+    });
+    let write_meanwhile = async {
+        has_begun.notified().await;
+        let write = choose_preferences("U1").unless_erased_since("U1", tilbot::db::expr::now());
+        world.ctx.db.execute("choose", write).await
     };
-    let (written, ()) = tokio::join!(world.ctx.db.execute("choose", write), commit_late);
+    let (committed, written) = tokio::join!(commit_late, write_meanwhile);
+    committed.unwrap();
 
     assert_eq!(written.unwrap(), 0);
 }

@@ -14,8 +14,6 @@ pub use crate::home::admin::{Page, TAB, link, place};
 use crate::{
     error::Result,
     home::{self, Tab},
-    slack::blocks,
-    t,
     workspace::{Ctx, Person, Role},
 };
 
@@ -49,9 +47,10 @@ pub fn register(registry: &mut Registry) {
     registry
         .router
         .submission(views::SETUP_FORM, Role::Admin, handlers::save_setup);
-    registry.router.listen(handlers::follow_channel);
+    registry.on_channel_moved(settings::follow_channel_move);
 }
 
+/// The state is the page's name, a colon, and that page's own state.
 async fn draw(
     ctx: Ctx,
     person: Person,
@@ -63,16 +62,7 @@ async fn draw(
         .iter()
         .find(|page| page.name == name)
         .unwrap_or(&pages[0]);
-    let bar = pages.iter().map(|page| {
-        let mark = if page.name == chosen.name { "● " } else { "" };
-        link(
-            &format!("{mark}{}", t!(person.locale, page.label)),
-            page.name,
-            page.name,
-            "",
-        )
-    });
-    let mut view = vec![blocks::actions(bar)];
+    let mut view = vec![views::page_bar(person.locale, &pages, chosen)];
     view.extend((chosen.draw)(ctx, person, state.to_owned()).await?);
     Ok(view)
 }

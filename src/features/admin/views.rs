@@ -1,6 +1,12 @@
-use slack_morphism::prelude::*;
+//! The Admin tab's own pages and its setup form, in Block Kit.
+
+use slack_morphism::prelude::{
+    SlackConversationFilterInclude::{Private, Public},
+    *,
+};
 
 use crate::{
+    home::admin::{Page, link},
     i18n::Locale,
     ids::ChannelId,
     slack::{
@@ -17,6 +23,19 @@ use crate::{
 
 pub const OPEN_SETUP: &str = "admin:setup";
 pub const SETUP_FORM: &str = "admin:setup";
+
+const HINT_CHARS: usize = 2000;
+const AUDIT_DETAIL_CHARS: usize = 300;
+
+/// A button for each page.
+pub fn page_bar(locale: Locale, pages: &[Page], chosen: &Page) -> SlackBlock {
+    let button = |page: &Page| {
+        let mark = if page.name == chosen.name { "● " } else { "" };
+        let label = format!("{mark}{}", t!(locale, page.label));
+        link(&label, page.name, page.name, "")
+    };
+    blocks::actions(pages.iter().map(button))
+}
 
 pub fn setup_page(locale: Locale, settings: &Settings) -> Vec<SlackBlock> {
     if settings.revision == 0 {
@@ -65,23 +84,6 @@ pub fn setup_page(locale: Locale, settings: &Settings) -> Vec<SlackBlock> {
 }
 
 pub fn setup_form(locale: Locale, settings: &Settings) -> SlackModalView {
-    use SlackConversationFilterInclude::{Private, Public};
-    let only = |kinds| {
-        SlackBlockConversationFilter::new()
-            .with_include(kinds)
-            .with_exclude_external_shared_channels(true)
-    };
-    let conversation = |id: &ChannelId| SlackConversationId(id.0.clone());
-    let chosen: Vec<_> = settings.tech_channels.iter().map(conversation).collect();
-    let tech = SlackBlockMultiConversationsSelectElement::new()
-        .with_action_id("value".into())
-        .with_filter(only(vec![Public]))
-        .with_max_selected_items(MAX_TECH_CHANNELS as u64)
-        .opt_initial_conversations(Some(chosen).filter(|chosen| !chosen.is_empty()));
-    let digest = SlackBlockConversationsSelectElement::new()
-        .with_action_id("value".into())
-        .with_filter(only(vec![Public, Private]))
-        .opt_initial_conversation(settings.digest_channel.as_ref().map(conversation));
     let languages = Locale::ALL
         .map(|choice| blocks::choice(&language(choice), choice))
         .to_vec();
@@ -89,19 +91,19 @@ pub fn setup_form(locale: Locale, settings: &Settings) -> SlackModalView {
         Retention::Forever => String::new(),
         period => period.to_string(),
     };
-    let hint = |key| blocks::plain(&t!(locale, key), 2000);
+    let hint = |key| blocks::plain(&t!(locale, key), HINT_CHARS);
     let inputs = [
         blocks::input(
             Key::TechChannels.into(),
             &t!(locale, "admin-tech-channels"),
-            tech,
+            tech_channel_picker(&settings.tech_channels),
         )
         .with_hint(hint("admin-tech-channels-hint"))
         .with_optional(true),
         blocks::input(
             Key::DigestChannel.into(),
             &t!(locale, "admin-digest-channel"),
-            digest,
+            digest_channel_picker(settings.digest_channel.as_ref()),
         )
         .with_hint(hint("admin-digest-channel-hint"))
         .with_optional(true),
@@ -135,16 +137,41 @@ pub fn setup_form(locale: Locale, settings: &Settings) -> SlackModalView {
     )
 }
 
+fn tech_channel_picker(chosen: &[ChannelId]) -> SlackBlockMultiConversationsSelectElement {
+    let chosen: Vec<_> = chosen.iter().map(conversation).collect();
+    SlackBlockMultiConversationsSelectElement::new()
+        .with_action_id("value".into())
+        .with_filter(internal_channels(vec![Public]))
+        .with_max_selected_items(MAX_TECH_CHANNELS as u64)
+        .opt_initial_conversations(Some(chosen).filter(|chosen| !chosen.is_empty()))
+}
+
+fn digest_channel_picker(chosen: Option<&ChannelId>) -> SlackBlockConversationsSelectElement {
+    SlackBlockConversationsSelectElement::new()
+        .with_action_id("value".into())
+        .with_filter(internal_channels(vec![Public, Private]))
+        .opt_initial_conversation(chosen.map(conversation))
+}
+
+/// Channels of these kinds that are not shared with another company.
+fn internal_channels(kinds: Vec<SlackConversationFilterInclude>) -> SlackBlockConversationFilter {
+    SlackBlockConversationFilter::new()
+        .with_include(kinds)
+        .with_exclude_external_shared_channels(true)
+}
+
+fn conversation(channel: &ChannelId) -> SlackConversationId {
+    SlackConversationId(channel.0.clone())
+}
+
 fn language(locale: Locale) -> String {
     t!(locale, "language-name")
 }
 
 pub fn audit_page(person: &Person, entries: &[Entry]) -> Vec<SlackBlock> {
     let line = |entry: &Entry| {
-        let (detail, by) = (
-            shorten(&entry.detail, 300),
-            format!("\n{} · {}", person.moment(entry.at), entry.actor),
-        );
+        let detail = shorten(&entry.detail, AUDIT_DETAIL_CHARS);
+        let by = format!("\n{} · {}", person.moment(entry.at), entry.actor);
         blocks::rich([
             Span::Bold(&entry.action),
             Span::Plain(" "),

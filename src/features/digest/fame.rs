@@ -1,23 +1,11 @@
-//! The hall of fame, and each person's choice to stay out of it.
+//! The hall of fame: the people who shared most in one digest.
 
 use std::{cmp::Reverse, collections::HashMap};
 
 use serde::Serialize;
-use slack_morphism::prelude::SlackBlock;
 
-use super::{action, edition::Entry};
-use crate::{
-    db::Conn,
-    error::Result,
-    features::posts,
-    home,
-    i18n::Locale,
-    ids::UserId,
-    ingress::{Ack, Click},
-    slack::blocks,
-    sql, t,
-    workspace::{Ctx, Person},
-};
+use super::entry::Entry;
+use crate::{i18n::Locale, ids::UserId, t};
 
 const MEDALS: [&str; 3] = ["🥇", "🥈", "🥉"];
 
@@ -29,75 +17,40 @@ pub struct Sharer {
     pub reactions: i64,
 }
 
-pub(super) async fn opted_out(db: &Conn) -> Result<Vec<UserId>> {
-    db.values(sql!(
-        "SELECT person FROM preferences WHERE NOT hall_of_fame"
-    ))
-    .await
-}
-
-/// By posts, then by reactions, then by who comes first in the digest.
+/// Ranks by posts, then by reactions, then by who comes first in the digest.
 pub(super) fn hall(entries: &[Entry], opted_out: &[UserId]) -> Vec<Sharer> {
-    let mut sharers: HashMap<&UserId, (usize, Sharer)> = HashMap::new();
-    for (position, Entry { post, .. }) in entries.iter().enumerate() {
-        let newcomer = || Sharer {
-            id: post.author.clone(),
-            name: post.author.to_string(),
-            posts: 0,
-            reactions: 0,
-        };
-        let (_, sharer) = sharers
-            .entry(&post.author)
-            .or_insert_with(|| (position, newcomer()));
-        sharer.posts += 1;
-        sharer.reactions += post.reactions;
+    let mut sharers: Vec<Sharer> = Vec::new();
+    let mut index_of: HashMap<&UserId, usize> = HashMap::new();
+    for Entry { post, .. } in entries {
+        let index = *index_of.entry(&post.author).or_insert(sharers.len());
+        if index == sharers.len() {
+            sharers.push(Sharer {
+                id: post.author.clone(),
+                name: post.author.to_string(),
+                posts: 0,
+                reactions: 0,
+            });
+        }
+        sharers[index].posts += 1;
+        sharers[index].reactions += post.reactions;
     }
-    for person in opted_out {
-        sharers.remove(person);
-    }
-    let mut ranked: Vec<_> = sharers.into_values().collect();
-    ranked.sort_by_key(|(position, sharer)| (Reverse((sharer.posts, sharer.reactions)), *position));
-    ranked
-        .into_iter()
-        .take(MEDALS.len())
-        .map(|(_, sharer)| sharer)
-        .collect()
+    sharers.retain(|sharer| !opted_out.contains(&sharer.id));
+    // The sort is stable, so equals stay in the digest's order.
+    sharers.sort_by_key(|sharer| Reverse((sharer.posts, sharer.reactions)));
+    sharers.truncate(MEDALS.len());
+    sharers
 }
 
-/// Plain text.
+/// A line of plain text for each sharer.
 pub(super) fn lines(locale: Locale, hall: &[Sharer]) -> Vec<String> {
-    let line = |(medal, sharer): (&&str, &Sharer)| {
-        format!(
-            "{medal} {}",
-            t!(
-                locale,
-                "digest-sharer",
-                name = &sharer.name,
-                posts = sharer.posts
-            )
-        )
+    let line = |(medal, sharer): (&str, &Sharer)| {
+        let words = t!(
+            locale,
+            "digest-sharer",
+            name = &sharer.name,
+            posts = sharer.posts
+        );
+        format!("{medal} {words}")
     };
-    MEDALS.iter().zip(hall).map(line).collect()
-}
-
-/// For Home.
-pub fn switch_block(locale: Locale, on: bool) -> SlackBlock {
-    let label = t!(locale, if on { "fame-leave" } else { "fame-join" });
-    let status = t!(locale, if on { "fame-is-on" } else { "fame-is-off" });
-    blocks::section_with(&status, blocks::button(&label, action::HALL_OF_FAME, !on))
-}
-
-pub(super) async fn switch(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
-    let choose = sql!(
-        "INSERT INTO preferences (person, hall_of_fame) SELECT $1, $2 WHERE $3
-         ON CONFLICT (person) DO UPDATE SET hall_of_fame = $2",
-        person.id,
-        click.parse::<bool>()?,
-        person.not_erased()
-    );
-    ctx.db
-        .atomically(choose, [posts::after_withdrawal(&ctx)?])
-        .await?;
-    home::refresh(&ctx, &person.id);
-    Ok(Ack::Done)
+    MEDALS.into_iter().zip(hall).map(line).collect()
 }

@@ -1,62 +1,48 @@
 //! The digest as Markdown, for a wiki or a board.
 
-use super::{
-    Edition,
-    edition::{Entry, group_by_channel},
-    fame,
-};
-use crate::{t, workspace::Ctx};
+use super::{Edition, entry::Entry, fame, ranking::group_by_channel};
+use crate::{i18n::Locale, t, workspace::Settings};
 
 impl Edition {
-    /// In the language of channel posts, each channel once.
-    pub fn to_markdown(&self, ctx: &Ctx) -> String {
-        let locale = ctx.settings().locale;
+    /// In the language of channel posts, with one heading for each channel.
+    pub fn to_markdown(&self, settings: &Settings) -> String {
+        let locale = settings.locale;
         let mut parts = vec![
             format!("# {}", t!(locale, "digest-title")),
-            self.summary(ctx, locale),
+            self.summary(&settings.zone, locale),
         ];
         if !self.hall_of_fame.is_empty() {
+            let lines = fame::lines(locale, &self.hall_of_fame);
             parts.push(format!("## {}", t!(locale, "digest-hall-of-fame")));
-            parts.push(list(
-                fame::lines(locale, &self.hall_of_fame)
-                    .iter()
-                    .map(|line| literal(line)),
-            ));
+            parts.push(list(lines.iter().map(|line| escape(line))));
         }
-        let item = |entry: &&Entry| {
-            let (title, rest) = entry.headline(locale);
-            let rest = if rest.is_empty() {
-                rest
-            } else {
-                format!(" — {}", literal(&rest))
-            };
-            format!(
-                "[{}]({}){rest} · {}",
-                literal(&title),
-                entry.link,
-                literal(&entry.byline())
-            )
-        };
         let mut entries: Vec<&Entry> = self.posts.iter().collect();
         group_by_channel(&mut entries, |entry| &entry.post.channel);
         for group in entries.chunk_by(|a, b| a.post.channel == b.post.channel) {
-            parts.push(format!("## #{}", literal(&group[0].channel_name)));
-            parts.push(list(group.iter().map(item)));
+            parts.push(format!("## #{}", escape(&group[0].channel_name)));
+            parts.push(list(group.iter().map(|entry| item(locale, entry))));
         }
         parts.join("\n\n")
     }
 }
 
-fn list(items: impl Iterator<Item = String>) -> String {
-    items
-        .map(|item| format!("- {item}"))
-        .collect::<Vec<_>>()
-        .join("\n")
+fn item(locale: Locale, entry: &Entry) -> String {
+    let (title, rest) = entry.headline(locale);
+    let mut item = format!("[{}]({})", escape(&title), entry.link);
+    if !rest.is_empty() {
+        item = format!("{item} — {}", escape(&rest));
+    }
+    format!("{item} · {}", escape(&entry.byline()))
 }
 
-/// For the middle of a line. Besides CommonMark's marks, it disarms wikis' tables, formulas and
-/// templates.
-fn literal(text: &str) -> String {
+fn list(items: impl Iterator<Item = String>) -> String {
+    let lines: Vec<String> = items.map(|item| format!("- {item}")).collect();
+    lines.join("\n")
+}
+
+/// Keeps text in the middle of a line from being read as markup: CommonMark's, and the tables,
+/// formulas and templates of wikis.
+fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for letter in text.chars() {
         if "\\`*_[]<>&~|${}".contains(letter) {

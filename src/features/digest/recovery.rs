@@ -2,127 +2,105 @@
 
 use chrono::TimeDelta;
 
-use super::{gather::LOOK_BACK, store};
+use super::{
+    gather::OVERLAP,
+    job::{KEY_SUFFIX, WeeklyDigest},
+    store,
+};
 use crate::{
     clock::Time,
-    db::Sql,
+    content::posts::DIGEST_JOB,
+    db::Write,
     error::{Error, Result},
+    ids::ChannelId,
     outbox::{self, Key},
+    scheduler,
     slack::{Message, SlackError, Stretch, time_of, ts_at},
-    sql,
     workspace::{Ctx, Settings},
 };
 
-/// How far to look when no digest is on record.
-const LONGEST_LOOK: TimeDelta = TimeDelta::days(90);
+/// How far back the digest channel is searched when no digest is on record.
+const LONGEST_SEARCH: TimeDelta = TimeDelta::days(90);
 
 pub struct Forgotten {
     pub posted_at: Time,
     scheduled_for: Time,
+    /// Whether an admin started its run by hand.
     manual: bool,
     key: Key,
-    cursors: Option<Sql>,
+    tech_channels: Vec<ChannelId>,
 }
 
 impl Forgotten {
-    /// The newest one in the digest channel.
+    /// The newest digest in the digest channel, unless the database knows it.
     pub async fn find(ctx: &Ctx) -> Result<Option<Self>> {
         let settings = Settings::load(&ctx.db).await?;
         let Some(channel) = &settings.digest_channel else {
             return Ok(None);
         };
-        let cursor: Option<Time> = ctx
-            .db
-            .value(sql!("SELECT max(until) FROM digest_cursors"))
-            .await?;
-        let oldest = ts_at(cursor.unwrap_or(ctx.now() - LONGEST_LOOK) - LOOK_BACK);
-        let messages = match outbox::read_paced(
-            ctx,
-            &Stretch {
-                oldest: Some(oldest),
-                ..Stretch::of_channel(channel)
-            },
-        )
-        .await
-        {
-            Ok(messages) => messages,
-            // The bot has lost the channel, which must not keep everything else from being served.
-            Err(error) if matches!(error.cause(), Some(SlackError::Rejected(_))) => {
-                return Ok(None);
-            }
-            Err(error) => {
-                return Err(Error::fault(format!(
-                    "cannot read the digest channel: {error}"
-                )));
-            }
-        };
-        let digests = messages
+        let messages = read_since_last_digest(ctx, channel).await?;
+        let newest = messages
             .iter()
-            .filter_map(|message| Self::read(ctx, &settings, message));
-        let Some(newest) = digests.max_by_key(|digest| digest.posted_at) else {
+            .filter_map(|message| Self::recognise(ctx, &settings, message))
+            .max_by_key(|digest| digest.posted_at);
+        let Some(newest) = newest else {
             return Ok(None);
         };
-        let on_record = sql!(
-            "SELECT EXISTS (SELECT 1 FROM digests WHERE message = $1)",
-            newest.key
-        );
-        let known: bool = ctx.db.value(on_record).await?;
-        Ok((!known).then_some(newest))
+        let on_record = store::find_by_message(&ctx.db, &newest.key).await?;
+        Ok(on_record.is_none().then_some(newest))
     }
 
-    /// The key is `Run::key("digest")`.
-    fn read(ctx: &Ctx, settings: &Settings, message: &Message) -> Option<Self> {
-        let (key, posted_at) = (Key::on(ctx, message)?, time_of(&message.ts)?);
+    /// Knows a digest's first message by its key, which [`scheduler::Run::key`] made.
+    fn recognise(ctx: &Ctx, settings: &Settings, message: &Message) -> Option<Self> {
+        let key = Key::on(ctx, message)?;
         let spelled = key.to_string();
         let occasion = spelled
-            .strip_prefix("run:weekly-digest:")?
-            .strip_suffix(":digest")?;
-        let scheduled_for =
-            Time::from_timestamp_millis(occasion.trim_end_matches('m').parse().ok()?)?;
-        // With no record of what it listed, the next digest must not look back into its time.
-        let cursors = store::set_cursors(
-            settings
-                .tech_channels
-                .iter()
-                .map(|channel| (channel, posted_at + LOOK_BACK)),
-        );
+            .strip_prefix(&format!("run:{DIGEST_JOB}:"))?
+            .strip_suffix(&format!(":{KEY_SUFFIX}"))?;
+        let millis = occasion.trim_end_matches('m').parse().ok()?;
         Some(Self {
-            posted_at,
-            scheduled_for,
+            posted_at: time_of(&message.ts)?,
+            scheduled_for: Time::from_timestamp_millis(millis)?,
             manual: occasion.ends_with('m'),
             key,
-            cursors,
+            tech_channels: settings.tech_channels.clone(),
         })
     }
 
-    /// Records its run as done, and starts the next digest where it ended. Running it again would
-    /// take newer posts for delivered, since Slack has a message with its key.
-    pub fn acknowledge(&self) -> Vec<Sql> {
-        let schedule = sql!("(SELECT id FROM schedules WHERE name = 'weekly-digest')");
-        let mut steps = vec![
-            sql!(
-                "UPDATE runs SET status = 'succeeded', finished_at = $3
-                 WHERE schedule = $1 AND scheduled_for = $2 AND status IN ('pending', 'running')",
-                schedule,
-                self.scheduled_for,
-                self.posted_at
-            ),
-            sql!(
-                "INSERT INTO runs (schedule, scheduled_for, status, claimed_at, due_at, finished_at)
-                 SELECT $1, $2, 'succeeded', $2, $2, $3 WHERE NOT $4 ON CONFLICT DO NOTHING",
-                schedule,
-                self.scheduled_for,
-                self.posted_at,
-                self.manual
-            ),
-            // It took over whatever earlier digests had failed to deliver.
-            store::give_up(sql!("state = 'parked'")),
-            sql!(
-                "DELETE FROM digest_entries WHERE $1",
-                sql!(store::UNDELIVERED)
-            ),
-        ];
-        steps.extend(self.cursors.clone());
-        steps
+    /// The writes that record its run as done, and start the next digest where it ended.
+    ///
+    /// The run must not be repeated. Slack already has a message with its key, so newer posts would
+    /// count as delivered without ever being sent.
+    pub fn acknowledge(&self) -> Vec<Write> {
+        let mut writes = scheduler::record_success::<WeeklyDigest>(
+            self.scheduled_for,
+            self.posted_at,
+            self.manual,
+        );
+        // It took over whatever earlier digests had failed to deliver.
+        writes.push(store::cancel_parked());
+        writes.push(store::forget_undelivered());
+        // There is no record of what it listed, so the next digest must not overlap with it.
+        let cursor = self.posted_at + OVERLAP;
+        let cursors = self.tech_channels.iter().map(|channel| (channel, cursor));
+        writes.push(store::cursors::set(cursors));
+        writes
+    }
+}
+
+async fn read_since_last_digest(ctx: &Ctx, channel: &ChannelId) -> Result<Vec<Message>> {
+    let newest_cursor = store::cursors::all(&ctx.db).await?.into_values().max();
+    let since = newest_cursor.unwrap_or(ctx.now() - LONGEST_SEARCH) - OVERLAP;
+    let range = Stretch {
+        oldest: Some(ts_at(since)),
+        ..Stretch::of_channel(channel)
+    };
+    match outbox::read_paced(ctx, &range).await {
+        Ok(messages) => Ok(messages),
+        // The bot has lost the channel, which must not keep everything else from being served.
+        Err(error) if matches!(error.cause(), Some(SlackError::Rejected(_))) => Ok(Vec::new()),
+        Err(error) => Err(Error::fault(format!(
+            "cannot read the digest channel: {error}"
+        ))),
     }
 }

@@ -1,15 +1,22 @@
 //! Erasing everything that the bot holds on a person: their own choice, or an admin's once they
 //! have left.
 
-mod erasing;
+mod erasure;
 mod handlers;
 mod views;
 
-pub use erasing::erase;
+use std::sync::Arc;
+
+use erasure::CompleteErasures;
+pub use erasure::Erasure;
+// SHIM
 pub use views::erase_button;
 
-use super::{Registry, admin::Page};
-use crate::{home, workspace::Role};
+use super::Registry;
+use crate::{
+    home::{self, admin::Page},
+    workspace::Role,
+};
 
 const ERASE_SELF: &str = "privacy:erase";
 const ERASE_OTHER: &str = "privacy:erase-other";
@@ -20,17 +27,42 @@ pub fn register(registry: &mut Registry) {
         .action(ERASE_SELF, Role::Guest, handlers::ask_self);
     registry
         .router
-        .submission(ERASE_SELF, Role::Guest, handlers::erase_self);
-    registry
-        .router
         .action(ERASE_OTHER, Role::Admin, handlers::ask_other);
-    registry
-        .router
-        .submission(ERASE_OTHER, Role::Admin, handlers::erase_other);
+    registry.home_sections.buttons.push(views::erase_button);
     registry.admin_pages.push(Page {
         name: "people",
         label: "privacy-page",
         draw: home::draw_with(handlers::page),
     });
-    registry.chore_legacy("complete-erasures", "*/5 * * * *", erasing::job);
+}
+
+/// Registers what carries out an erasure, once every feature has said what it holds on a person.
+pub fn gather(registry: &mut Registry) {
+    let service = Arc::new(Erasure::new(registry));
+
+    let erasure = service.clone();
+    registry
+        .router
+        .submission(ERASE_SELF, Role::Guest, move |ctx, person, _| {
+            handlers::erase_self(erasure.clone(), ctx, person)
+        });
+    let erasure = service.clone();
+    registry
+        .router
+        .submission(ERASE_OTHER, Role::Admin, move |ctx, admin, submission| {
+            handlers::erase_other(erasure.clone(), ctx, admin, submission)
+        });
+    registry.maintenance("*/5 * * * *", move |ctx, run, _: CompleteErasures| {
+        service.clone().complete_all(ctx, run)
+    });
+}
+
+// SHIM
+pub async fn erase(
+    ctx: &crate::workspace::Ctx,
+    actor: &crate::workspace::audit::Actor,
+    person: &crate::ids::UserId,
+) -> crate::error::Result<()> {
+    let erasure = Erasure::new(&super::registry());
+    erasure.erase(ctx, actor, person).await
 }

@@ -1,3 +1,5 @@
+//! The forms that confirm an erasure, and the People page of the Admin tab.
+
 use slack_morphism::prelude::*;
 
 use super::{ERASE_OTHER, ERASE_SELF};
@@ -46,17 +48,26 @@ fn form(locale: Locale, callback: &str, view: Vec<SlackBlock>) -> SlackModalView
 
 pub(super) fn page(locale: Locale, leavers: &[(UserId, String)]) -> Vec<SlackBlock> {
     let by_id = blocks::button(&t!(locale, "privacy-erase-by-id"), ERASE_OTHER, "");
-    let rows = leavers.iter().map(|(id, name)| {
-        blocks::section_with(
-            &format!("{} `{id}`", escape(name)),
-            blocks::button(&t!(locale, "privacy-erase"), ERASE_OTHER, id),
-        )
-    });
-    [blocks::section_with(
+    let mut view = vec![blocks::section_with(
         &t!(locale, "privacy-page-about"),
         by_id,
-    )]
-    .into_iter()
-    .chain(rows)
-    .collect()
+    )];
+    for (id, name) in leavers {
+        let erase = blocks::button(&t!(locale, "privacy-erase"), ERASE_OTHER, id);
+        view.push(blocks::section_with(
+            &format!("{} `{id}`", escape(name)),
+            erase,
+        ));
+    }
+    view
+}
+
+/// The last Home tab that an erased person is sent.
+pub(super) fn farewell(locale: Locale, is_complete: bool) -> Vec<SlackBlock> {
+    let key = if is_complete {
+        "privacy-erased-self"
+    } else {
+        "privacy-under-way"
+    };
+    vec![blocks::words(&t!(locale, key))]
 }

@@ -5,12 +5,12 @@ use serde::Serialize;
 
 use crate::{error::Result, refusal};
 
-const MOST_MONTHS: u32 = 60;
+const MAX_MONTHS: u32 = 60;
 const MONTHS_BY_DEFAULT: u32 = 3;
 const YEARS: std::ops::Range<i32> = 1970..9000;
 
 /// Both days are included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Period {
     pub from: NaiveDate,
     pub to: NaiveDate,
@@ -39,13 +39,13 @@ impl Period {
                 to = to.to_string()
             ));
         }
-        if period.month_count() > MOST_MONTHS {
-            return Err(refusal!("report-too-long", months = MOST_MONTHS));
+        if period.month_count() > MAX_MONTHS {
+            return Err(refusal!("report-too-long", months = MAX_MONTHS));
         }
         Ok(period)
     }
 
-    /// Whole months, of which `day` is in the last.
+    /// `count` whole months, ending with the month of `day`.
     pub(super) fn months_up_to(day: NaiveDate, count: u32) -> Self {
         Self {
             from: first_of_month(day) - Months::new(count - 1),
@@ -53,7 +53,8 @@ impl Period {
         }
     }
 
-    /// What just precedes it: as many months if it is whole months, and otherwise as many days.
+    /// The period just before this one. It has as many months if this one is whole months, and
+    /// otherwise as many days.
     pub(super) fn before(self) -> Self {
         let eve = self.from - Days::new(1);
         if self == Self::months_up_to(self.to, self.month_count()) {

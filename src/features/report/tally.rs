@@ -1,23 +1,22 @@
-//! Counting, in one query.
+//! The report's figures, each beside that of the period before.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeSet;
 
-use chrono::Days;
+use sea_orm::FromQueryResult;
 use serde::Serialize;
 
-use super::Period;
+use super::{
+    Period,
+    store::{self, Tally},
+};
 use crate::{
-    db::Sql,
     error::Result,
-    features::posts,
     ids::ChannelId,
-    record,
     sheet::{Cell, Sheet},
-    sql,
     workspace::Ctx,
 };
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, FromQueryResult)]
 pub struct Figures {
     pub sharers: i64,
     /// Those whose first post in any tech channel is among these.
@@ -64,74 +63,24 @@ pub struct Report {
     pub months: Vec<Line>,
 }
 
-record! {
-    struct Tally {
-        period: i64,
-        channel: Option<ChannelId>,
-        name: Option<String>,
-        sharers: i64,
-        first_time_sharers: i64,
-        posts: i64,
-        reactions: i64,
-    }
-}
-
 impl Report {
     pub async fn of(ctx: &Ctx, period: Period) -> Result<Self> {
-        let mut periods: Vec<Period> = period
+        let periods: BTreeSet<Period> = period
             .by_month()
             .chain([period])
             .flat_map(|part| [part, part.before()])
             .collect();
-        periods.sort_by_key(|part| (part.from, part.to));
-        periods.dedup();
-        let tallies: Vec<Tally> = ctx.db.all(query(ctx, &periods)).await?;
-        let of = |part: Period| {
-            let index = periods
-                .iter()
-                .position(|known| *known == part)
-                .map(|index| index as i64);
-            let tallies = tallies.iter().filter(|tally| Some(tally.period) == index);
-            tallies
-                .map(|tally| (tally.channel.as_ref(), tally))
-                .collect::<HashMap<_, _>>()
-        };
-        let lines = |part: Period, month: Option<String>| {
-            let (now, before) = (of(part), of(part.before()));
-            let in_either = now.values().chain(before.values());
-            let mut channels: BTreeMap<_, _> = in_either
-                .map(|tally| {
-                    (
-                        (tally.name.as_ref(), tally.channel.as_ref().map(|id| &id.0)),
-                        tally.channel.as_ref(),
-                    )
-                })
-                .collect();
-            channels.insert((None, None), None);
-            let line = |((name, _), channel): ((Option<&String>, _), Option<&ChannelId>)| Line {
-                month: month.clone(),
-                period: part,
-                channel: channel.cloned(),
-                channel_name: name.cloned(),
-                figures: now
-                    .get(&channel)
-                    .map(|tally| tally.figures())
-                    .unwrap_or_default(),
-                period_before: part.before(),
-                before: before
-                    .get(&channel)
-                    .map(|tally| tally.figures())
-                    .unwrap_or_default(),
-            };
-            channels.into_iter().map(line).collect::<Vec<_>>()
-        };
-        let months = period
-            .by_month()
-            .flat_map(|part| lines(part, Some(part.from.format("%Y-%m").to_string())));
+        let tallies = store::count(&ctx.db, &ctx.settings().zone, &periods).await?;
+
+        let mut months = Vec::new();
+        for part in period.by_month() {
+            let month = part.from.format("%Y-%m").to_string();
+            months.extend(lines_of(&tallies, part, Some(&month)));
+        }
         Ok(Self {
             period,
-            totals: lines(period, None),
-            months: months.collect(),
+            totals: lines_of(&tallies, period, None),
+            months,
         })
     }
 
@@ -140,15 +89,12 @@ impl Report {
     }
 
     pub fn to_csv(&self) -> Vec<u8> {
-        let figures = Figures::NAMES
-            .into_iter()
-            .flat_map(|name| [name.to_owned(), format!("{name}_before")]);
-        let mut sheet = Sheet::new(
-            ["month", "from", "to", "channel"]
-                .map(String::from)
-                .into_iter()
-                .chain(figures),
-        );
+        let mut headings = Vec::from(["month", "from", "to", "channel"].map(String::from));
+        for name in Figures::NAMES {
+            headings.push(name.to_owned());
+            headings.push(format!("{name}_before"));
+        }
+        let mut sheet = Sheet::new(headings);
         for line in self.lines() {
             let [month, channel] = line.labels();
             let labels = [
@@ -156,13 +102,9 @@ impl Report {
                 line.period.from.to_string(),
                 line.period.to.to_string(),
                 channel,
-            ]
-            .map(Cell::from);
-            sheet.row(
-                labels
-                    .into_iter()
-                    .chain(line.pairs().into_iter().flatten().map(Cell::from)),
-            );
+            ];
+            let figures = line.pairs().into_iter().flatten().map(Cell::from);
+            sheet.row(labels.into_iter().map(Cell::from).chain(figures));
         }
         sheet.finish()
     }
@@ -192,58 +134,38 @@ impl Line {
     }
 }
 
-impl Tally {
-    fn figures(&self) -> Figures {
-        let Self {
-            sharers,
-            first_time_sharers,
-            posts,
-            reactions,
-            ..
-        } = *self;
-        Figures {
-            sharers,
-            first_time_sharers,
-            posts,
-            reactions,
-        }
+/// A line for all channels together, and then, by name, one for each channel that had a post in
+/// `period` or in the period before.
+fn lines_of(tallies: &[(Period, Tally)], period: Period, month: Option<&str>) -> Vec<Line> {
+    let tallies_of = |wanted: Period| -> Vec<&Tally> {
+        let of_period = tallies.iter().filter(|(period, _)| *period == wanted);
+        of_period.map(|(_, tally)| tally).collect()
+    };
+    let current = tallies_of(period);
+    let before = tallies_of(period.before());
+
+    let mut channels = vec![(None, None)];
+    for tally in current.iter().chain(&before) {
+        channels.push((tally.channel_name.as_ref(), tally.channel.as_ref()));
     }
+    channels.sort_by_key(|(name, id)| (*name, id.map(|id| &id.0)));
+    channels.dedup();
+
+    let line = |(name, channel): (Option<&String>, Option<&ChannelId>)| Line {
+        month: month.map(String::from),
+        period,
+        channel: channel.cloned(),
+        channel_name: name.cloned(),
+        figures: figures_of(&current, channel),
+        period_before: period.before(),
+        before: figures_of(&before, channel),
+    };
+    channels.into_iter().map(line).collect()
 }
 
-fn query(ctx: &Ctx, periods: &[Period]) -> Sql {
-    let zone = &ctx.settings().zone;
-    let bounds = |(part, index): (&Period, i64)| {
-        sql!(
-            "($1, $2, $3)",
-            index,
-            zone.start_of(part.from),
-            zone.start_of(part.to + Days::new(1))
-        )
-    };
-    let figures = sql!(
-        "count(DISTINCT author) AS sharers, count(DISTINCT newcomer) AS first_time_sharers,
-         CAST(sum(posts) AS BIGINT) AS posts, CAST(sum(reactions) AS BIGINT) AS reactions"
-    );
-    sql!(
-        "WITH by_author AS (
-             SELECT periods.column1 AS period, channel, author, count(*) AS posts, sum(reactions) AS reactions,
-                 min(posted_at) AS earliest
-             FROM ($1) AS periods JOIN posts ON posted_at >= periods.column2 AND posted_at < periods.column3
-             WHERE $2 GROUP BY periods.column1, channel, author
-         ), debuts AS MATERIALIZED (
-             SELECT author, (
-                 SELECT posted_at FROM posts WHERE posts.author = authors.author AND $2 ORDER BY posted_at LIMIT 1
-             ) AS at
-             FROM (SELECT DISTINCT author FROM by_author) AS authors
-         ), marked AS (
-             SELECT by_author.*, CASE WHEN earliest = debuts.at THEN by_author.author END AS newcomer
-             FROM by_author JOIN debuts ON debuts.author = by_author.author
-         )
-         SELECT period, channel, (SELECT name FROM tech_channels WHERE tech_channels.channel = marked.channel) AS name, $3
-         FROM marked GROUP BY period, channel
-         UNION ALL SELECT period, NULL, NULL, $3 FROM marked GROUP BY period",
-        Sql::rows(periods.iter().zip(0..).map(bounds)),
-        posts::counted(),
-        figures
-    )
+fn figures_of(tallies: &[&Tally], channel: Option<&ChannelId>) -> Figures {
+    let tally = tallies
+        .iter()
+        .find(|tally| tally.channel.as_ref() == channel);
+    tally.map(|tally| tally.figures).unwrap_or_default()
 }

@@ -2,18 +2,22 @@
 
 use sea_orm::entity::prelude::*;
 
-use crate::{features::posts::PostId, outbox::Key};
+use super::super::DigestId;
+use crate::{content::posts::PostId, outbox::Key};
 
-/// The key makes sure that no post is in two digests.
+/// A post's line in a digest, as it was last drawn.
+///
+/// The primary key makes sure that no post is in two digests.
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "digest_entries")]
 pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub post: PostId,
-    pub digest: i64,
+    pub digest: DigestId,
     pub position: i64,
-    /// The outbox key of the message that lists it, and whether that message shows it now.
+    /// The outbox key of the message that lists it.
     pub message: Key,
+    /// Whether that message shows it now.
     pub shown: bool,
     /// The post's revision when its message was last drawn.
     pub revision: String,

@@ -1,3 +1,5 @@
+//! `tilbot drop`
+
 use std::{io::Read, path::PathBuf};
 
 use chrono::NaiveDate;
@@ -6,19 +8,16 @@ use super::{Output, actor, member_id, open};
 use crate::{
     clock::{Time, rfc3339},
     error::{Error, Result},
-    features::{
-        drops::{
-            CouponDrop, DropId, Period, announcement, audience,
-            code_list::{self, Code},
-            codes, engine,
-            export::{self, List, NamedWinner},
-            manage::{self, Change, Plan},
-            store,
-        },
-        schedules::post::read_channel,
+    features::drops::{
+        CouponDrop, DropId, Period, announcement, audience,
+        code_list::{self, Code},
+        codes, engine,
+        export::{self, List, NamedWinner},
+        manage::{self, Change, Plan},
+        store,
     },
     ids::UserId,
-    workspace::Ctx,
+    workspace::{Ctx, channels},
 };
 
 #[derive(clap::Subcommand)]
@@ -140,89 +139,91 @@ pub struct Listing {
 }
 
 pub async fn run(command: Command, out: Output) -> Result<()> {
-    let ctx = open().await?;
-    let (id, change) = match command {
+    let ctx = &open().await?;
+    match command {
         Command::Create(details) => {
-            let drop = manage::create(
-                &ctx,
-                &actor(),
-                DropId::random(),
-                &details.over(&ctx, Plan::default())?,
-            )
-            .await?;
-            return show(&ctx, out, &drop.summary(), std::slice::from_ref(&drop));
+            let plan = details.applied_to(ctx, Plan::default())?;
+            let drop = manage::create(ctx, &actor(), DropId::random(), &plan).await?;
+            show_one(ctx, out, &drop)
         }
         Command::List { limit } => {
             let drops = store::list(&ctx.db, None, limit.into()).await?;
-            return show(
-                &ctx,
-                out,
-                &drops.iter().map(CouponDrop::summary).collect::<Vec<_>>(),
-                &drops,
-            );
+            let summaries: Vec<_> = drops.iter().map(CouponDrop::summary).collect();
+            show(ctx, out, &summaries, &drops)
         }
         Command::Preview { id } => {
-            let (drop, settings) = (store::get(&ctx.db, id).await?, ctx.settings());
-            return out.either(
-                &announcement::content(&settings, &drop),
-                &announcement::lines(&settings, &drop).join("\n"),
-            );
+            let drop = store::get(&ctx.db, id).await?;
+            let settings = ctx.settings();
+            let text = announcement::lines(&settings, &drop).join("\n");
+            out.either(&announcement::content(&settings, &drop), &text)
         }
         Command::Audience { id, add, remove } => {
             if !add.is_empty() || !remove.is_empty() {
-                audience::amend(&ctx, &actor(), id, &add, &remove).await?;
+                audience::amend(ctx, &actor(), id, &add, &remove).await?;
             }
-            let people = audience::of(&ctx, &store::get(&ctx.db, id).await?).await?;
-            return out.table(&people, ["USER"], people.iter().map(|id| [id.to_string()]));
+            let drop = store::get(&ctx.db, id).await?;
+            let people = audience::of(ctx, &drop).await?;
+            out.table(&people, ["USER"], people.iter().map(|id| [id.to_string()]))
         }
-        Command::Winners(listing) => return listing.print(&ctx, out, List::Winners).await,
-        Command::Unclaimed(listing) => return listing.print(&ctx, out, List::Unclaimed).await,
-        Command::Withheld(listing) => return listing.print(&ctx, out, List::Withheld).await,
+        Command::Winners(listing) => listing.print(ctx, out, List::Winners).await,
+        Command::Unclaimed(listing) => listing.print(ctx, out, List::Unclaimed).await,
+        Command::Withheld(listing) => listing.print(ctx, out, List::Withheld).await,
         Command::Edit {
             id,
             details,
             everyone,
         } => {
             let mut plan = Plan::of(&store::get(&ctx.db, id).await?);
-            plan.period.take_if(|_| everyone);
-            (id, Change::Edit(details.over(&ctx, plan)?))
+            if everyone {
+                plan.period = None;
+            }
+            let plan = details.applied_to(ctx, plan)?;
+            apply(ctx, out, id, Change::Edit(plan)).await
         }
-        Command::Cancel { id } => (id, Change::Cancel),
+        Command::Cancel { id } => apply(ctx, out, id, Change::Cancel).await,
         Command::Extend { id, closes_at } => {
-            (id, Change::Extend(closing(&ctx, Some(closes_at), None)?))
+            let closes_at = closing(ctx, Some(closes_at), None)?;
+            apply(ctx, out, id, Change::Extend(closes_at)).await
         }
-        Command::TopUp { id, to, list } => (
-            id,
-            Change::TopUp {
+        Command::TopUp { id, to, list } => {
+            let change = Change::TopUp {
                 quantity: to,
                 codes: list.read()?,
-            },
-        ),
-        Command::Close { id } => (id, Change::Close),
-        Command::Resume { id } => (id, Change::Resume),
-        Command::Withhold { id } => (id, Change::Withhold),
+            };
+            apply(ctx, out, id, change).await
+        }
+        Command::Close { id } => apply(ctx, out, id, Change::Close).await,
+        Command::Resume { id } => apply(ctx, out, id, Change::Resume).await,
+        Command::Withhold { id } => apply(ctx, out, id, Change::Withhold).await,
         Command::Reopen {
             id,
             left,
             closes_at,
             list,
         } => {
-            let closes_at = closing(&ctx, closes_at, store::get(&ctx.db, id).await?.closes_at)?;
-            (
-                id,
-                Change::Reopen {
-                    left,
-                    closes_at,
-                    codes: list.read()?,
-                },
-            )
+            let drop = store::get(&ctx.db, id).await?;
+            let change = Change::Reopen {
+                left,
+                closes_at: closing(ctx, closes_at, drop.closes_at)?,
+                codes: list.read()?,
+            };
+            apply(ctx, out, id, change).await
         }
-    };
-    let drop = manage::change(&ctx, &actor(), id, &change).await?;
-    engine::until_pods_follow().await;
-    show(&ctx, out, &drop.summary(), std::slice::from_ref(&drop))
+    }
 }
 
+/// Returns once no pod gives the old answers any more.
+async fn apply(ctx: &Ctx, out: Output, id: DropId, change: Change) -> Result<()> {
+    let drop = manage::change(ctx, &actor(), id, &change).await?;
+    engine::until_pods_follow().await;
+    show_one(ctx, out, &drop)
+}
+
+fn show_one(ctx: &Ctx, out: Output, drop: &CouponDrop) -> Result<()> {
+    show(ctx, out, &drop.summary(), std::slice::from_ref(drop))
+}
+
+/// Prints `data` for `--json`, and otherwise a table of `drops`.
 fn show(ctx: &Ctx, out: Output, data: &impl serde::Serialize, drops: &[CouponDrop]) -> Result<()> {
     let time = |time| rfc3339(time, &ctx.settings().zone);
     let row = |drop: &CouponDrop| {
@@ -255,7 +256,7 @@ fn closing(ctx: &Ctx, given: Option<String>, otherwise: Option<Time>) -> Result<
 
 impl Details {
     /// `plan`, with what was given in place of its own.
-    fn over(self, ctx: &Ctx, plan: Plan) -> Result<Plan> {
+    fn applied_to(self, ctx: &Ctx, plan: Plan) -> Result<Plan> {
         let codes = self.list.read()?;
         let opens_at = self
             .opens_at
@@ -272,7 +273,7 @@ impl Details {
             channel: self
                 .channel
                 .as_deref()
-                .map(read_channel)
+                .map(channels::parse_id)
                 .transpose()?
                 .or(plan.channel),
             period: self
@@ -307,7 +308,8 @@ impl Listing {
         match list {
             _ if self.csv => out.bytes(&export::csv(ctx, &drop, list).await?),
             List::Winners => {
-                let (winners, zone) = (export::winners(ctx, &drop).await?, &ctx.settings().zone);
+                let winners = export::winners(ctx, &drop).await?;
+                let zone = &ctx.settings().zone;
                 let header = NamedWinner::COLUMNS.map(str::to_uppercase);
                 out.table(
                     &winners,

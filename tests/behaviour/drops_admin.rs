@@ -39,11 +39,9 @@ async fn download(world: &World, admin: &Member, button: &str) -> String {
 #[tokio::test]
 async fn an_admin_runs_a_drop_with_a_vendors_codes_from_start_to_end_in_slack() {
     let world = World::new().await;
-    let (admin, mina, dev) = (
-        on_the_page(&world).await,
-        world.member("mina"),
-        world.channel("dev"),
-    );
+    let admin = on_the_page(&world).await;
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     let fields = [
         ("Title", "Coffee"),
         ("Quantity", "3"),
@@ -124,11 +122,9 @@ async fn an_admin_runs_a_drop_with_a_vendors_codes_from_start_to_end_in_slack() 
 #[tokio::test]
 async fn before_it_opens_a_drop_is_previewed_edited_given_an_audience_and_cancelled() {
     let world = World::new().await;
-    let (admin, mina, dev) = (
-        on_the_page(&world).await,
-        world.member("mina"),
-        world.channel("dev"),
-    );
+    let admin = on_the_page(&world).await;
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     let fields = [
         ("Title", "Seats"),
         ("Quantity", "3"),
@@ -166,7 +162,8 @@ async fn before_it_opens_a_drop_is_previewed_edited_given_an_audience_and_cancel
 #[tokio::test]
 async fn a_form_that_arrives_twice_makes_one_drop_and_only_admins_get_anywhere() {
     let world = World::new().await;
-    let (admin, mina) = (world.admin("admin"), world.member("mina"));
+    let admin = world.admin("admin");
+    let mina = world.member("mina");
     let values = json!({ "title": { "value": { "value": "Coffee" } }, "quantity": { "value": { "value": "2" } } });
 
     assert_contains!(

@@ -1,10 +1,15 @@
 use std::{
+    cell::RefCell,
     collections::{BTreeSet, HashMap, HashSet},
+    sync::Arc,
     time::Duration,
 };
 
 use futures::future::join_all;
-use tilbot::features::drops::api::DESCRIPTION;
+use tilbot::{
+    db::Tx,
+    features::drops::{Door, Engine, api::DESCRIPTION, engine::Outcome},
+};
 
 use crate::{assert_contains, support::*};
 
@@ -58,6 +63,32 @@ async fn a_rush_on_two_pods_gives_each_coupon_once_and_never_tells_a_winner_sold
 }
 
 #[tokio::test]
+async fn a_batch_too_long_for_one_commit_wins_in_the_order_of_arrival() {
+    let world = World::new().await;
+    let [api, _] = Api::of(&world);
+    let codes: Vec<String> = (0..1100).map(|place| format!("CODE-{place}")).collect();
+    let plan = json!({ "title": "Coffee", "quantity": codes.len(), "codes": codes });
+    let drop = api.create(plan).await.parse().unwrap();
+    let engine = Arc::<Engine>::default();
+    let users: Vec<String> = (0..1200).map(|number| format!("user-{number}")).collect();
+
+    // The test has one thread, so all of them join the queue before its worker first runs.
+    let claims = users
+        .iter()
+        .map(|user| engine.claim(&world.ctx, drop, Door::Api, user));
+    let mut claims: Vec<_> = claims.map(Box::pin).collect();
+    for claim in &mut claims {
+        assert!(futures::poll!(claim).is_pending());
+    }
+    let answers = join_all(claims).await;
+
+    let outcomes: Vec<Outcome> = answers.into_iter().map(|answer| answer.outcome).collect();
+    let mut expected: Vec<Outcome> = codes.into_iter().map(Outcome::Won).collect();
+    expected.resize(users.len(), Outcome::SoldOut);
+    assert_eq!(outcomes, expected);
+}
+
+#[tokio::test]
 async fn a_distant_pod_that_sets_a_drop_up_late_does_not_forget_who_has_won() {
     let mut world = World::without_pods().await;
     let Some(redis_url) = &world.store.redis_url else {
@@ -91,7 +122,8 @@ async fn a_distant_pod_that_sets_a_drop_up_late_does_not_forget_who_has_won() {
 async fn the_databases_clock_opens_and_closes_a_drop() {
     let world = World::new().await;
     let [api, _] = Api::of(&world);
-    let (opens_at, closes_at) = ("2027-01-06T12:00:00+09:00", "2027-01-06T13:00:00+09:00");
+    let opens_at = "2027-01-06T12:00:00+09:00";
+    let closes_at = "2027-01-06T13:00:00+09:00";
     let codes = ["007", "B \"2\""];
     let drop = json!({ "title": "Seats", "quantity": 2, "opens_at": opens_at, "closes_at": closes_at, "codes": codes });
     let drop = api.create(drop).await;
@@ -257,42 +289,37 @@ async fn the_api_keeps_to_its_openapi_description() {
     let in_slack = api.create(
         json!({ "title": "T", "quantity": 1, "channel": world.channel("dev").id().to_string() }),
     );
-    let (in_slack, drop) = (
-        in_slack.await,
-        api.create(json!({ "title": "T", "quantity": 1 })).await,
-    );
-    let mut seen = BTreeSet::new();
-    let mut call =
-        async |template: &str, id: &str, user: &str, token: &str, body: Option<Value>| {
-            let (path, method) = (
-                format!("/api/v1{template}"),
-                if body.is_some() { "post" } else { "get" },
-            );
-            let (operation, filled) = (
-                &spec["paths"][&path][method],
-                template.replace("{id}", id).replace("{user_id}", user),
-            );
-            let (status, answer) = api
-                .send(&filled, token, body.as_ref().map(Value::to_string))
-                .await
-                .unwrap();
-            let described = resolve(&spec, &operation["responses"][status.to_string()]);
+    let in_slack = in_slack.await;
+    let drop = api.create(json!({ "title": "T", "quantity": 1 })).await;
+    let seen = RefCell::new(BTreeSet::new());
+    let call = async |template: &str, id: &str, user: &str, token: &str, body: Option<Value>| {
+        let path = format!("/api/v1{template}");
+        let method = if body.is_some() { "post" } else { "get" };
+        let operation = &spec["paths"][&path][method];
+        let filled = template.replace("{id}", id).replace("{user_id}", user);
+        let (status, answer) = api
+            .send(&filled, token, body.as_ref().map(Value::to_string))
+            .await
+            .unwrap();
+        let described = resolve(&spec, &operation["responses"][status.to_string()]);
+        conform(
+            &spec,
+            &described["content"]["application/json"]["schema"],
+            &answer,
+        );
+        if let Some(body) = body.filter(|_| status < 300) {
             conform(
                 &spec,
-                &described["content"]["application/json"]["schema"],
-                &answer,
+                &operation["requestBody"]["content"]["application/json"]["schema"],
+                &body,
             );
-            if let Some(body) = body.filter(|_| status < 300) {
-                conform(
-                    &spec,
-                    &operation["requestBody"]["content"]["application/json"]["schema"],
-                    &body,
-                );
-            }
-            seen.insert(format!("{method} {path} {status}"));
-        };
+        }
+        seen.borrow_mut()
+            .insert(format!("{method} {path} {status}"));
+    };
 
-    let (later, one) = ("2030-01-01T00:00:00Z", "/drops/{id}/claims/{user_id}");
+    let later = "2030-01-01T00:00:00Z";
+    let one = "/drops/{id}/claims/{user_id}";
     let full = json!({ "title": "T", "quantity": 1, "opens_at": null, "closes_at": later, "codes": ["A"] });
     for token in ["wrong", API_TOKEN] {
         call("/drops", "", "", token, Some(full.clone())).await;
@@ -318,21 +345,23 @@ async fn the_api_keeps_to_its_openapi_description() {
         }
     }
     let slow = api.create(json!({ "title": "T", "quantity": 1 })).await;
-    let blocker = world.ctx.db.begin().await.unwrap();
-    blocker
-        .run(sql!("UPDATE drops SET touched_at = 0"))
+    let while_locked = |tx: Tx| {
+        let slow = &slow;
+        let call = &call;
+        async move {
+            tx.run(sql!("UPDATE drops SET touched_at = 0")).await?;
+            let body = Some(json!({ "user_id": "a" }));
+            call("/drops/{id}/claims", slow, "", API_TOKEN, body).await;
+            call(one, slow, "a", API_TOKEN, None).await;
+            Ok(())
+        }
+    };
+    world
+        .ctx
+        .db
+        .transaction("hold the drops' rows", while_locked)
         .await
         .unwrap();
-    call(
-        "/drops/{id}/claims",
-        &slow,
-        "",
-        API_TOKEN,
-        Some(json!({ "user_id": "a" })),
-    )
-    .await;
-    call(one, &slow, "a", API_TOKEN, None).await;
-    blocker.commit().await.unwrap();
 
     let mut described = BTreeSet::new();
     for (path, methods) in spec["paths"].as_object().unwrap() {
@@ -349,7 +378,7 @@ async fn the_api_keeps_to_its_openapi_description() {
         // Without Redis there is no line to stand in.
         described.remove(&format!("get /api/v1{one} 202"));
     }
-    assert_eq!(seen, described);
+    assert_eq!(seen.into_inner(), described);
     assert_eq!(api.outcome(&slow, "a").await, "won");
 }
 

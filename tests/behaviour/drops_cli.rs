@@ -1,4 +1,4 @@
-use tilbot::{features::drops, workspace::audit::Actor};
+use tilbot::{db::Tx, features::drops, workspace::audit::Actor};
 
 use crate::{assert_contains, support::*};
 
@@ -209,17 +209,19 @@ async fn after_a_restore_a_drop_stays_closed_until_reopened_and_no_doubtful_code
         assert_eq!(api.outcome(&drop, user).await, "won");
     }
 
-    let tx = world.ctx.db.begin().await.unwrap();
-    tx.run(sql!("DELETE FROM claims WHERE claimant = 'forgotten'"))
+    let restore = |tx: Tx| async move {
+        tx.run(sql!("DELETE FROM claims WHERE claimant = 'forgotten'"))
+            .await?;
+        tx.run(sql!("UPDATE drops SET issued = 1 WHERE issued = 2"))
+            .await?;
+        drops::close_for_review(&tx, &Actor::CommandLine("test".into())).await
+    };
+    world
+        .ctx
+        .db
+        .transaction("restore a backup", restore)
         .await
         .unwrap();
-    tx.run(sql!("UPDATE drops SET issued = 1 WHERE issued = 2"))
-        .await
-        .unwrap();
-    drops::close_for_review(&tx, &Actor::CommandLine("test".into()))
-        .await
-        .unwrap();
-    tx.commit().await.unwrap();
 
     assert_eq!(api.outcome(&drop, "new").await, "closed");
     assert_eq!(api.outcome(&next_week, "new").await, "not_open");

@@ -43,11 +43,9 @@ fn code_in(answer: &str) -> String {
 #[tokio::test]
 async fn a_winner_gets_one_code_privately_by_one_dm_and_on_home() {
     let world = World::new().await;
-    let (mina, joon, dev) = (
-        world.member("mina"),
-        world.member("joon"),
-        world.channel("dev"),
-    );
+    let mina = world.member("mina");
+    let joon = world.member("joon");
+    let dev = world.channel("dev");
     create(&world, "2", &["--opens-at", "2027-01-06 12:00"]).await;
     assert!(dev.bot_messages().is_empty());
     world.at("2027-01-06 12:00:01").await;
@@ -81,7 +79,8 @@ async fn a_winner_gets_one_code_privately_by_one_dm_and_on_home() {
 async fn the_announcement_ends_in_sold_out_and_comes_back_with_a_top_up() {
     let world = World::new().await;
     let id = create(&world, "5", &[]).await;
-    let (dev, late) = (world.channel("dev"), world.member("late"));
+    let dev = world.channel("dev");
+    let late = world.member("late");
     let announcement = dev.shows("5 of 5 left").await;
     let mut gate = world.slack.on("chat.update").hold_before_effect();
 
@@ -123,7 +122,8 @@ async fn the_announcement_ends_in_sold_out_and_comes_back_with_a_top_up() {
 async fn the_announcement_says_closed_at_the_closing_time_even_after_an_extension() {
     let world = World::new().await;
     let id = create(&world, "5", &["--closes-at", "2027-01-06 11:00"]).await;
-    let (dev, mina) = (world.channel("dev"), world.member("mina"));
+    let dev = world.channel("dev");
+    let mina = world.member("mina");
     world
         .cli(&["drop", "extend", &id, "--closes-at", "2027-01-06 12:00"])
         .await
@@ -161,7 +161,8 @@ async fn the_audience_is_those_who_shared_with_amendments_and_freezes_at_the_ope
     let post = "Partial indexes skip rows: https://example.com/partial-indexes";
     let deleted_later = sharer.say(&dev, post).await;
     removed.say(&dev, post).await;
-    let (add, remove) = (added.id().to_string(), removed.id().to_string());
+    let add = added.id().to_string();
+    let remove = removed.id().to_string();
     let listed = world
         .cli(&[
             "drop", "audience", &id, "--json", "--add", &add, "--remove", &remove,
@@ -199,16 +200,12 @@ async fn the_audience_is_those_who_shared_with_amendments_and_freezes_at_the_ope
 async fn a_drop_is_claimed_only_by_our_own_people_and_only_through_its_own_door() {
     let world = World::new().await;
     let [api, _] = Api::of(&world);
-    let (in_slack, for_api) = (
-        create(&world, "5", &[]).await,
-        api.create(json!({ "title": "T", "quantity": 5 })).await,
-    );
+    let in_slack = create(&world, "5", &[]).await;
+    let for_api = api.create(json!({ "title": "T", "quantity": 5 })).await;
     let later = create(&world, "5", &["--opens-at", "2027-01-07 09:00"]).await;
     let announcement = world.channel("dev").share().shows("5 of 5 left").await;
-    let (mina, visitor) = (
-        world.member("mina"),
-        world.add(Person::new("visitor").external()),
-    );
+    let mina = world.member("mina");
+    let visitor = world.add(Person::new("visitor").external());
 
     assert_contains!(
         claim(&world, &visitor, &announcement).await,
@@ -267,10 +264,8 @@ async fn people_are_answered_in_the_language_that_sql_remembers() {
 async fn an_erased_winners_coupon_stays_used_and_they_cannot_win_another() {
     let world = World::new().await;
     let id = create(&world, "2", &[]).await;
-    let (dev, [mina, joon, late]) = (
-        world.channel("dev"),
-        ["mina", "joon", "late"].map(|name| world.member(name)),
-    );
+    let dev = world.channel("dev");
+    let [mina, joon, late] = ["mina", "joon", "late"].map(|name| world.member(name));
     let announcement = dev.shows("2 of 2 left").await;
     let code = code_in(&claim(&world, &mina, &announcement).await);
     world.settle().await;
@@ -303,7 +298,8 @@ async fn an_erased_winners_coupon_stays_used_and_they_cannot_win_another() {
 #[tokio::test]
 async fn a_title_notifies_nobody_and_a_drop_follows_its_channel_to_a_new_id() {
     let world = World::new().await;
-    let (dev, mina) = (world.channel("dev"), world.member("mina"));
+    let dev = world.channel("dev");
+    let mina = world.member("mina");
     let [api, _] = Api::of(&world);
     api.create(
         json!({ "title": "<!channel> @here", "quantity": 2, "channel": dev.id().to_string() }),

@@ -1,78 +1,87 @@
 //! What a drop says in Slack by itself: the announcement with its count, and a winner's DM.
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     CLAIM, audience,
     model::{CouponDrop, DropId, Period, Phase, State},
     store,
 };
 use crate::{
-    db::Sql,
+    db::{Tx, Write},
     error::Result,
     i18n::Locale,
     ids::UserId,
     outbox::{self, Key, Message, Priority},
-    scheduler::{Done, Run, edit::defer},
+    scheduler::{self, Done, Job, Run},
     slack::{
         Content,
         blocks::{self, Span},
     },
-    sql, t,
+    t,
     workspace::{Ctx, Settings},
 };
 
-pub(super) const JOB: &str = "drop-announcement";
+const DOING: &str = "announce a drop";
 
-/// Has [`job`] run at the opening and at the closing time. Runs for times that have since been
+/// The job that brings a drop's channel up to date: it posts the announcement at the opening, and
+/// ends it at the closing time.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Announce(DropId);
+
+impl Job for Announce {
+    const NAME: &'static str = "drop-announcement";
+}
+
+/// Has [`Announce`] run at the opening and at the closing time. Runs for times that have since been
 /// changed do no harm.
-pub(super) fn schedule(drop: &CouponDrop) -> Result<Vec<Sql>> {
+pub(super) fn schedule(drop: &CouponDrop) -> Vec<Write> {
+    let mut deferrals = Vec::new();
     if drop.channel.is_none() || drop.state != State::Live {
-        return Ok(Vec::new());
+        return deferrals;
     }
-    let times = [
-        ("opens", Some(drop.opens_at).filter(|_| !drop.announced)),
-        ("closes", drop.closes_at),
-    ];
-    let at = |(event, time)| {
-        let name = format!("drop-{}-{}-{event}", drop.id, drop.revision);
-        Some(defer(&name.into(), JOB, &drop.id, time?))
+    let name = |event| format!("drop-{}-{}-{event}", drop.id, drop.revision);
+    let job = Announce(drop.id);
+    if !drop.announced {
+        deferrals.push(scheduler::defer(name("opens"), &job, drop.opens_at));
+    }
+    if let Some(closes_at) = drop.closes_at {
+        deferrals.push(scheduler::defer(name("closes"), &job, closes_at));
+    }
+    deferrals
+}
+
+pub(super) async fn announce(ctx: Ctx, run: Run, Announce(id): Announce) -> Result<Done> {
+    let settings = Settings::load(&ctx.db).await?;
+    run.finish_with(&ctx, DOING, |tx| post_or_end(tx, &run, &settings, id))
+        .await
+}
+
+async fn post_or_end(tx: Tx, run: &Run, settings: &Settings, id: DropId) -> Result<()> {
+    let Some(drop) = store::lock(&tx, id).await? else {
+        return Ok(());
     };
-    times.into_iter().filter_map(at).collect()
-}
-
-/// Brings the channel up to date with the drop.
-pub(super) async fn job(ctx: Ctx, run: Run) -> Result<Done> {
-    let id: DropId = run.payload()?;
-    let (settings, tx) = (Settings::load(&ctx.db).await?, run.begin(&ctx).await?);
-    let mut messages = Vec::new();
-    if let Some(drop) = store::select(&tx, sql!("id = $1 :lock", id)).await?.pop() {
-        let announced = CouponDrop {
-            announced: true,
-            ..drop.clone()
-        };
-        match (&drop.channel, announced.phase()) {
-            (Some(channel), Phase::Open) if !drop.announced => {
-                audience::freeze(&tx, &settings, &drop).await?;
-                tx.run(sql!(
-                    "UPDATE drops SET announced = TRUE, $2 WHERE id = $1",
-                    id,
-                    store::next_revision()
-                ))
-                .await?;
-                messages.push(run.own(Message::post(
-                    key(id),
-                    channel,
-                    content(&settings, &announced),
-                )));
-            }
-            (_, Phase::Closed) => messages.extend(update(&settings, &drop)),
-            _ => {}
+    // A drop with an audience counts as open only once it is announced.
+    let announced = CouponDrop {
+        announced: true,
+        ..drop.clone()
+    };
+    let message = match (&drop.channel, announced.phase()) {
+        (Some(channel), Phase::Open) if !drop.announced => {
+            audience::freeze(&tx, settings, &drop).await?;
+            tx.execute(DOING, store::mark_announced(id)).await?;
+            let post = Message::post(key(id), channel, content(settings, &announced));
+            Some(run.own(post))
         }
-    }
-    outbox::enqueue_all(&tx, messages).await?;
-    run.finish_in(&ctx, tx).await
+        (_, Phase::Closed) => update(settings, &drop),
+        _ => None,
+    };
+    tx.execute(DOING, outbox::enqueue(message)).await?;
+    Ok(())
 }
 
-/// Queued with every change, since the outbox sends only the last that waits, and at Slack's pace.
+/// Redraws the announcement, if there is one. Queue it with every change: the outbox sends only the
+/// latest that waits, and at Slack's pace.
 pub(super) fn update(settings: &Settings, drop: &CouponDrop) -> Option<Message> {
     let channel = drop.channel.as_ref().filter(|_| drop.announced)?;
     Some(
@@ -154,16 +163,13 @@ pub(super) fn coupon(lead: &str, code: &str) -> Content {
     )
 }
 
-/// The revision in its key tells it from the DM for a coupon that a restored backup has forgotten.
+/// A winner's DM. Its key has the revision, so that it is not taken for the DM of an earlier coupon
+/// that a restored backup has forgotten.
 pub(super) fn to_winner(drop: &CouponDrop, winner: &UserId, locale: Locale, code: &str) -> Message {
     let key = Key::new(
         "coupon",
         format_args!("{}:{}:{winner}", drop.id, drop.revision),
     );
-    Message::post(
-        key,
-        winner,
-        coupon(&t!(locale, "drop-dm", title = &drop.title), code),
-    )
-    .priority(Priority::Bulk)
+    let lead = t!(locale, "drop-dm", title = &drop.title);
+    Message::post(key, winner, coupon(&lead, code)).priority(Priority::Bulk)
 }

@@ -3,123 +3,106 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::{
-    manage::describe,
     model::{CouponDrop, Door, DropId, Period},
-    store,
+    store::{
+        self,
+        audiences::{self, Listing},
+    },
 };
 use crate::{
-    db::{Conn, Sql, erasure},
+    content::posts,
+    db::{Commit, Conn},
     error::Result,
-    features::posts,
     ids::UserId,
-    refusal, sql,
-    workspace::{Ctx, Settings, audit::Actor},
+    refusal,
+    workspace::{Ctx, Settings, audit::Actor, erasures},
 };
 
 /// Why someone may not claim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bar {
     NotInAudience(Period),
-    /// Nothing says any more whether they have already won.
+    /// They were erased after the opening, so nothing says any more whether they have won.
     Erased,
 }
 
-/// Holds for as long as the drop's revision does.
+/// Who may claim. It holds for as long as the drop's revision does.
 #[derive(Default)]
-pub(super) struct Gate {
+pub(super) struct Eligibility {
+    /// `None` for everyone.
     audience: Option<(Period, HashSet<String>)>,
     erased: HashSet<String>,
 }
 
-impl Gate {
+impl Eligibility {
     pub async fn load(db: &Conn, drop: &CouponDrop) -> Result<Self> {
+        let mut eligibility = Self::default();
         if drop.door() == Door::Api {
-            return Ok(Self::default());
+            return Ok(eligibility);
         }
-        let audience = match drop.period() {
-            Some(period) => Some((
-                period,
-                listed(db, drop.id, true).await?.into_iter().collect(),
-            )),
-            None => None,
-        };
-        let erased = db
-            .values(sql!(
-                "SELECT person FROM erasures WHERE under_way OR at >= $1",
-                drop.opens_at
-            ))
-            .await?;
-        Ok(Self {
-            audience,
-            erased: erased.into_iter().collect(),
-        })
+        if let Some(period) = drop.period() {
+            let people = audiences::listed(db, drop.id, Listing::Included).await?;
+            eligibility.audience = Some((period, as_claimants(people)));
+        }
+        eligibility.erased = as_claimants(erasures::since(db, drop.opens_at).await?);
+        Ok(eligibility)
     }
 
-    pub fn bars(&self, claimant: &str) -> Option<Bar> {
-        match &self.audience {
-            _ if self.erased.contains(claimant) => Some(Bar::Erased),
-            Some((period, people)) if !people.contains(claimant) => {
-                Some(Bar::NotInAudience(*period))
-            }
-            _ => None,
+    /// `None` if they may claim.
+    pub fn bar(&self, claimant: &str) -> Option<Bar> {
+        if self.erased.contains(claimant) {
+            return Some(Bar::Erased);
         }
+        let (period, people) = self.audience.as_ref()?;
+        (!people.contains(claimant)).then_some(Bar::NotInAudience(*period))
     }
 }
 
-async fn listed(db: &Conn, id: DropId, included: bool) -> Result<Vec<String>> {
-    db.values(sql!(
-        "SELECT person FROM audiences WHERE drop_id = $1 AND included = $2",
-        id,
-        included
-    ))
-    .await
-}
-
-/// Sharing after the opening does not count, however late the list is frozen.
-async fn sharers(db: &Conn, settings: &Settings, drop: &CouponDrop) -> Result<Vec<UserId>> {
-    let Some(Period { from, to }) = drop.period().filter(|_| !drop.announced) else {
-        return Ok(Vec::new());
-    };
-    let end = to.succ_opt().map_or(drop.opens_at, |day| {
-        settings.zone.start_of(day).min(drop.opens_at)
-    });
-    Ok(posts::sharers(db, settings.zone.start_of(from), end)
-        .await?
-        .into_iter()
-        .collect())
+fn as_claimants(people: Vec<UserId>) -> HashSet<String> {
+    people.into_iter().map(|person| person.0).collect()
 }
 
 /// The list as it was frozen, or as it would be now.
 pub async fn of(ctx: &Ctx, drop: &CouponDrop) -> Result<Vec<UserId>> {
-    if drop.period().is_none() {
-        return Err(refusal!("drop-open-to-everyone"));
-    }
-    let (db, settings) = (&ctx.db, ctx.settings());
-    let (sharers, added, removed) = tokio::try_join!(
-        sharers(db, &settings, drop),
-        listed(db, drop.id, true),
-        listed(db, drop.id, false)
+    require_audience(drop)?;
+    let settings = ctx.settings();
+    let (sharers, included, excluded) = tokio::try_join!(
+        unlisted_sharers(&ctx.db, &settings, drop),
+        audiences::listed(&ctx.db, drop.id, Listing::Included),
+        audiences::listed(&ctx.db, drop.id, Listing::Excluded)
     )?;
-    let everyone: BTreeSet<String> = sharers
-        .into_iter()
-        .map(|person| person.0)
-        .chain(added)
-        .collect();
-    Ok(everyone
-        .difference(&removed.into_iter().collect())
-        .map(|person| person.clone().into())
-        .collect())
+    let mut people: BTreeSet<UserId> = sharers.into_iter().chain(included).collect();
+    for person in &excluded {
+        people.remove(person);
+    }
+    Ok(people.into_iter().collect())
 }
 
+/// Puts those who shared on the list. Call it in the transaction that announces the drop.
 pub(super) async fn freeze(tx: &Conn, settings: &Settings, drop: &CouponDrop) -> Result<()> {
-    tx.run(insert(
-        drop,
-        &sharers(tx, settings, drop).await?,
-        true,
-        "NOTHING",
-    ))
-    .await
-    .map(|_| ())
+    let sharers = unlisted_sharers(tx, settings, drop).await?;
+    let include = audiences::include_sharers(drop, &sharers);
+    tx.execute("freeze a drop's audience", include).await?;
+    Ok(())
+}
+
+/// Those who shared in the drop's period, or nobody once the list is frozen and has them.
+///
+/// Sharing after the opening does not count, however late the list is frozen.
+async fn unlisted_sharers(
+    db: &Conn,
+    settings: &Settings,
+    drop: &CouponDrop,
+) -> Result<Vec<UserId>> {
+    let Some(Period { from, to }) = drop.period().filter(|_| !drop.announced) else {
+        return Ok(Vec::new());
+    };
+    let start = settings.zone.start_of(from);
+    let end = match to.succ_opt() {
+        Some(day_after) => settings.zone.start_of(day_after).min(drop.opens_at),
+        None => drop.opens_at,
+    };
+    posts::store::sharers(db, start, end).await
 }
 
 pub async fn amend(
@@ -130,46 +113,30 @@ pub async fn amend(
     remove: &[UserId],
 ) -> Result<()> {
     let drop = store::get(&ctx.db, id).await?;
-    if drop.period().is_none() {
-        return Err(refusal!("drop-open-to-everyone"));
-    }
+    require_audience(&drop)?;
     let removed: HashSet<&UserId> = remove.iter().collect();
     if add.iter().any(|person| removed.contains(person)) {
         return Err(refusal!("drop-added-and-removed").in_field("remove"));
     }
-    let replace = "UPDATE SET included = excluded.included";
     let detail = format!(
         "{}: {} added, {} removed",
-        describe(&drop),
+        drop.audit_detail(),
         add.len(),
         remove.len()
     );
-    let steps = [
-        insert(&drop, add, true, replace),
-        insert(&drop, remove, false, replace),
-        actor.did("drop audience", detail),
-    ];
-    let unopened = sql!(
-        "UPDATE drops SET $2 WHERE id = $1 AND state = 'live' AND opens_at > :now",
-        id,
-        store::next_revision()
-    );
-    let amended = ctx.db.atomically(unopened, steps).await?;
-    if amended {
-        Ok(())
-    } else {
-        Err(refusal!("drop-audience-frozen"))
+    let commit = Commit::new(store::revise_if_unopened(id))
+        .if_changed(audiences::amend(&drop, add, Listing::Included))
+        .if_changed(audiences::amend(&drop, remove, Listing::Excluded))
+        .if_changed(actor.did("drop audience", detail));
+    if !ctx.db.commit("amend a drop's audience", commit).await? {
+        return Err(refusal!("drop-audience-frozen"));
     }
+    Ok(())
 }
 
-fn insert(drop: &CouponDrop, people: &[UserId], included: bool, on_conflict: &'static str) -> Sql {
-    sql!(
-        "INSERT INTO audiences (drop_id, person, included) SELECT DISTINCT $1, value, $3 FROM $2 AS list
-         WHERE :changed AND $5 ON CONFLICT (drop_id, person) DO $4",
-        drop.id,
-        Sql::numbered(people),
-        included,
-        sql!(on_conflict),
-        erasure::none_since(sql!("value"), drop.now)
-    )
+fn require_audience(drop: &CouponDrop) -> Result<()> {
+    match drop.period() {
+        Some(_) => Ok(()),
+        None => Err(refusal!("drop-open-to-everyone")),
+    }
 }

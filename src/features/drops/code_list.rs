@@ -3,7 +3,7 @@
 
 mod column;
 mod labels;
-mod look;
+mod shape;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -11,7 +11,7 @@ mod tests;
 use std::collections::HashMap;
 
 use self::{
-    look::Usual,
+    shape::UsualShape,
     table::{Row, Table},
 };
 use crate::{clock::spelling::excerpt, text_file::NotText};
@@ -93,16 +93,17 @@ pub fn read(bytes: &[u8], column: Option<&str>) -> Result<Vec<Code>, CodeListErr
     let reader = Reader {
         column,
         is_wide: table.is_wide,
-        usual: Usual::of(rows.iter().map(|row| row.cell(column))),
+        usual: UsualShape::of(rows.iter().map(|row| row.cell(column))),
     };
 
+    // Something like a code above the header would be lost without a word.
     let stray = above
         .iter()
         .rev()
         .skip(1)
         .find(|row| reader.usual.is_lookalike(row.cell(column)));
     if let Some(row) = stray {
-        return Err(reader.doubt(row));
+        return Err(reader.heading_or_code(row));
     }
     let end = rows
         .iter()
@@ -121,14 +122,15 @@ pub fn read(bytes: &[u8], column: Option<&str>) -> Result<Vec<Code>, CodeListErr
     Ok(codes)
 }
 
+/// Tells the rows with codes from the titles, remarks and totals around them.
 struct Reader {
     column: usize,
     is_wide: bool,
-    usual: Usual,
+    usual: UsualShape,
 }
 
 impl Reader {
-    fn doubt(&self, row: &Row) -> CodeListError {
+    fn heading_or_code(&self, row: &Row) -> CodeListError {
         CodeListError::HeadingOrCode {
             row: row.number,
             text: excerpt(row.cell(self.column)),
@@ -141,7 +143,7 @@ impl Reader {
             let cell = row.cell(self.column);
             let is_other_width = self.is_wide != (row.filled().count() > 1);
             self.is_remark(row)
-                || is_other_width && !look::has_digit(cell) && !self.usual.is_lookalike(cell)
+                || is_other_width && !shape::has_digit(cell) && !self.usual.is_lookalike(cell)
         };
         let rows = &rows[rows.iter().take_while(|row| is_title(row)).count()..];
         let [first, rest @ ..] = rows else {
@@ -149,9 +151,9 @@ impl Reader {
         };
         // Among codes that read like words, only a header tells them from a title.
         if self.usual.is_sentence {
-            return Err(self.doubt(first));
+            return Err(self.heading_or_code(first));
         }
-        if !look::stands_out(
+        if !shape::stands_out(
             first.cell(self.column),
             rest.iter().map(|row| row.cell(self.column)),
         ) {
@@ -161,7 +163,7 @@ impl Reader {
         let heads_figures = |column| {
             column != self.column
                 && first.cell(column).contains(char::is_alphabetic)
-                && !look::has_digit(first.cell(column))
+                && !shape::has_digit(first.cell(column))
                 && rest
                     .first()
                     .is_some_and(|row| row.cell(column).starts_with(char::is_numeric))
@@ -169,7 +171,7 @@ impl Reader {
         if (0..first.width()).any(heads_figures) {
             Ok(rest)
         } else {
-            Err(self.doubt(first))
+            Err(self.heading_or_code(first))
         }
     }
 
@@ -181,7 +183,7 @@ impl Reader {
             .next()
             .is_some_and(|word| self.usual.is_lookalike(word));
         cell.is_empty() && !row.filled().any(|cell| self.usual.is_lookalike(cell))
-            || self.usual.is_prose(cell) && look::is_wordy(cell) && !starts_with_code
+            || self.usual.is_prose(cell) && shape::is_wordy(cell) && !starts_with_code
     }
 
     fn is_footer(&self, row: &Row) -> bool {
@@ -189,10 +191,11 @@ impl Reader {
     }
 
     fn code(&self, source: &Row) -> Result<Option<Code>, CodeListError> {
-        let (row, code) = (source.number, source.cell(self.column));
+        let row = source.number;
+        let code = source.cell(self.column);
         if code.is_empty() {
             let is_gap = self.is_remark(source)
-                && (!source.filled().any(look::is_figure) || self.is_total(source));
+                && (!source.filled().any(shape::is_figure) || self.is_total(source));
             return if is_gap {
                 Ok(None)
             } else {
@@ -205,27 +208,16 @@ impl Reader {
                 limit: MAX_CODE_CHARS,
             });
         }
-        if look::is_ruined(code) {
+        if shape::is_ruined(code) {
             return Err(CodeListError::Ruined {
                 row,
                 text: excerpt(code),
             });
         }
-        let words = code
-            .split_whitespace()
-            .filter(|word| self.usual.is_lookalike(word))
-            .count();
-        if words > 1
-            || !self.is_wide
-                && source
-                    .filled()
-                    .filter(|cell| self.usual.is_lookalike(cell))
-                    .count()
-                    > 1
-        {
+        if self.has_several_codes(source) {
             return Err(CodeListError::SeveralCodes { row });
         }
-        if look::is_debris(code) || self.usual.is_prose(code) || self.is_total(source) {
+        if shape::is_debris(code) || self.usual.is_prose(code) || self.is_total(source) {
             return Err(CodeListError::NotACode {
                 row,
                 text: excerpt(code),
@@ -237,12 +229,24 @@ impl Reader {
         }))
     }
 
+    /// In the code's own cell, or beside it in a list that has one column.
+    fn has_several_codes(&self, row: &Row) -> bool {
+        let is_code = |text: &&str| self.usual.is_lookalike(text);
+        let in_cell = row
+            .cell(self.column)
+            .split_whitespace()
+            .filter(is_code)
+            .count();
+        in_cell > 1 || !self.is_wide && row.filled().filter(is_code).count() > 1
+    }
+
     fn is_total(&self, row: &Row) -> bool {
         row.filled().next().is_some_and(labels::is_total)
             && !self.usual.is_lookalike(row.cell(self.column))
     }
 }
 
+/// The checks that need the whole list: its length, rounded numbers and duplicates.
 pub(super) fn check_together(codes: &[Code]) -> Result<(), CodeListError> {
     let Some(first) = codes.first() else {
         return Err(CodeListError::Empty);
@@ -251,20 +255,20 @@ pub(super) fn check_together(codes: &[Code]) -> Result<(), CodeListError> {
         return Err(CodeListError::TooManyCodes { limit: MAX_CODES });
     }
     // One code in ten ends in a zero by chance; five of five do so once in 100,000 lists.
-    if codes.len() >= 5 && codes.iter().all(|code| look::is_rounded(&code.code)) {
+    if codes.len() >= 5 && codes.iter().all(|code| shape::is_rounded(&code.code)) {
         return Err(CodeListError::Ruined {
             row: first.row,
             text: excerpt(&first.code),
         });
     }
     let mut seen = HashMap::with_capacity(codes.len());
-    codes
-        .iter()
-        .try_for_each(|Code { row, code }| match seen.insert(code, *row) {
-            Some(first_row) => Err(CodeListError::Duplicate {
+    for Code { row, code } in codes {
+        if let Some(first_row) = seen.insert(code, *row) {
+            return Err(CodeListError::Duplicate {
                 row: *row,
                 first_row,
-            }),
-            None => Ok(()),
-        })
+            });
+        }
+    }
+    Ok(())
 }

@@ -4,12 +4,13 @@ use rand::seq::IndexedRandom;
 
 use super::{
     code_list::{self, Code, CodeListError, MAX_CODE_CHARS, MAX_CODES},
-    model::{CouponDrop, DropId, SLOTS_PER_DROP},
+    model::CouponDrop,
+    store,
 };
 use crate::{
-    db::{Conn, Sql},
+    db::{Conn, Write},
     error::{Error, Result},
-    refusal, sql,
+    refusal,
 };
 
 const FIELD: &str = "codes";
@@ -30,53 +31,41 @@ fn generate() -> String {
         .collect()
 }
 
-/// The statement that gives `drop` the admin's `own` codes, or as many generated ones as its
-/// quantity needs. With own codes, `db` is a transaction.
+/// The write that gives `drop` the admin's `own` codes, or as many generated ones as its
+/// quantity needs. With own codes, `db` must be a transaction.
 pub(super) async fn restock(
     db: &Conn,
     drop: &mut CouponDrop,
     own: Option<&[Code]>,
-) -> Result<Option<Sql>> {
+) -> Result<Option<Write>> {
     let codes: Vec<String> = match own {
         Some(own) => own.iter().map(|code| code.code.clone()).collect(),
         None if drop.own_codes => Vec::new(),
         None => (drop.stock..drop.quantity).map(|_| generate()).collect(),
     };
-    let first = drop.id.slot(drop.stock);
+    let first_place = drop.stock;
     drop.stock += codes.len() as i64;
     if drop.stock < drop.quantity {
-        let (have, need) = (drop.stock - drop.issued, drop.left());
-        return Err(refusal!("drop-too-few-codes", have = have, need = need).in_field(FIELD));
+        let have = drop.stock - drop.issued;
+        return Err(
+            refusal!("drop-too-few-codes", have = have, need = drop.left()).in_field(FIELD),
+        );
     }
     if drop.stock > MAX_CODES as i64 {
         return Err(explain(CodeListError::TooManyCodes { limit: MAX_CODES }));
     }
-    let list = Sql::numbered(&codes);
     if let Some(own) = own {
-        require_unused(db, &list, own).await?;
+        require_unused(db, &codes, own).await?;
     }
-    let insert = sql!(
-        "INSERT INTO codes (code, slot) SELECT value, $1 + key FROM $2 AS list WHERE :changed",
-        first,
-        list
-    );
-    Ok((!codes.is_empty()).then_some(insert))
+    Ok((!codes.is_empty()).then(|| store::codes::insert(db, drop.id, first_place, &codes)))
 }
 
-async fn require_unused(db: &Conn, list: &Sql, own: &[Code]) -> Result<()> {
-    let release = sql!(
-        "DELETE FROM codes WHERE code IN (SELECT value FROM $1 AS list) AND EXISTS (
-             SELECT 1 FROM drops WHERE id = slot / $2 AND state IN ('cancelled', 'returned') AND slot % $2 >= issued)",
-        list,
-        SLOTS_PER_DROP
-    );
-    db.run(release).await?;
-    let first_used = sql!(
-        "SELECT key, coalesce(withheld_from, slot / $2) FROM $1 AS list JOIN codes ON code = value ORDER BY key LIMIT 1",
-        list,
-        SLOTS_PER_DROP
-    );
-    match db.first::<(i64, DropId)>(first_used).await? {
+/// Refuses codes that another drop has, after freeing those that their drops have given up. `own`
+/// has the row of each.
+async fn require_unused(db: &Conn, codes: &[String], own: &[Code]) -> Result<()> {
+    let release = store::codes::release_returned(db, codes);
+    db.execute("free returned codes", release).await?;
+    match store::codes::first_in_use(db, codes).await? {
         Some((index, earlier)) => {
             let row = own[usize::try_from(index)?].row;
             Err(refusal!("drop-code-used", row = row, id = earlier.to_string()).in_field(FIELD))
@@ -101,7 +90,7 @@ pub fn from_strings(codes: Vec<String>) -> Result<Vec<Code>> {
     checked(codes)
 }
 
-/// The ledger relies on a code being one line.
+/// Each code must be one line, without spaces around it.
 fn checked(codes: Vec<Code>) -> Result<Vec<Code>> {
     let is_bad = |code: &str| {
         code.is_empty()

@@ -1,13 +1,16 @@
 //! The lists of codes that admins can get. Each look leaves a line in the audit trail.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    manage::{self, Change, describe},
+    manage::{self, Change},
     model::{CouponDrop, DropId},
-    store::{self, Winner},
+    store::{self, claims::Winner},
 };
 use crate::{
     clock::{Zone, rfc3339},
@@ -15,7 +18,6 @@ use crate::{
     ids::UserId,
     sheet::Sheet,
     slack::SlackError,
-    sql,
     workspace::{Ctx, audit::Actor, people},
 };
 
@@ -53,8 +55,8 @@ impl NamedWinner {
     }
 }
 
-/// Comes before reading a list. Asking for the unclaimed codes closes the drop for good, so that
-/// they stay unclaimed.
+/// Call it before reading a list: it writes the audit line. Asking for the unclaimed codes also
+/// closes the drop for good, so that they stay unclaimed.
 pub async fn permit(ctx: &Ctx, actor: &Actor, id: DropId, list: List) -> Result<CouponDrop> {
     let action = match list {
         List::Unclaimed => return manage::change(ctx, actor, id, &Change::ReturnCodes).await,
@@ -62,89 +64,93 @@ pub async fn permit(ctx: &Ctx, actor: &Actor, id: DropId, list: List) -> Result<
         List::Withheld => "drop withheld codes",
     };
     let drop = store::get(&ctx.db, id).await?;
-    ctx.db.run(actor.did(action, describe(&drop))).await?;
+    let audit_line = actor.did(action, drop.audit_detail());
+    ctx.db.execute("record a look at codes", audit_line).await?;
     Ok(drop)
 }
 
 pub async fn winners(ctx: &Ctx, drop: &CouponDrop) -> Result<Vec<NamedWinner>> {
-    let winners = store::winners(&ctx.db, drop.id).await?;
-    let member = |winner: &Winner| {
-        drop.channel
-            .as_ref()
-            .and(winner.user_id.clone())
-            .map(UserId)
-    };
-    let mut names = names(ctx, &winners.iter().filter_map(member).collect::<Vec<_>>()).await?;
+    let winners = store::claims::winners(&ctx.db, drop.id).await?;
+    let ids: Vec<UserId> = winners
+        .iter()
+        .filter_map(|winner| slack_id(drop, winner))
+        .collect();
+    let mut names = names(ctx, &ids).await?;
     let named = |winner| NamedWinner {
-        name: member(&winner).and_then(|id| names.remove(&id)?),
+        name: slack_id(drop, &winner).and_then(|id| names.remove(&id)),
         winner,
     };
     Ok(winners.into_iter().map(named).collect())
 }
 
-/// A click looks nobody up, so most winners are new to SQL. Those whom Slack does not name either
-/// go without a name.
-async fn names(ctx: &Ctx, ids: &[UserId]) -> Result<HashMap<UserId, Option<String>>> {
-    let mut known = people::known(ctx, ids).await?;
-    let mut names: HashMap<_, _> = ids
-        .iter()
-        .map(|id| (id.clone(), known.remove(id).map(|person| person.name)))
+/// `None` for an API customer, and for someone who was erased.
+fn slack_id(drop: &CouponDrop, winner: &Winner) -> Option<UserId> {
+    drop.channel.as_ref()?;
+    winner.user_id.as_ref().map(UserId::from)
+}
+
+/// A click looks nobody up, so most winners are new to SQL and must be found in Slack. Those whom
+/// Slack does not name in time are left out.
+async fn names(ctx: &Ctx, ids: &[UserId]) -> Result<HashMap<UserId, String>> {
+    let known = people::known(ctx, ids).await?;
+    let mut names = known
+        .into_iter()
+        .map(|(id, person)| (id, person.name))
         .collect();
-    let search = async {
-        let mut cursor = None;
-        while names.values().any(Option::is_none) {
-            match ctx.slack.users(cursor.clone()).await {
-                Err(SlackError::RateLimited(wait)) => tokio::time::sleep(wait).await,
-                Err(_) => break,
-                Ok(page) => {
-                    for user in &page.items {
-                        names
-                            .entry(user.id.clone())
-                            .and_modify(|name| *name = Some(user.display_name().to_owned()));
-                    }
-                    let Some(next) = page.next_cursor() else {
-                        break;
-                    };
-                    cursor = Some(next);
-                }
-            }
-        }
-    };
+    let search = add_names_from_slack(ctx, ids, &mut names);
     tokio::time::timeout(LONGEST_SEARCH_FOR_NAMES, search)
         .await
         .ok();
     Ok(names)
 }
 
-/// The unclaimed or the withheld ones.
+/// Pages through the workspace's members until each of `ids` has a name.
+async fn add_names_from_slack(ctx: &Ctx, ids: &[UserId], names: &mut HashMap<UserId, String>) {
+    let wanted: HashSet<&UserId> = ids.iter().collect();
+    let mut cursor = None;
+    while names.len() < wanted.len() {
+        let page = match ctx.slack.users(cursor.clone()).await {
+            Ok(page) => page,
+            Err(SlackError::RateLimited(wait)) => {
+                tokio::time::sleep(wait).await;
+                continue;
+            }
+            Err(_) => return,
+        };
+        for user in page.items.iter().filter(|user| wanted.contains(&user.id)) {
+            names.insert(user.id.clone(), user.display_name().to_owned());
+        }
+        cursor = page.next_cursor();
+        if cursor.is_none() {
+            return;
+        }
+    }
+}
+
+/// The withheld codes if `list` says so, and otherwise the unclaimed ones.
 pub async fn codes(ctx: &Ctx, drop: &CouponDrop, list: List) -> Result<Vec<String>> {
-    let which = match list {
-        List::Withheld => sql!("withheld_from = $1 ORDER BY code", drop.id),
-        _ => sql!(
-            "$1 ORDER BY slot",
-            store::in_slots(drop.id, drop.issued..drop.stock)
-        ),
-    };
-    ctx.db
-        .values(sql!("SELECT code FROM codes WHERE $1", which))
-        .await
+    match list {
+        List::Withheld => store::codes::withheld(&ctx.db, drop.id).await,
+        _ => store::codes::unclaimed(&ctx.db, drop).await,
+    }
 }
 
 pub async fn csv(ctx: &Ctx, drop: &CouponDrop, list: List) -> Result<Vec<u8>> {
-    let mut sheet;
-    if let List::Winners = list {
-        let zone = ctx.settings().zone.clone();
-        sheet = Sheet::new(NamedWinner::COLUMNS);
-        winners(ctx, drop)
-            .await?
-            .iter()
-            .for_each(|winner| sheet.row(winner.cells(&zone)));
-    } else {
-        sheet = Sheet::new(["code"]);
-        codes(ctx, drop, list)
-            .await?
-            .into_iter()
-            .for_each(|code| sheet.row([code]));
+    match list {
+        List::Winners => {
+            let settings = ctx.settings();
+            let mut sheet = Sheet::new(NamedWinner::COLUMNS);
+            for winner in winners(ctx, drop).await? {
+                sheet.row(winner.cells(&settings.zone));
+            }
+            Ok(sheet.finish())
+        }
+        List::Unclaimed | List::Withheld => {
+            let mut sheet = Sheet::new(["code"]);
+            for code in codes(ctx, drop, list).await? {
+                sheet.row([code]);
+            }
+            Ok(sheet.finish())
+        }
     }
-    Ok(sheet.finish())
 }

@@ -1,44 +1,49 @@
 //! What people do with drops: press Claim, and find their codes on Home.
 
+use std::sync::Arc;
+
 use slack_morphism::prelude::SlackBlock;
 
 use super::{
     announcement::{coupon, days},
     audience::Bar,
-    engine::{Answer, Engine, Outcome},
+    engine::{Engine, Outcome},
     model::Door,
-    store,
+    store::claims::{self, Coupon},
 };
 use crate::{
-    clock::Time,
     error::Result,
     home,
     ingress::{Ack, Click},
     slack::blocks::{self, Span},
-    sql, t,
+    t,
     workspace::{Ctx, Person, Role},
 };
 
 pub const TAB: &str = "home:tab:coupons";
-const PAGE: usize = 20;
+const COUPONS_PER_PAGE: usize = 20;
 
 /// Home is not redrawn for a winner: a crowd would use up Slack's limit on that, and opening it
 /// draws it anyway.
-pub async fn claim(ctx: Ctx, mut person: Person, click: Click) -> Result<Ack> {
+pub async fn claim(engine: Arc<Engine>, ctx: Ctx, mut person: Person, click: Click) -> Result<Ack> {
     if person.role == Role::Outsider {
         return Ok(Ack::words(t!(person.locale, "claim-outsider")));
     }
     let Some(message) = &click.message else {
         return Ok(Ack::words(t!(person.locale, "claim-in-channel")));
     };
-    let (engine, door) = (ctx.part::<Engine>(), Door::Slack(message.channel.clone()));
-    let Answer { outcome, locale } = engine.claim(&ctx, click.parse()?, door, &person.id.0).await;
-    person.locale = locale.unwrap_or(person.locale);
+    let door = Door::Slack(message.channel.clone());
+    let answer = engine.claim(&ctx, click.parse()?, door, &person.id.0).await;
+    person.locale = answer.locale.unwrap_or(person.locale);
+    Ok(reply(&person, answer.outcome))
+}
+
+fn reply(person: &Person, outcome: Outcome) -> Ack {
     let locale = person.locale;
-    Ok(Ack::words(match outcome {
-        Outcome::Won(code) => return Ok(Ack::Tell(coupon(&t!(locale, "claim-won"), &code))),
+    let text = match outcome {
+        Outcome::Won(code) => return Ack::Tell(coupon(&t!(locale, "claim-won"), &code)),
         Outcome::WonBefore(code) => {
-            return Ok(Ack::Tell(coupon(&t!(locale, "claim-won-before"), &code)));
+            return Ack::Tell(coupon(&t!(locale, "claim-won-before"), &code));
         }
         Outcome::SoldOut => t!(locale, "claim-sold-out"),
         Outcome::NotOpen(time) => t!(
@@ -55,40 +60,48 @@ pub async fn claim(ctx: Ctx, mut person: Person, click: Click) -> Result<Ack> {
         Outcome::Paused => t!(locale, "claim-paused"),
         Outcome::Pending => t!(locale, "claim-pending"),
         Outcome::WrongDoor => t!(locale, "claim-in-channel"),
-    }))
+    };
+    Ack::words(text)
 }
 
-/// The state is the number of the drop below which the page starts.
-pub async fn coupons(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBlock>> {
-    let (locale, before) = (person.locale, state.parse::<i64>().ok());
-    let theirs = sql!(
-        "SELECT number, title, $1, won_at FROM claims JOIN drops ON drops.id = drop_id
-         WHERE claimant = $2 AND channel IS NOT NULL AND number < $3 ORDER BY number DESC LIMIT $4",
-        store::code_of_claim(),
-        person.id,
-        before.unwrap_or(i64::MAX),
-        PAGE as i64 + 1
-    );
-    let coupons: Vec<(i64, String, String, Time)> = ctx.db.all(theirs).await?;
-    let mut view = vec![blocks::context(&t!(
-        locale,
-        if coupons.is_empty() {
-            "coupons-none"
-        } else {
-            "coupons-about"
-        }
-    ))];
-    view.extend(coupons.iter().take(PAGE).map(|(_, title, code, won_at)| {
-        let heading = format!("{title} · {}\n", locale.date(person.zone.date(*won_at)));
-        blocks::rich([Span::Plain(&heading), Span::Bold(code)])
-    }));
-    let newest = before.map(|_| home::link(&t!(locale, "drops-newest"), TAB, "newest", ""));
-    let older = coupons
-        .get(PAGE)
-        .map(|(number, ..)| home::link(&t!(locale, "drops-older"), TAB, "older", number + 1));
-    view.extend(
-        (newest.is_some() || older.is_some())
-            .then(|| blocks::actions(newest.into_iter().chain(older))),
-    );
-    Ok(view)
+/// The My coupons tab. Its state is the number of the drop below which the page starts.
+pub async fn draw_coupons(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBlock>> {
+    let before = state.parse().ok();
+    let limit = COUPONS_PER_PAGE as u64 + 1;
+    let coupons = claims::coupons_of(&ctx.db, &person.id, before, limit).await?;
+    Ok(coupons_view(&person, &coupons, before.is_none()))
+}
+
+/// A coupon beyond the page's length is where the next page starts.
+fn coupons_view(person: &Person, coupons: &[Coupon], is_first_page: bool) -> Vec<SlackBlock> {
+    let locale = person.locale;
+    let about = match coupons {
+        [] => t!(locale, "coupons-none"),
+        _ => t!(locale, "coupons-about"),
+    };
+    let mut view = vec![blocks::context(&about)];
+    for coupon in coupons.iter().take(COUPONS_PER_PAGE) {
+        let day = locale.date(person.zone.date(coupon.won_at));
+        let heading = format!("{} · {day}\n", coupon.title);
+        view.push(blocks::rich([
+            Span::Plain(&heading),
+            Span::Bold(&coupon.code),
+        ]));
+    }
+    let mut links = Vec::new();
+    if !is_first_page {
+        links.push(home::link(&t!(locale, "drops-newest"), TAB, "newest", ""));
+    }
+    if let Some(next) = coupons.get(COUPONS_PER_PAGE) {
+        links.push(home::link(
+            &t!(locale, "drops-older"),
+            TAB,
+            "older",
+            next.drop_number + 1,
+        ));
+    }
+    if !links.is_empty() {
+        view.push(blocks::actions(links));
+    }
+    view
 }

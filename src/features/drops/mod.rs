@@ -19,40 +19,58 @@ pub mod store;
 
 use std::sync::Arc;
 
+pub use engine::Engine;
 pub use model::{CouponDrop, Door, DropId, Period, Phase, State};
 pub use recovery::{close_for_review, pause};
+pub use store::issuing::raw_statements;
 
-use super::Registry;
+use super::{ChannelMove, Registry};
 use crate::{
     error::Result,
     home::{self, Tab},
-    ingress::Event,
     workspace::{Ctx, Role},
 };
 
 const CLAIM: &str = "drop:claim";
 
+// SHIM
 pub fn register(registry: &mut Registry) {
+    register_with(registry, &Arc::default());
+}
+
+pub fn register_with(registry: &mut Registry, engine: &Arc<Engine>) {
     admin::register(registry);
-    registry.router.action(CLAIM, Role::Outsider, member::claim);
-    let draw = home::draw_with(member::coupons);
+    register_claiming(registry, engine);
     registry.tabs.push(Tab {
         action: member::TAB,
         label: "tab-coupons",
         least: Role::Guest,
-        draw,
+        draw: home::draw_with(member::draw_coupons),
     });
-    registry.router.listen(follow_channel);
-    registry.http.push(api::routes);
-    registry.task(engine::sweep);
-    registry.jobs.add(announcement::JOB, announcement::job);
-    registry.erasers.push(store::erase);
-    registry.pruning.extend(store::prune());
+    registry.job(announcement::announce);
+    registry.on_channel_moved(follow_channel);
+    registry.erasers.push(store::retention::erase);
+    registry.pruning.extend(store::retention::prune());
 }
 
-async fn follow_channel(ctx: Ctx, event: Arc<Event>) -> Result<()> {
-    let Event::ChannelIdChanged { old, new } = &*event else {
-        return Ok(());
-    };
-    ctx.db.run(store::follow_channel(old, new)).await.map(drop)
+/// The three that use the engine: the Claim button, the API and the sweep.
+fn register_claiming(registry: &mut Registry, engine: &Arc<Engine>) {
+    let for_button = engine.clone();
+    let claim = move |ctx, person, click| member::claim(for_button.clone(), ctx, person, click);
+    registry.router.action(CLAIM, Role::Outsider, claim);
+
+    let for_api = engine.clone();
+    registry.routes(move |ctx| api::routes(ctx, for_api));
+
+    let for_sweep = engine.clone();
+    registry.task(move |ctx| for_sweep.sweep(ctx));
+}
+
+/// This cannot wait for a job, since clicks under the new id are refused until it is done.
+async fn follow_channel(ctx: Ctx, moved: ChannelMove) -> Result<()> {
+    let write = store::move_channel(&moved.old, &moved.new);
+    ctx.db
+        .execute("move drops to a channel's new id", write)
+        .await?;
+    Ok(())
 }

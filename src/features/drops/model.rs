@@ -1,11 +1,14 @@
 //! A drop, and where it stands.
 
 use chrono::NaiveDate;
+use sea_orm::{DerivePartialModel, DeriveValueType};
 use serde::Serialize;
 
-use crate::{clock::Time, column, ids::ChannelId, record};
+use super::entities::coupon_drop;
+use crate::{clock::Time, column, ids::ChannelId};
 
-/// More than a drop can have codes.
+/// Each drop has a range of this many keys in `codes` and `claims`, which is more than it can have
+/// codes.
 pub(super) const SLOTS_PER_DROP: i64 = 1_000_000;
 
 #[derive(
@@ -21,7 +24,7 @@ pub(super) const SLOTS_PER_DROP: i64 = 1_000_000;
     serde::Deserialize,
     derive_more::Display,
     derive_more::FromStr,
-    sea_orm::DeriveValueType,
+    DeriveValueType,
 )]
 pub struct DropId(i64);
 crate::column!(DropId wraps i64);
@@ -47,15 +50,13 @@ pub enum Door {
     Api,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, sea_orm::DeriveValueType,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, DeriveValueType)]
 #[strum(serialize_all = "lowercase")]
 #[sea_orm(value_type = "String")]
 pub enum State {
-    /// The clock and the count decide.
+    /// Whether it is open depends on the clock and the count.
     Live,
-    /// By an admin, for good.
+    /// Closed by an admin, for good.
     Closed,
     /// Closed, and its unclaimed codes may go into another drop.
     Returned,
@@ -65,6 +66,7 @@ pub enum State {
 }
 column!(State as words);
 
+/// Where a drop stands, by its state, its count and the clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[strum(serialize_all = "snake_case")]
 #[serde(rename_all = "snake_case")]
@@ -93,32 +95,62 @@ pub struct Period {
     pub to: NaiveDate,
 }
 
-record! {
-    #[derive(Clone, Debug)]
-    pub struct CouponDrop {
-        pub number: i64,
-        pub id: DropId,
-        pub title: String,
-        pub channel: Option<ChannelId>,
-        pub state: State,
-        pub quantity: i64,
-        pub issued: i64,
-        pub stock: i64,
-        /// While it is paused, how many codes resuming would put back.
-        pub kept: i64,
-        pub own_codes: bool,
-        pub opens_at: Time,
-        pub closes_at: Option<Time>,
-        pub shared_from: Option<NaiveDate>,
-        pub shared_to: Option<NaiveDate>,
-        pub announced: bool,
-        pub revision: i64,
-        /// The database's time when the row was read.
-        pub now: Time,
-    }
+/// A date as SQL stores it: `2027-01-08`.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, derive_more::Display, derive_more::FromStr, DeriveValueType,
+)]
+#[sea_orm(value_type = "String")]
+pub struct Day(NaiveDate);
+
+/// A drop's row, whose entity explains the columns, and the time at which it was read.
+#[derive(Clone, Debug, DerivePartialModel)]
+#[sea_orm(entity = "coupon_drop::Entity")]
+pub struct CouponDrop {
+    pub number: i64,
+    pub id: DropId,
+    pub title: String,
+    pub channel: Option<ChannelId>,
+    pub state: State,
+    pub quantity: i64,
+    pub issued: i64,
+    pub stock: i64,
+    pub kept: i64,
+    pub own_codes: bool,
+    pub opens_at: Time,
+    pub closes_at: Option<Time>,
+    pub(super) shared_from: Option<Day>,
+    pub(super) shared_to: Option<Day>,
+    pub announced: bool,
+    pub revision: i64,
+    /// By the database's clock.
+    #[sea_orm(from_expr = "super::store::time_of_reading()")]
+    pub now: Time,
 }
 
 impl CouponDrop {
+    /// A drop that is not stored yet, for a plan to fill in.
+    pub(super) fn blank(id: DropId, now: Time) -> Self {
+        Self {
+            number: 0,
+            id,
+            title: String::new(),
+            channel: None,
+            state: State::Live,
+            quantity: 0,
+            issued: 0,
+            stock: 0,
+            kept: 0,
+            own_codes: false,
+            opens_at: now,
+            closes_at: None,
+            shared_from: None,
+            shared_to: None,
+            announced: false,
+            revision: 0,
+            now,
+        }
+    }
+
     pub fn door(&self) -> Door {
         self.channel.clone().map_or(Door::Api, Door::Slack)
     }
@@ -130,9 +162,14 @@ impl CouponDrop {
     /// When people must have shared to be in the audience. `None` for everyone.
     pub fn period(&self) -> Option<Period> {
         Some(Period {
-            from: self.shared_from?,
-            to: self.shared_to?,
+            from: self.shared_from?.0,
+            to: self.shared_to?.0,
         })
+    }
+
+    pub(super) fn set_period(&mut self, period: Option<Period>) {
+        self.shared_from = period.map(|period| Day(period.from));
+        self.shared_to = period.map(|period| Day(period.to));
     }
 
     pub fn is_before_opening(&self) -> bool {
@@ -140,7 +177,7 @@ impl CouponDrop {
     }
 
     pub fn phase(&self) -> Phase {
-        // The audience is frozen together with the announcement.
+        // Nobody can claim until the audience is frozen, which happens with the announcement.
         let awaits_audience = self.period().is_some() && !self.announced;
         match self.state {
             State::Closed | State::Returned => Phase::Closed,
@@ -152,6 +189,14 @@ impl CouponDrop {
             State::Live if self.now < self.opens_at || awaits_audience => Phase::NotOpen,
             State::Live => Phase::Open,
         }
+    }
+
+    /// How the audit trail names it.
+    pub(super) fn audit_detail(&self) -> String {
+        format!(
+            "{} \"{}\", {} of {} issued",
+            self.id, self.title, self.issued, self.quantity
+        )
     }
 
     pub fn summary(&self) -> Summary<'_> {

@@ -8,17 +8,16 @@ use chrono::TimeDelta;
 
 use super::{
     announcement,
-    manage::describe,
     model::{CouponDrop, DropId, State},
     store,
 };
 use crate::{
     clock::Time,
-    db::{Conn, Sql},
+    db::Conn,
     error::Result,
     outbox::{self, Key, Message},
     slack::Content,
-    sql, t,
+    t,
     workspace::{Person, Settings, audit::Actor},
 };
 
@@ -32,15 +31,11 @@ const RECENTLY: TimeDelta = TimeDelta::days(1);
 /// A drop that had sold out or run out of time counts if it has codes left, since it may have been
 /// topped up or extended. So does a paused one, which may have been resumed.
 pub async fn close_for_review(tx: &Conn, actor: &Actor) -> Result<Vec<DropId>> {
-    let doubtful = sql!(
-        "($1) OR (state = 'review' AND kept > 0) ORDER BY number :lock",
-        has_codes_to_give()
-    );
-    let drops = store::select(tx, doubtful).await?;
+    let drops = store::lock_unfinished(tx).await?;
     for drop in &drops {
-        stop(tx, drop, 0).await?;
-        tx.run(actor.did("drop close for review", describe(drop)))
-            .await?;
+        put_in_review(tx, drop, 0).await?;
+        let audit_line = actor.did("drop close for review", drop.audit_detail());
+        tx.execute("close a drop for review", audit_line).await?;
     }
     Ok(drops.iter().map(|drop| drop.id).collect())
 }
@@ -48,86 +43,48 @@ pub async fn close_for_review(tx: &Conn, actor: &Actor) -> Result<Vec<DropId>> {
 /// Pauses the drops that could have given out a code after `intact_until`, and tells `admins`. Call
 /// it inside a transaction.
 pub async fn pause(tx: &Conn, intact_until: Time, admins: &[Person]) -> Result<Vec<DropId>> {
-    let doubtful = sql!(
-        "$1 AND (touched_at > $2 OR (issued < quantity AND coalesce(closes_at > $2, TRUE))) ORDER BY number :lock",
-        has_codes_to_give(),
-        intact_until - RECENTLY
-    );
-    let drops = store::select(tx, doubtful).await?;
+    let drops = store::lock_active_after(tx, intact_until - RECENTLY).await?;
     for drop in &drops {
-        stop(tx, drop, drop.stock - drop.issued).await?;
-        tx.run(Actor::Bot.did("drop pause", describe(drop))).await?;
+        put_in_review(tx, drop, drop.stock - drop.issued).await?;
+        let audit_line = Actor::Bot.did("drop pause", drop.audit_detail());
+        tx.execute("pause a drop", audit_line).await?;
     }
     if let Some(first) = drops.first() {
-        let notice = |admin: &Person| {
-            let key = Key::new(
-                "paused",
-                format_args!("{}:{}", first.now.timestamp_millis(), admin.id),
-            );
-            Message::post(
-                key,
-                &admin.id,
-                Content::words(&t!(
-                    admin.locale,
-                    "drops-paused-notice",
-                    count = drops.len()
-                )),
-            )
-        };
-        outbox::enqueue_all(
-            tx,
-            admins
-                .iter()
-                .filter(|admin| admin.active)
-                .map(notice)
-                .collect(),
-        )
-        .await?;
+        let notices = admins
+            .iter()
+            .filter(|admin| admin.active)
+            .map(|admin| pause_notice(admin, drops.len(), first.now));
+        outbox::enqueue_all(tx, notices.collect()).await?;
     }
     Ok(drops.iter().map(|drop| drop.id).collect())
 }
 
-fn has_codes_to_give() -> Sql {
-    sql!("state = 'live' AND opens_at <= :now AND issued < stock")
+fn pause_notice(admin: &Person, count: usize, time: Time) -> Message {
+    let key = Key::new(
+        "paused",
+        format_args!("{}:{}", time.timestamp_millis(), admin.id),
+    );
+    let text = t!(admin.locale, "drops-paused-notice", count = count);
+    Message::post(key, &admin.id, Content::words(&text))
 }
 
-async fn stop(tx: &Conn, drop: &CouponDrop, kept: i64) -> Result<()> {
-    let unclaimed = store::in_slots(drop.id, drop.issued..drop.stock);
+/// Withholds the drop's unclaimed codes. Resuming would put `kept` of them back: all or none.
+async fn put_in_review(tx: &Conn, drop: &CouponDrop, kept: i64) -> Result<()> {
     let stopped = CouponDrop {
         state: State::Review,
         kept,
         ..drop.clone()
     };
-    let steps = [
+    let settings = Settings::load(tx).await?;
+    let writes = [
         // What an earlier review withheld must never come back.
-        sql!(
-            "UPDATE codes SET kept_slot = NULL WHERE withheld_from = $1 AND kept_slot IS NOT NULL",
-            drop.id
-        ),
-        sql!(
-            "UPDATE codes SET kept_slot = slot, slot = NULL, withheld_from = $1 WHERE $2",
-            drop.id,
-            unclaimed
-        ),
-        sql!(
-            "UPDATE drops SET state = 'review', stock = issued, kept = $2, $3 WHERE id = $1",
-            drop.id,
-            kept,
-            store::next_revision()
-        ),
+        store::codes::forget_kept_slots(drop.id),
+        store::codes::withhold_unclaimed(drop),
+        store::put_in_review(drop.id, kept),
+        outbox::enqueue(announcement::update(&settings, &stopped)),
     ];
-    let update = announcement::update(&Settings::load(tx).await?, &stopped);
-    for step in steps.into_iter().chain(outbox::enqueue_legacy(update)) {
-        tx.run(step).await?;
+    for write in writes {
+        tx.execute("withhold a drop's codes", write).await?;
     }
     Ok(())
-}
-
-/// Undoes what a pause did to the codes.
-pub(super) fn put_back_codes(id: DropId) -> Sql {
-    sql!(
-        "UPDATE codes SET slot = kept_slot, kept_slot = NULL, withheld_from = NULL
-         WHERE withheld_from = $1 AND kept_slot IS NOT NULL AND :changed",
-        id
-    )
 }

@@ -77,7 +77,8 @@ pub fn check(
             _ => None,
         });
     }
-    let (told, mut codes) = (told_won(heard), HashSet::new());
+    let told = told_won(heard);
+    let mut codes = HashSet::new();
     for (user, code) in rows {
         violations.extend((!told.contains(user)).then(|| InSqlButNeverToldWon(user.clone())));
         violations.extend(

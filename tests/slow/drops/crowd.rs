@@ -63,11 +63,10 @@ impl Crowd {
     /// Sends in more people, each at some moment within `spread`.
     pub fn arrive(&mut self, people: usize, spread: Duration) {
         for number in self.people..self.people + people {
-            let (shared, user) = (self.shared.clone(), format!("user-{number}"));
-            let (delay, pod) = (
-                spread.mul_f64(self.random.random()),
-                self.random.random_range(0..2_usize),
-            );
+            let shared = self.shared.clone();
+            let user = format!("user-{number}");
+            let delay = spread.mul_f64(self.random.random());
+            let pod = self.random.random_range(0..2_usize);
             let clicks = if self.random.random_bool(0.3) { 2 } else { 1 };
             self.claiming.spawn(async move {
                 sleep(delay).await;

@@ -93,7 +93,8 @@ impl Site {
     }
 
     async fn status(&self) -> Value {
-        let (api, path) = (Api::at(&self.pods[0].url), format!("/drops/{}", self.drop));
+        let api = Api::at(&self.pods[0].url);
+        let path = format!("/drops/{}", self.drop);
         eventually("the pod answers", async || {
             Some(api.get(&path).await).filter(|answer| answer.0 == 200)
         })

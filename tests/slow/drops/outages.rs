@@ -64,7 +64,8 @@ async fn without_sql_nobody_wins_and_another_pod_commits_what_a_dead_one_left_in
 #[tokio::test(flavor = "multi_thread")]
 async fn seats_that_redis_holds_for_nobody_and_a_redis_that_is_full_or_gone_cost_no_coupon() {
     let mut rig = Rig::start().await;
-    let (api, drop) = (rig.api(0), rig.create(4).await);
+    let api = rig.api(0);
+    let drop = rig.create(4).await;
     assert_eq!(api.outcome(&drop, "a").await, "won");
 
     let seats = rig.keys("*:seats").await.remove(0);
@@ -98,7 +99,8 @@ async fn without_redis_a_pod_far_from_sql_still_gets_its_turn() {
     rig.redis.crash().await;
     rig.to_postgres[1].set_round_trip(Duration::from_millis(30));
     let drop = rig.create(20_000).await;
-    let (near, far) = (rig.api(0), rig.api(1));
+    let near = rig.api(0);
+    let far = rig.api(1);
 
     let without_pause = async {
         for number in 0.. {
@@ -120,7 +122,8 @@ async fn losers_cost_no_query_each() {
     rig.pods[0] = rig.spawn(0, "info,tilbot::db=trace").await;
     let queries = |rig: &Rig| rig.pods[0].log().matches("SQL round trip").count();
     let mut crowd = Crowd::new(&rig.create(50).await, vec![rig.api(0)]);
-    let (before, started) = (queries(&rig), std::time::Instant::now());
+    let before = queries(&rig);
+    let started = std::time::Instant::now();
 
     crowd.arrive(3000, Duration::ZERO);
     let heard = crowd.finish().await;

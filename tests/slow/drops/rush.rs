@@ -58,7 +58,8 @@ async fn under_every_fault_those_told_won_are_exactly_the_rows_in_sql() {
     }
     let heard = crowd.finish().await;
 
-    let (rows, counts) = (rig.rows().await, &crowd.shared);
+    let rows = rig.rows().await;
+    let counts = &crowd.shared;
     println!(
         "seed {}: {} faults, {} claimants, {} requests ({} pending, {} broken off), {} told won, {} rows",
         seed(),
@@ -95,10 +96,8 @@ async fn inject(
     } else {
         None
     };
-    let (pod, moment) = (
-        random.random_range(0..2),
-        WAVE_LASTS.mul_f64(random.random_range(0.1..0.7)),
-    );
+    let pod = random.random_range(0..2);
+    let moment = WAVE_LASTS.mul_f64(random.random_range(0.1..0.7));
     crowd.arrive(people, WAVE_LASTS);
     sleep(moment).await;
     match fault {

@@ -22,6 +22,7 @@ const MENTIONS_PER_BLOCK: usize = 150;
 const MOST_MENTIONS: usize = 3000;
 const VALUE: &str = "value";
 
+/// The form that edits `drop`, or creates one.
 pub fn plan(locale: Locale, drop: Option<&CouponDrop>) -> SlackModalView {
     let title = blocks::text_input(VALUE, drop.map_or("", |drop| &drop.title))
         .with_max_length(MAX_TITLE_CHARS as u64);
@@ -35,6 +36,7 @@ pub fn plan(locale: Locale, drop: Option<&CouponDrop>) -> SlackModalView {
         .opt_initial_conversation(
             drop.and_then(|drop| Some(drop.channel.as_ref()?.0.clone().into())),
         );
+    let period = drop.and_then(CouponDrop::period);
     let mut inputs = vec![
         blocks::input("title", &t!(locale, "drops-title"), title).into(),
         quantity(locale, "drops-quantity", drop.map(|drop| drop.quantity)),
@@ -55,13 +57,13 @@ pub fn plan(locale: Locale, drop: Option<&CouponDrop>) -> SlackModalView {
             locale,
             "shared_from",
             ["drops-from", "drops-from-hint"],
-            day(drop.and_then(|drop| drop.shared_from)),
+            day(period.map(|period| period.from)),
         ),
         optional(
             locale,
             "shared_to",
             ["drops-to", "drops-to-hint"],
-            day(drop.and_then(|drop| drop.shared_to)),
+            day(period.map(|period| period.to)),
         ),
     ];
     inputs.extend(code_list(
@@ -139,12 +141,6 @@ pub fn audience(locale: Locale, drop: &CouponDrop, people: &[UserId]) -> SlackMo
         count = people.len(),
         period = period
     ))];
-    let mentions = |some: &[UserId]| {
-        some.iter()
-            .map(|id| format!("<@{id}>"))
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
     let shown = &people[..people.len().min(MOST_MENTIONS)];
     view.extend(
         shown
@@ -176,6 +172,11 @@ pub fn audience(locale: Locale, drop: &CouponDrop, people: &[UserId]) -> SlackMo
         picker(),
     ));
     form(locale, action::AUDIENCE, "drops-audience", view)
+}
+
+fn mentions(people: &[UserId]) -> String {
+    let mentions: Vec<String> = people.iter().map(|id| format!("<@{id}>")).collect();
+    mentions.join(" ")
 }
 
 fn form(

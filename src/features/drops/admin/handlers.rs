@@ -1,28 +1,23 @@
-use serde::{Deserialize, Serialize};
+//! The buttons and forms of the Drops page.
 
-use super::{FILE_JOB, action, forms, input};
+use super::{action, forms, input};
 use crate::{
     error::Result,
     features::drops::{
         DropId, audience,
-        export::{self, List},
         manage::{self, Change},
         store,
     },
     home,
-    ids::UserId,
     ingress::{Ack, Click, Submission},
-    outbox::{self, Message},
-    refusal,
-    scheduler::{self, Done, Run, edit::defer},
-    slack::markup::escape,
-    t,
     workspace::{Ctx, Person, audit::Actor},
 };
 
+/// The form carries the new drop's id, so that submitting it twice creates one drop.
 pub async fn start(_: Ctx, admin: Person, _: Click) -> Result<Ack> {
+    let form = forms::plan(admin.locale, None);
     Ok(Ack::Open(
-        forms::plan(admin.locale, None).with_private_metadata(DropId::random().to_string()),
+        form.with_private_metadata(DropId::random().to_string()),
     ))
 }
 
@@ -33,7 +28,8 @@ pub async fn create(ctx: Ctx, admin: Person, Submission { modal, .. }: Submissio
 }
 
 pub async fn open(ctx: Ctx, admin: Person, click: Click) -> Result<Ack> {
-    let (drop, locale) = (store::get(&ctx.db, click.parse()?).await?, admin.locale);
+    let drop = store::get(&ctx.db, click.parse()?).await?;
+    let locale = admin.locale;
     let modal = match click.action.as_str() {
         action::EDIT => forms::plan(locale, Some(&drop)),
         action::EXTEND => forms::extend(locale, &drop),
@@ -45,16 +41,11 @@ pub async fn open(ctx: Ctx, admin: Person, click: Click) -> Result<Ack> {
     Ok(Ack::Open(modal.with_private_metadata(drop.id.to_string())))
 }
 
-pub async fn submit(
-    ctx: Ctx,
-    admin: Person,
-    Submission {
-        callback, modal, ..
-    }: Submission,
-) -> Result<Ack> {
+pub async fn submit(ctx: Ctx, admin: Person, submission: Submission) -> Result<Ack> {
+    let modal = &submission.modal;
     let form = &modal.form;
     let closes_at = input::time(form, "closes_at")?;
-    let change = match callback.as_str() {
+    let change = match submission.callback.as_str() {
         action::EDIT => Change::Edit(input::plan(&ctx, form).await?),
         action::EXTEND => Change::Extend(closes_at),
         action::TOP_UP => Change::TopUp {
@@ -76,14 +67,9 @@ pub async fn amend_audience(
     admin: Person,
     Submission { modal, .. }: Submission,
 ) -> Result<Ack> {
-    audience::amend(
-        &ctx,
-        &actor(&admin),
-        modal.parse()?,
-        &modal.form.many("add"),
-        &modal.form.many("remove"),
-    )
-    .await?;
+    let add = modal.form.many("add");
+    let remove = modal.form.many("remove");
+    audience::amend(&ctx, &actor(&admin), modal.parse()?, &add, &remove).await?;
     Ok(Ack::Done)
 }
 
@@ -96,59 +82,6 @@ pub async fn change(ctx: Ctx, admin: Person, click: Click) -> Result<Ack> {
     };
     manage::change(&ctx, &actor(&admin), click.parse()?, &change).await?;
     redraw(&ctx, &admin)
-}
-
-#[derive(Serialize, Deserialize)]
-struct Download {
-    drop: DropId,
-    list: List,
-    admin: UserId,
-}
-
-pub async fn download(ctx: Ctx, admin: Person, click: Click) -> Result<Ack> {
-    let list = click
-        .action
-        .split_once('#')
-        .and_then(|(_, list)| list.parse().ok());
-    let download = Download {
-        drop: click.parse()?,
-        list: list.ok_or(refusal!("error-stale"))?,
-        admin: admin.id.clone(),
-    };
-    export::permit(&ctx, &actor(&admin), download.drop, download.list).await?;
-    // Named and timed by the click, so that one that comes twice sends one file.
-    let (name, time) = (
-        format!("{FILE_JOB}-{}-{}", download.drop, click.at),
-        crate::slack::time_of(&click.at),
-    );
-    ctx.db
-        .run(defer(
-            &name.into(),
-            FILE_JOB,
-            &download,
-            time.unwrap_or_else(|| ctx.now()),
-        )?)
-        .await?;
-    scheduler::wake(&ctx);
-    home::refresh(&ctx, &admin.id);
-    Ok(Ack::words(t!(admin.locale, "drops-file-coming")))
-}
-
-pub async fn send_file(ctx: Ctx, run: Run) -> Result<Done> {
-    let Download { drop, list, admin } = run.payload()?;
-    let drop = store::get(&ctx.db, drop).await?;
-    let (name, bytes) = (
-        format!("drop-{}-{list}.csv", drop.id),
-        export::csv(&ctx, &drop, list).await?,
-    );
-    let file = Message::file(
-        run.key(&admin),
-        &admin,
-        &name,
-        bytes,
-        Some(escape(&drop.title)),
-    );
-    run.finish(&ctx, outbox::enqueue_legacy([file])).await
 }
 
 fn actor(admin: &Person) -> Actor {

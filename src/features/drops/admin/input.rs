@@ -18,15 +18,7 @@ use crate::{
 };
 
 pub async fn plan(ctx: &Ctx, form: &Form) -> Result<Plan> {
-    let [from, to] =
-        ["shared_from", "shared_to"].map(|field| form.text(field).parse::<NaiveDate>().ok());
-    if from.is_some() != to.is_some() {
-        return Err(refusal!("drop-half-period").in_field(if from.is_some() {
-            "shared_to"
-        } else {
-            "shared_from"
-        }));
-    }
+    let period = period(form)?;
     Ok(Plan {
         title: form.text("title").to_owned(),
         quantity: quantity(form),
@@ -35,12 +27,22 @@ pub async fn plan(ctx: &Ctx, form: &Form) -> Result<Plan> {
         channel: Some(form.text("channel"))
             .filter(|id| !id.is_empty())
             .map(Into::into),
-        period: from.zip(to).map(|(from, to)| Period { from, to }),
+        period,
         codes: codes(ctx, form).await?,
     })
 }
 
-/// Zero, which every change refuses, if it is no whole number.
+fn period(form: &Form) -> Result<Option<Period>> {
+    let day = |field| form.text(field).parse::<NaiveDate>().ok();
+    match (day("shared_from"), day("shared_to")) {
+        (Some(from), Some(to)) => Ok(Some(Period { from, to })),
+        (Some(_), None) => Err(refusal!("drop-half-period").in_field("shared_to")),
+        (None, Some(_)) => Err(refusal!("drop-half-period").in_field("shared_from")),
+        (None, None) => Ok(None),
+    }
+}
+
+/// Anything but a whole number is read as zero, which every change refuses.
 pub fn quantity(form: &Form) -> i64 {
     form.text("quantity").parse().unwrap_or(0)
 }

@@ -1,18 +1,18 @@
 //! The Drops page of the Admin tab.
 
+mod download;
 mod forms;
 mod handlers;
 mod input;
 mod page;
 
 use crate::{
-    features::{Registry, admin::Page},
-    home,
+    features::Registry,
+    home::{self, admin::Page},
     workspace::Role::Admin,
 };
 
 const PAGE: &str = "drops";
-const FILE_JOB: &str = "drop-file";
 
 /// A form's callback is the action of the button that opens it.
 mod action {
@@ -49,8 +49,8 @@ pub(super) fn register(registry: &mut Registry) {
     ] {
         router.action(button, Admin, handlers::change);
     }
-    router.action(action::DOWNLOAD, Admin, handlers::download);
-    registry.jobs.add(FILE_JOB, handlers::send_file);
+    router.action(action::DOWNLOAD, Admin, download::request);
+    registry.job(download::send);
     registry.admin_pages.push(Page {
         name: PAGE,
         label: "drops-page",

@@ -5,10 +5,8 @@ use slack_morphism::prelude::{SlackBlock, SlackBlockButtonElement};
 use super::{PAGE, action};
 use crate::{
     error::Result,
-    features::{
-        admin,
-        drops::{CouponDrop, Phase, State, export::List, store},
-    },
+    features::drops::{CouponDrop, Phase, State, export::List, store},
+    home::admin,
     i18n::Locale,
     slack::blocks::{self, Span},
     t,
@@ -19,22 +17,34 @@ const DROPS_PER_PAGE: usize = 10;
 
 /// The state is the number of the drop below which the page starts.
 pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBlock>> {
-    let (locale, before) = (person.locale, state.parse().ok());
-    let drops = store::list(&ctx.db, before, DROPS_PER_PAGE as i64 + 1).await?;
+    let before = state.parse().ok();
+    let drops = store::list(&ctx.db, before, DROPS_PER_PAGE as u64 + 1).await?;
+    Ok(view(&person, &drops, before.is_none()))
+}
+
+/// A drop beyond the page's length is where the next page starts.
+fn view(person: &Person, drops: &[CouponDrop], is_first_page: bool) -> Vec<SlackBlock> {
+    let locale = person.locale;
     let new = blocks::primary(blocks::button(&t!(locale, "drops-new"), action::CREATE, ""));
     let mut view = vec![blocks::section_with(&t!(locale, "drops-about"), new)];
     for drop in drops.iter().take(DROPS_PER_PAGE) {
-        view.extend([blocks::divider(), summary(&person, drop)]);
+        view.extend([blocks::divider(), summary(person, drop)]);
         view.extend(row(buttons(locale, drop)));
     }
-    let newest = before.map(|_| admin::link(&t!(locale, "drops-newest"), PAGE, "newest", ""));
-    let older =
-        |next: &CouponDrop| admin::link(&t!(locale, "drops-older"), PAGE, "older", next.number + 1);
-    view.extend(row(newest
-        .into_iter()
-        .chain(drops.get(DROPS_PER_PAGE).map(older))
-        .collect()));
-    Ok(view)
+    let mut links = Vec::new();
+    if !is_first_page {
+        links.push(admin::link(&t!(locale, "drops-newest"), PAGE, "newest", ""));
+    }
+    if let Some(next) = drops.get(DROPS_PER_PAGE) {
+        links.push(admin::link(
+            &t!(locale, "drops-older"),
+            PAGE,
+            "older",
+            next.number + 1,
+        ));
+    }
+    view.extend(row(links));
+    view
 }
 
 fn row(buttons: Vec<SlackBlockButtonElement>) -> Option<SlackBlock> {
@@ -84,63 +94,51 @@ fn buttons(locale: Locale, drop: &CouponDrop) -> Vec<SlackBlockButtonElement> {
     let button = |label, action: &str| blocks::button(&t!(locale, label), action, drop.id);
     let download = |label, list: List| button(label, &format!("{}#{list}", action::DOWNLOAD));
     let asking = |button, question| blocks::confirmed(locale, button, &t!(locale, question));
-    let (unopened, in_review) = (drop.is_before_opening(), drop.state == State::Review);
-    let opened = drop.state == State::Live && !unopened;
-    let paused = drop.phase() == Phase::Paused;
-    let has_unclaimed = drop.phase().is_over() && drop.stock > drop.issued;
-    let offers = [
-        (
-            unopened && drop.channel.is_some(),
-            button("drops-preview", action::PREVIEW),
-        ),
-        (unopened, button("drops-edit", action::EDIT)),
-        (
-            drop.period().is_some(),
-            button("drops-audience", action::AUDIENCE),
-        ),
-        (
-            opened && drop.closes_at.is_some(),
-            button("drops-extend", action::EXTEND),
-        ),
-        (opened, button("drops-top-up", action::TOP_UP)),
-        (
-            paused,
-            asking(
-                button("drops-resume", action::RESUME),
-                "drops-resume-question",
-            ),
-        ),
-        (
-            paused,
-            asking(
-                button("drops-withhold", action::WITHHOLD),
-                "drops-withhold-question",
-            ),
-        ),
-        (in_review && !paused, button("drops-reopen", action::REOPEN)),
-        (drop.issued > 0, download("drops-winners", List::Winners)),
-        (in_review, download("drops-withheld", List::Withheld)),
-        (
-            has_unclaimed,
-            asking(
-                download("drops-unclaimed", List::Unclaimed),
-                "drops-unclaimed-question",
-            ),
-        ),
-        (
-            unopened,
-            asking(
-                button("drops-cancel", action::CANCEL),
-                "drops-cancel-question",
-            ),
-        ),
-        (
-            opened || in_review,
-            asking(button("drops-close", action::CLOSE), "drops-close-question"),
-        ),
-    ];
-    offers
-        .into_iter()
-        .filter_map(|(offered, button)| offered.then_some(button))
-        .collect()
+    let is_unopened = drop.is_before_opening();
+    let is_running = drop.state == State::Live && !is_unopened;
+    let is_in_review = drop.state == State::Review;
+
+    let mut buttons = Vec::new();
+    if is_unopened {
+        if drop.channel.is_some() {
+            buttons.push(button("drops-preview", action::PREVIEW));
+        }
+        buttons.push(button("drops-edit", action::EDIT));
+    }
+    if drop.period().is_some() {
+        buttons.push(button("drops-audience", action::AUDIENCE));
+    }
+    if is_running {
+        if drop.closes_at.is_some() {
+            buttons.push(button("drops-extend", action::EXTEND));
+        }
+        buttons.push(button("drops-top-up", action::TOP_UP));
+    }
+    if drop.phase() == Phase::Paused {
+        let resume = button("drops-resume", action::RESUME);
+        buttons.push(asking(resume, "drops-resume-question"));
+        let withhold = button("drops-withhold", action::WITHHOLD);
+        buttons.push(asking(withhold, "drops-withhold-question"));
+    } else if is_in_review {
+        buttons.push(button("drops-reopen", action::REOPEN));
+    }
+    if drop.issued > 0 {
+        buttons.push(download("drops-winners", List::Winners));
+    }
+    if is_in_review {
+        buttons.push(download("drops-withheld", List::Withheld));
+    }
+    if drop.phase().is_over() && drop.stock > drop.issued {
+        let unclaimed = download("drops-unclaimed", List::Unclaimed);
+        buttons.push(asking(unclaimed, "drops-unclaimed-question"));
+    }
+    if is_unopened {
+        let cancel = button("drops-cancel", action::CANCEL);
+        buttons.push(asking(cancel, "drops-cancel-question"));
+    }
+    if is_running || is_in_review {
+        let close = button("drops-close", action::CLOSE);
+        buttons.push(asking(close, "drops-close-question"));
+    }
+    buttons
 }

@@ -9,15 +9,14 @@ use serde::Deserialize;
 use super::reply::Problem;
 use crate::{
     clock::Time,
-    features::{
-        drops::{codes, manage::Plan},
-        schedules::post::read_channel,
-    },
+    features::drops::{codes, manage::Plan},
+    workspace::channels,
 };
 
 const MAX_USER_ID_CHARS: usize = 128;
 
-/// A misspelt `closes_at` must not make a drop that never closes.
+/// Unknown fields are refused, because a misspelt `closes_at` must not make a drop that never
+/// closes.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object")]
 struct NewDrop {
@@ -36,13 +35,14 @@ struct Claim<'a> {
     user_id: Option<UserId<'a>>,
 }
 
+/// Borrowed from the body where it can be. Serde does not borrow a `Cow` inside an `Option`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct UserId<'a>(#[serde(borrow)] Cow<'a, str>);
 
 pub(super) fn plan(body: &[u8]) -> Result<Plan, Problem> {
     let new: NewDrop = read(body)?;
-    let channel = |id: String| read_channel(&id).map_err(|error| error.in_field("channel"));
+    let channel = |id: String| channels::parse_id(&id).map_err(|error| error.in_field("channel"));
     Ok(Plan {
         title: required("title", new.title)?,
         quantity: required("quantity", new.quantity)?,
@@ -79,20 +79,22 @@ fn read<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, Problem> {
             "the body must be a JSON object",
         ));
     }
-    // Keeping track of the path allocates, so only a bad body is read that way.
-    serde_json::from_slice(body).map_err(|error| {
-        match serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_slice(
-            body,
-        )) {
-            Err(located) if error.is_data() => {
-                Problem::in_field(&located.path().to_string(), &error.to_string())
-            }
-            _ => Problem::new(
-                StatusCode::BAD_REQUEST,
-                &format!("the body is not JSON: {error}"),
-            ),
+    serde_json::from_slice(body).map_err(|error| explain::<T>(body, &error))
+}
+
+/// Reads a bad body again to find the field. Keeping track of the path allocates, so good bodies
+/// are read without it.
+fn explain<'a, T: Deserialize<'a>>(body: &'a [u8], error: &serde_json::Error) -> Problem {
+    let mut json = serde_json::Deserializer::from_slice(body);
+    match serde_path_to_error::deserialize::<_, T>(&mut json) {
+        Err(located) if error.is_data() => {
+            Problem::in_field(&located.path().to_string(), &error.to_string())
         }
-    })
+        _ => Problem::new(
+            StatusCode::BAD_REQUEST,
+            &format!("the body is not JSON: {error}"),
+        ),
+    }
 }
 
 fn required<T>(field: &str, value: Option<T>) -> Result<T, Problem> {

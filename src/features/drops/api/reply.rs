@@ -12,6 +12,8 @@ use crate::{
     ingress::server::UploadRefusal,
 };
 
+const MAX_MESSAGE_CHARS: usize = 300;
+
 pub(super) fn json(status: StatusCode, body: impl Into<Body>) -> Response {
     let mut response = Response::new(body.into());
     *response.status_mut() = status;
@@ -46,6 +48,7 @@ pub(super) fn outcome(outcome: Outcome) -> Result<Response, Problem> {
     })
 }
 
+/// An error response.
 pub(super) struct Problem {
     status: StatusCode,
     message: String,
@@ -64,10 +67,8 @@ impl Problem {
     /// The caller may have made up the field, and the message may quote them, so both are cut
     /// short.
     pub fn in_field(field: &str, message: &str) -> Self {
-        let (field, message) = (
-            excerpt(field),
-            message.chars().take(300).collect::<String>(),
-        );
+        let field = excerpt(field);
+        let message: String = message.chars().take(MAX_MESSAGE_CHARS).collect();
         Self {
             status: StatusCode::BAD_REQUEST,
             message: format!("{field}: {message}"),

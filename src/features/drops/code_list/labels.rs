@@ -1,7 +1,7 @@
 //! The words that head a vendor's columns.
 
 use super::{
-    look,
+    shape,
     table::{Row, Table},
 };
 
@@ -37,7 +37,9 @@ pub fn label(cell: &str) -> Option<Label> {
         .next()
         .filter(|heading| heading.len() <= 60)?;
     let heading = squeeze(heading);
-    let (mut rest, mut seen) = (heading.as_str(), [false; 4]);
+    let mut rest = heading.as_str();
+    // Which of the four groups of words it uses.
+    let mut seen = [false; 4];
     while !rest.is_empty() {
         let words = [KINDS, CODES, NUMBERS, OTHERS].into_iter().enumerate();
         let words =
@@ -50,12 +52,15 @@ pub fn label(cell: &str) -> Option<Label> {
     }
     let is_counter =
         heading.contains("serial") || heading.contains("일련") || heading.ends_with("id");
-    match seen {
-        [false, false, false, false] => None,
-        [.., true] => Some(Label::Other),
-        [_, true, ..] => Some(Label::Code),
-        [true, _, true, _] if !is_counter => Some(Label::Code),
-        _ => Some(Label::Vague),
+    let [has_kind, has_code, has_number, has_other] = seen;
+    if has_other {
+        Some(Label::Other)
+    } else if has_code || has_kind && has_number && !is_counter {
+        Some(Label::Code)
+    } else if has_kind || has_number {
+        Some(Label::Vague)
+    } else {
+        None
     }
 }
 
@@ -100,7 +105,7 @@ pub fn find_header(table: &Table, wanted: Option<&str>) -> Option<usize> {
         let has_wanted = row.filled().any(|cell| Some(squeeze(cell)) == wanted);
         let has_figures = row
             .filled()
-            .any(|cell| look::is_figure(cell) && label(cell).is_none());
+            .any(|cell| shape::is_figure(cell) && label(cell).is_none());
         let is_title = table.is_wide && row.filled().count() == 1 && top.len() > 3;
         let is_header = has_wanted || !labels.is_empty() && !has_figures && !is_title;
         is_header.then(|| (has_wanted, labels.len(), labels.contains(&Label::Code)))

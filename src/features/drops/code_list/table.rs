@@ -2,7 +2,7 @@
 
 use csv::StringRecord;
 
-use super::{CodeListError, MAX_BYTES, MAX_CELLS, MAX_CODES, MAX_COLUMNS, look};
+use super::{CodeListError, MAX_BYTES, MAX_CELLS, MAX_CODES, MAX_COLUMNS, shape};
 use crate::{
     sheet::unguard,
     text_file::{decode, normalize},
@@ -91,7 +91,7 @@ impl Table {
         }
         let wide_rows = rows.iter().filter(|row| row.filled().count() > 1).count();
         let is_narrow =
-            |row: &&Row| row.filled().count() == 1 && !row.filled().all(look::is_sentence);
+            |row: &&Row| row.filled().count() == 1 && !row.filled().all(shape::is_sentence);
         Ok(Self {
             is_wide: wide_rows >= rows.iter().filter(is_narrow).count().max(1),
             rows,
@@ -151,8 +151,12 @@ fn likeliest_separator(text: &str) -> u8 {
         .unwrap_or(b',')
 }
 
+/// Zero-width characters, marks of writing direction, and the byte-order mark.
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}')
+}
+
 fn clean(cell: &str) -> String {
-    let is_invisible = |c: char| matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}');
     let cell = cell.replace(is_invisible, "").replace('\u{a0}', " ");
     let cell = cell.trim();
     // The CSV reader leaves on the quotes that follow a space, and any that are not double.

@@ -225,10 +225,8 @@ fn vendor_list(rng: &mut StdRng) -> (String, Vec<String>) {
     .choose(rng)
     .unwrap()
     .as_bytes();
-    let (length, group) = (
-        rng.random_range(8..15),
-        *["", "", "-", " "].choose(rng).unwrap(),
-    );
+    let length = rng.random_range(8..15);
+    let group = *["", "", "-", " "].choose(rng).unwrap();
     let codes: Vec<_> = (0..rng.random_range(1..12))
         .map(|_| {
             (0..length)
@@ -292,7 +290,8 @@ fn vendor_list(rng: &mut StdRng) -> (String, Vec<String>) {
 
 #[test]
 fn a_random_layout_is_never_misread_and_seldom_refused() {
-    let (rounds, mut refused) = (1000, 0);
+    let rounds = 1000;
+    let mut refused = 0;
     for seed in 0..rounds {
         let (text, expected) = vendor_list(&mut StdRng::seed_from_u64(seed));
         match codes(&text, None) {

@@ -4,40 +4,51 @@
 use std::collections::HashMap;
 
 use crate::{
-    clock::Time,
-    db::{Conn, Sql, erasure},
+    db::Write,
     error::{Error, Result},
     features::drops::{
         announcement,
-        model::{CouponDrop, Phase, SLOTS_PER_DROP},
-        store::{self, Turn},
+        model::{CouponDrop, Phase},
+        store::{
+            Attempt, Attempted, Locking,
+            issuing::{self, HeldCoupon},
+        },
     },
     ids::UserId,
-    outbox::{self, Message},
-    record, sql,
-    workspace::{Ctx, people, pods::continuity},
+    outbox,
+    workspace::{Ctx, Person, people},
 };
 
-/// Their DMs must fit into one atomic change.
+/// A longer batch is done in parts, because the winners' DMs must fit into the same commit.
 const MOST_AT_ONCE: usize = 1024;
-const MESSAGES_PER_STATEMENT: usize = 256;
+const DOING: &str = "give out coupons";
 
 pub(super) struct Entry<'a> {
-    pub claimant: &'a str,
-    /// Otherwise they are only looked up.
-    pub admitted: bool,
+    claimant: &'a str,
+    is_admitted: bool,
 }
 
 impl<'a> Entry<'a> {
+    /// They win if they hold no coupon and one is left.
     pub fn admitted(claimant: &'a str) -> Self {
         Self {
             claimant,
-            admitted: true,
+            is_admitted: true,
+        }
+    }
+
+    /// They cannot win now, but may have won before.
+    pub fn not_admitted(claimant: &'a str) -> Self {
+        Self {
+            claimant,
+            is_admitted: false,
         }
     }
 }
 
-#[derive(Clone)]
+/// Each claimant's coupon, if they have one.
+pub(super) type Holdings = HashMap<String, Holding>;
+
 pub(super) struct Holding {
     pub code: String,
     pub place: i64,
@@ -45,108 +56,56 @@ pub(super) struct Holding {
     pub is_new: bool,
 }
 
-/// Gives coupons to the admitted, in order, and says what each entry holds. `drop` is left as SQL
-/// had it when the last of those without a coupon was looked up. `None` if its revision has moved.
-pub(super) async fn settle(
+/// Gives coupons to the admitted, in order, and says what the entries hold. `None` if the drop has
+/// another revision by now.
+///
+/// It brings the count and the time in `drop` up to date, so that its phase says why the others
+/// hold nothing.
+pub(super) async fn issue(
     ctx: &Ctx,
     drop: &mut CouponDrop,
     entries: &[Entry<'_>],
-) -> Result<Option<Vec<Option<Holding>>>> {
-    let mut holdings = Vec::with_capacity(entries.len());
-    loop {
-        let rest = &entries[holdings.len()..];
-        let Some(settled) = settle_some(ctx, drop, &rest[..rest.len().min(MOST_AT_ONCE)]).await?
-        else {
+) -> Result<Option<Holdings>> {
+    // Even a round without entries reads the drop, since that is how a cache is refreshed.
+    if entries.len() <= MOST_AT_ONCE {
+        return issue_part(ctx, drop, entries).await;
+    }
+    let mut holdings = Holdings::new();
+    for part in entries.chunks(MOST_AT_ONCE) {
+        let Some(more) = issue_part(ctx, drop, part).await? else {
             return Ok(None);
         };
-        holdings.extend(settled);
-        if holdings.len() == entries.len() {
-            break;
-        }
+        add_missing(&mut holdings, more);
     }
-    if entries.len() > MOST_AT_ONCE && drop.phase() != Phase::Open {
+    if drop.phase() != Phase::Open {
         // Someone from an early part may have won through another pod since, and must not hear
         // "sold out".
-        let Some(sight) = look(&ctx.db, drop, entries, 0).await? else {
+        let Some(snapshot) = issuing::snapshot(&ctx.db, drop, &everyone(entries), 0).await? else {
             return Ok(None);
         };
-        for (index, holding) in sight.held()? {
-            holdings[index].get_or_insert(holding);
-        }
+        add_missing(&mut holdings, holdings_of(snapshot.held.0));
     }
     Ok(Some(holdings))
 }
 
-async fn settle_some(
+async fn issue_part(
     ctx: &Ctx,
     drop: &mut CouponDrop,
     entries: &[Entry<'_>],
-) -> Result<Option<Vec<Option<Holding>>>> {
-    let admitted = || entries.iter().filter(|entry| entry.admitted);
-    let in_slack = admitted()
-        .filter(|_| drop.channel.is_some())
-        .map(|entry| UserId::from(entry.claimant));
-    let people = people::known(ctx, &in_slack.collect::<Vec<_>>()).await?;
-    for lock in Turn::TRIES {
-        let turn = Turn::begin(ctx, drop.id, lock).await?;
-        let Some(sight) = look(turn.db(), drop, entries, admitted().count()).await? else {
+) -> Result<Option<Holdings>> {
+    let part = Part::new(ctx, drop, entries).await?;
+    for locking in Locking::ATTEMPTS {
+        let work = |attempt| part.attempt(attempt, drop.clone());
+        let attempted = Attempt::run(&ctx.db, DOING, drop.id, locking, work).await?;
+        if let Attempted::Finished(issued) = attempted {
+            return Ok(issued.map(|issued| issued.report(ctx, drop)));
+        }
+        // No race can be lost under the lock, so a guard refused the commit. If it was for an
+        // erased claimant, the round starts again and bars them.
+        if locking == Locking::RowLock
+            && issuing::revise_if_any_erased(&ctx.db, drop, &part.admitted).await?
+        {
             return Ok(None);
-        };
-        (drop.issued, drop.now) = (sight.issued, sight.now);
-        let (holdings, winners) = sight.share_out(drop, entries)?;
-        if winners.is_empty() {
-            return Ok(Some(holdings));
-        }
-        let after = CouponDrop {
-            issued: drop.issued + winners.len() as i64,
-            ..drop.clone()
-        };
-        let mut steps = vec![insert_claims(drop, &winners)];
-        if drop.channel.is_some() {
-            let settings = ctx.settings();
-            let dm = |(winner, code): (&&str, &str)| {
-                let winner = UserId::from(*winner);
-                let locale = people
-                    .get(&winner)
-                    .map_or(settings.locale, |person| person.locale);
-                announcement::to_winner(drop, &winner, locale, code)
-            };
-            let messages: Vec<Message> = winners.iter().zip(sight.next_codes()).map(dm).collect();
-            steps.extend(
-                messages
-                    .chunks(MESSAGES_PER_STATEMENT)
-                    .filter_map(|some| outbox::enqueue_legacy(some.to_vec())),
-            );
-            steps.extend(outbox::enqueue_legacy(announcement::update(
-                &settings, &after,
-            )));
-        }
-        let count = sql!(
-            "UPDATE drops SET issued = $2, touched_at = :now WHERE $1 AND coalesce(closes_at > :now, TRUE) AND $3 AND NOT $4",
-            store::unchanged(drop),
-            after.issued,
-            continuity::holds(ctx),
-            any_erased(drop, &winners)
-        );
-        if turn.commit(count, steps).await? {
-            metrics::counter!("tilbot_coupons_issued_total").increment(winners.len() as u64);
-            if drop.channel.is_some() {
-                outbox::wake(ctx);
-            }
-            *drop = after;
-            return Ok(Some(holdings));
-        }
-        // No race is lost under the lock. A new revision makes every pod read again who is barred.
-        if lock {
-            let revised = sql!(
-                "UPDATE drops SET $2 WHERE id = $1 AND $3",
-                drop.id,
-                store::next_revision(),
-                any_erased(drop, &winners)
-            );
-            if ctx.db.run(revised).await? > 0 {
-                return Ok(None);
-            }
         }
     }
     Err(Error::fault(
@@ -154,126 +113,146 @@ async fn settle_some(
     ))
 }
 
-/// An API customer whose id happens to be that of an erased person is someone else.
-fn any_erased(drop: &CouponDrop, winners: &[&str]) -> Sql {
-    if drop.channel.is_none() {
-        return sql!("FALSE");
-    }
-    let is_there = erasure::none_since(sql!("value"), drop.opens_at);
-    sql!(
-        "EXISTS (SELECT 1 FROM $1 AS list WHERE NOT $2)",
-        Sql::numbered(winners),
-        is_there
-    )
+/// As many entries as one commit takes.
+struct Part<'a> {
+    ctx: &'a Ctx,
+    everyone: Vec<&'a str>,
+    /// In order. A claimant may stand here twice.
+    admitted: Vec<&'a str>,
+    /// For the language of their DMs. They are read beforehand, to keep the lock short.
+    people: HashMap<UserId, Person>,
 }
 
-fn insert_claims(drop: &CouponDrop, winners: &[&str]) -> Sql {
-    sql!(
-        "INSERT INTO claims (slot, drop_id, claimant, won_at) SELECT $1 + key, $2, value, :now FROM $3 AS list WHERE :changed",
-        drop.id.slot(drop.issued),
-        drop.id,
-        Sql::numbered(winners)
-    )
+/// What came of a part.
+struct Issued {
+    drop: CouponDrop,
+    holdings: Holdings,
+    new_winners: usize,
 }
 
-record! {
-    /// From one statement, so that whoever holds nothing here is not among the `issued`.
-    /// The lists are lines of text, which cost far less than a row each.
-    struct Sight {
-        issued: i64,
-        now: Time,
-        /// `INDEX SLOT CODE` for each entry that holds a coupon.
-        held: Option<String>,
-        next_codes: Option<String>,
-    }
-}
-
-async fn look(
-    db: &Conn,
-    drop: &CouponDrop,
-    entries: &[Entry<'_>],
-    codes: usize,
-) -> Result<Option<Sight>> {
-    let claimants: Vec<&str> = entries.iter().map(|entry| entry.claimant).collect();
-    // PostgreSQL keeps a plan for each text, and one made for a nearly empty table scans it all. A
-    // space more each time that the count has grown fourfold gets a new plan.
-    let spaces = Sql::join((0..=drop.issued.max(1).ilog(4)).map(|_| sql!(" ")), "");
-    db.first(sql!(
-        "SELECT issued, :now AS now,
-             (SELECT string_agg(key || ' ' || (SELECT slot || ' ' || $6 FROM claims WHERE claimant = value AND drop_id = $1), $7)
-              FROM $3 AS list) AS held,
-             (SELECT string_agg(code, $7 ORDER BY slot) FROM codes
-              WHERE slot >= $4 + issued AND slot < $4 + :least(issued + $5, quantity)) AS next_codes
-         FROM drops WHERE id = $1 AND revision = $2 $8",
-        drop.id,
-        drop.revision,
-        Sql::numbered(&claimants),
-        drop.id.slot(0),
-        codes as i64,
-        store::code_of_claim(),
-        "\n",
-        spaces
-    ))
-    .await
-}
-
-impl Sight {
-    fn next_codes(&self) -> impl Iterator<Item = &str> {
-        self.next_codes.iter().flat_map(|codes| codes.split('\n'))
-    }
-
-    fn held(&self) -> Result<Vec<(usize, Holding)>> {
-        let read = |line: &str| {
-            let (index, rest) = line.split_once(' ')?;
-            let (slot, code) = rest.split_once(' ')?;
-            let place = slot.parse::<i64>().ok()? % SLOTS_PER_DROP;
-            Some((
-                index.parse().ok()?,
-                Holding {
-                    code: code.to_owned(),
-                    place,
-                    is_new: false,
-                },
-            ))
-        };
-        let held: Option<_> = self
-            .held
+impl<'a> Part<'a> {
+    async fn new(ctx: &'a Ctx, drop: &CouponDrop, entries: &[Entry<'a>]) -> Result<Self> {
+        let admitted: Vec<&str> = entries
             .iter()
-            .flat_map(|held| held.split('\n'))
-            .map(read)
+            .filter(|entry| entry.is_admitted)
+            .map(|entry| entry.claimant)
             .collect();
-        held.ok_or_else(|| Error::fault("a stored code spans several lines"))
+        let slack_ids: Vec<UserId> = match drop.channel {
+            Some(_) => admitted.iter().copied().map(UserId::from).collect(),
+            None => Vec::new(),
+        };
+        Ok(Self {
+            ctx,
+            everyone: everyone(entries),
+            admitted,
+            people: people::known(ctx, &slack_ids).await?,
+        })
     }
 
-    /// What each entry will hold, and the new winners in order.
-    fn share_out<'a>(
+    /// `None` if the drop has another revision by now.
+    async fn attempt(&self, attempt: Attempt<'_>, mut drop: CouponDrop) -> Result<Option<Issued>> {
+        let snapshot = issuing::snapshot(attempt.db(), &drop, &self.everyone, self.admitted.len());
+        let Some(snapshot) = snapshot.await? else {
+            return Ok(None);
+        };
+        drop.issued = snapshot.issued;
+        drop.now = snapshot.now;
+        let mut holdings = holdings_of(snapshot.held.0);
+        let winners = self.pick_winners(&drop, snapshot.next_codes.0, &mut holdings);
+        if !winners.is_empty() {
+            let count = issuing::count_winners(self.ctx, &drop, &winners);
+            let mut consequences = vec![issuing::insert_claims(attempt.db(), &drop, &winners)];
+            drop.issued += winners.len() as i64;
+            consequences.extend(self.messages(&drop, &winners, &holdings));
+            attempt.commit(DOING, count, consequences).await?;
+        }
+        Ok(Some(Issued {
+            drop,
+            holdings,
+            new_winners: winners.len(),
+        }))
+    }
+
+    /// Adds the next codes to the `holdings` of the admitted who have none. Returns them in order.
+    fn pick_winners(
         &self,
         drop: &CouponDrop,
-        entries: &[Entry<'a>],
-    ) -> Result<(Vec<Option<Holding>>, Vec<&'a str>)> {
-        let mut holdings = vec![None; entries.len()];
-        for (index, holding) in self.held()? {
-            holdings[index] = Some(holding);
+        next_codes: Vec<String>,
+        holdings: &mut Holdings,
+    ) -> Vec<&'a str> {
+        let mut winners = Vec::new();
+        if drop.phase() != Phase::Open {
+            return winners;
         }
-        let is_open = drop.phase() == Phase::Open;
-        let mut codes = self.next_codes().take_while(|_| is_open).zip(drop.issued..);
-        let (mut winners, mut first_entries) = (Vec::new(), HashMap::with_capacity(entries.len()));
-        for (index, entry) in entries.iter().enumerate() {
-            if let Some(first) = first_entries.get(entry.claimant) {
-                holdings[index] = Option::clone(&holdings[*first]);
-            } else if holdings[index].is_none()
-                && entry.admitted
-                && let Some((code, place)) = codes.next()
-            {
-                holdings[index] = Some(Holding {
-                    code: code.to_owned(),
-                    place,
-                    is_new: true,
-                });
-                first_entries.insert(entry.claimant, index);
-                winners.push(entry.claimant);
+        holdings.reserve(next_codes.len());
+        let mut coupons = next_codes.into_iter().zip(drop.issued..);
+        for &claimant in &self.admitted {
+            if holdings.contains_key(claimant) {
+                continue;
+            }
+            let Some((code, place)) = coupons.next() else {
+                break;
+            };
+            let holding = Holding {
+                code,
+                place,
+                is_new: true,
+            };
+            holdings.insert(claimant.to_owned(), holding);
+            winners.push(claimant);
+        }
+        winners
+    }
+
+    /// For a drop in Slack, queues the winners' DMs and the announcement's new count.
+    fn messages(&self, drop: &CouponDrop, winners: &[&str], holdings: &Holdings) -> Option<Write> {
+        drop.channel.as_ref()?;
+        let settings = self.ctx.settings();
+        let dm = |winner: &&str| {
+            let id = UserId::from(*winner);
+            let person = self.people.get(&id);
+            let locale = person.map_or(settings.locale, |person| person.locale);
+            announcement::to_winner(drop, &id, locale, &holdings[*winner].code)
+        };
+        let dms = winners.iter().map(dm);
+        let new_count = announcement::update(&settings, drop);
+        Some(outbox::enqueue(dms.chain(new_count)))
+    }
+}
+
+impl Issued {
+    /// Once it is committed: counts the coupons, wakes the sender of the DMs, and updates `drop`.
+    fn report(self, ctx: &Ctx, drop: &mut CouponDrop) -> Holdings {
+        if self.new_winners > 0 {
+            metrics::counter!("tilbot_coupons_issued_total").increment(self.new_winners as u64);
+            if drop.channel.is_some() {
+                outbox::wake(ctx);
             }
         }
-        Ok((holdings, winners))
+        *drop = self.drop;
+        self.holdings
+    }
+}
+
+fn everyone<'a>(entries: &[Entry<'a>]) -> Vec<&'a str> {
+    entries.iter().map(|entry| entry.claimant).collect()
+}
+
+fn holdings_of(held: Vec<HeldCoupon>) -> Holdings {
+    let by_claimant = |coupon: HeldCoupon| {
+        let holding = Holding {
+            code: coupon.code,
+            place: coupon.place,
+            is_new: false,
+        };
+        (coupon.claimant, holding)
+    };
+    held.into_iter().map(by_claimant).collect()
+}
+
+/// Keeps what `holdings` has, since only the part that committed a coupon knows that it is new.
+fn add_missing(holdings: &mut Holdings, more: Holdings) {
+    for (claimant, holding) in more {
+        holdings.entry(claimant).or_insert(holding);
     }
 }

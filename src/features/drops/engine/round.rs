@@ -1,231 +1,260 @@
-//! One batch of claimants, from Redis through SQL to their answers.
+//! A round takes one batch of claimants through Redis and SQL to their answers.
 
 use std::{collections::HashMap, sync::Arc};
 
 use tokio::time::Instant;
 
 use super::{
-    Answer, Memory, Outcome,
+    Answer, Outcome, QueueId,
+    admission::{self, Admission, Seat, Seating},
+    batch::{Batch, Claimant},
     ledger::{self, Entry},
-    line::{self, Line, Seat},
+    queue::CachedAnswers,
 };
 use crate::{
     error::Result,
     features::drops::{
-        audience::Gate,
-        model::{CouponDrop, Door, DropId, Phase},
+        audience::Eligibility,
+        model::{CouponDrop, Door, Phase},
         store,
     },
     ids::UserId,
     workspace::{Ctx, people},
 };
 
-/// The last ones go without Redis, so that nothing it holds can keep a coupon from being given out.
-const TRIES: usize = 4;
-const TRIES_WITH_REDIS: usize = 2;
-/// Reading a drop's winners pays once there have been this many of them or fewer for each claimant.
+/// A round's attempts, in turn. The last ones go without Redis, so that nothing it holds can keep a
+/// coupon from being given out.
+const ATTEMPTS: [Route; 4] = [
+    Route::ViaRedis,
+    Route::ViaRedis,
+    Route::SqlOnly,
+    Route::SqlOnly,
+];
+/// Caching a drop's answers means reading all its winners. That pays once this pod has seen one
+/// claimant for this many of them.
 const WINNERS_PER_CLAIMANT: usize = 64;
 
-/// What a clerk carries from round to round. SQL checks all of it before anything rests on it.
-pub(super) struct Rounds {
+#[derive(Clone, Copy)]
+enum Route {
+    ViaRedis,
+    SqlOnly,
+}
+
+/// Does a worker's rounds. SQL checks whatever it carries from one to the next before an answer
+/// rests on it.
+pub(super) struct Decider {
     ctx: Ctx,
-    id: DropId,
-    door: Door,
-    terms: Option<Terms>,
+    queue: QueueId,
+    revision: Option<Revision>,
     claimants_seen: usize,
 }
 
-/// What holds for one revision of the drop.
-struct Terms {
+/// What is known of the drop until its revision moves.
+struct Revision {
     drop: CouponDrop,
-    gate: Gate,
-    line: Line,
-    /// With the count at which they were read.
-    winners: Option<(i64, Arc<HashMap<String, String>>)>,
+    eligibility: Eligibility,
+    admission: Admission,
+    winners: Option<Winners>,
 }
 
-impl Rounds {
-    pub fn new(ctx: Ctx, id: DropId, door: Door) -> Self {
+struct Winners {
+    /// The drop's count when they were read.
+    issued: i64,
+    codes: Arc<HashMap<String, String>>,
+}
+
+/// How an attempt at a round ended.
+enum Progress {
+    AllDecided,
+    /// The drop has another revision by now.
+    Outdated,
+    /// Redis turned someone away although SQL, with every admitted claim committed, has room.
+    WronglyRefused,
+}
+
+impl Decider {
+    pub fn new(ctx: Ctx, queue: QueueId) -> Self {
         Self {
             ctx,
-            id,
-            door,
-            terms: None,
+            queue,
+            revision: None,
             claimants_seen: 0,
         }
     }
 
-    pub fn knows_the_drop(&self) -> bool {
-        self.terms.is_some()
+    pub fn has_found_drop(&self) -> bool {
+        self.revision.is_some()
     }
 
+    /// An answer for each of `claimants`, in order.
     pub async fn decide(&mut self, claimants: &[String]) -> Result<Vec<Answer>> {
         self.claimants_seen += claimants.len();
+        let slack_ids: Vec<UserId> = match self.queue.door {
+            Door::Slack(_) => claimants.iter().map(UserId::from).collect(),
+            Door::Api => Vec::new(),
+        };
         let ctx = self.ctx.clone();
-        let in_slack = claimants.iter().filter(|_| self.door != Door::Api);
-        let in_slack: Vec<UserId> = in_slack.map(|id| id.clone().into()).collect();
-        let (outcomes, known) =
-            tokio::join!(self.outcomes(claimants), people::known(&ctx, &in_slack));
-        let known = known.unwrap_or_default();
-        let locale = |index| Some(known.get(in_slack.get(index)?)?.locale);
-        Ok(outcomes?
-            .into_iter()
-            .enumerate()
-            .map(|(index, outcome)| Answer {
-                outcome,
-                locale: locale(index),
-            })
-            .collect())
+        let (outcomes, people) =
+            tokio::join!(self.outcomes(claimants), people::known(&ctx, &slack_ids));
+        // An answer in the workspace's language is better than none.
+        let people = people.unwrap_or_default();
+        let mut answers: Vec<Answer> = outcomes?.into_iter().map(Answer::from).collect();
+        for (answer, id) in answers.iter_mut().zip(&slack_ids) {
+            answer.locale = people.get(id).map(|person| person.locale);
+        }
+        Ok(answers)
     }
 
     async fn outcomes(&mut self, claimants: &[String]) -> Result<Vec<Outcome>> {
         let ctx = &self.ctx;
         let mut batch = Batch::of(claimants);
-        for attempt in 0..TRIES {
-            let terms = match &mut self.terms {
-                Some(terms) => terms,
-                None => match store::find(&ctx.db, self.id).await? {
-                    Some(drop) if drop.door() == self.door => {
-                        let gate = Gate::load(&ctx.db, &drop).await?;
-                        self.terms.insert(Terms {
-                            line: Line::of(ctx, &drop),
-                            drop,
-                            gate,
-                            winners: None,
-                        })
-                    }
-                    other => {
-                        line::forget(ctx, self.id, &self.door).await;
-                        return Ok(vec![
-                            other
-                                .map_or(Outcome::NoSuchDrop, |_| Outcome::WrongDoor);
-                            claimants.len()
-                        ]);
+        for route in ATTEMPTS {
+            let revision = match &mut self.revision {
+                Some(revision) => revision,
+                None => match Revision::load(ctx, &self.queue).await? {
+                    Ok(revision) => self.revision.insert(revision),
+                    Err(for_everyone) => {
+                        admission::forget_queue(ctx, &self.queue).await;
+                        return Ok(vec![for_everyone; claimants.len()]);
                     }
                 },
             };
-            if !terms
-                .try_to_decide(ctx, &mut batch, attempt < TRIES_WITH_REDIS)
-                .await?
-            {
-                self.terms = None;
-            } else if batch.people.iter().all(|person| person.outcome.is_some()) {
-                break;
-            } else {
-                // Redis turned people away although SQL, with the whole line committed, has room.
-                terms.line.distrust();
+            match revision.decide(ctx, &mut batch, route).await? {
+                Progress::AllDecided => break,
+                Progress::Outdated => self.revision = None,
+                Progress::WronglyRefused => revision.admission.distrust_seats(),
             }
         }
         Ok(batch.into_outcomes())
     }
 
-    /// Clicks in Slack always get a round, which finds out the clicker's language.
-    pub fn is_worth_remembering(&self) -> bool {
-        let pays =
-            |drop: &CouponDrop| drop.issued as usize <= self.claimants_seen * WINNERS_PER_CLAIMANT;
-        let is_over = |terms: &Terms| terms.drop.phase().is_over() && pays(&terms.drop);
-        self.door == Door::Api && self.terms.as_ref().is_some_and(is_over)
-    }
-
-    pub async fn memory(&mut self, read_at: Instant) -> Result<Option<Memory>> {
-        let Some(Terms { drop, winners, .. }) = &mut self.terms else {
+    /// `None` unless the drop is over, and enough claimants come for a cache to pay.
+    pub async fn answers_to_cache(&mut self, read_at: Instant) -> Result<Option<CachedAnswers>> {
+        // Clicks in Slack always get a round, which finds out the clicker's language.
+        let (Door::Api, Some(revision)) = (&self.queue.door, &mut self.revision) else {
             return Ok(None);
         };
-        if winners
-            .as_ref()
-            .is_none_or(|(issued, _)| *issued != drop.issued)
-        {
-            let all = store::winners(&self.ctx.db, drop.id).await?;
-            let by_claimant = all
-                .into_iter()
-                .filter_map(|winner| Some((winner.user_id?, winner.code)));
-            *winners = Some((drop.issued, Arc::new(by_claimant.collect())));
-        }
-        Ok(winners
-            .clone()
-            .zip(refusal(drop))
-            .map(|((_, winners), for_the_rest)| Memory {
+        let drop = &revision.drop;
+        let pays = drop.issued as usize <= self.claimants_seen * WINNERS_PER_CLAIMANT;
+        match refusal(drop) {
+            Some(for_everyone_else) if drop.phase().is_over() && pays => Ok(Some(CachedAnswers {
                 read_at,
-                rereading: false,
-                winners,
-                for_the_rest,
-            }))
+                is_refreshing: false,
+                codes_by_winner: revision.codes_by_winner(&self.ctx).await?,
+                for_everyone_else,
+            })),
+            _ => Ok(None),
+        }
     }
 }
 
-impl Terms {
-    /// Returns false, having decided nothing more, when the drop has another revision by now.
-    async fn try_to_decide(
-        &mut self,
-        ctx: &Ctx,
-        batch: &mut Batch<'_>,
-        use_redis: bool,
-    ) -> Result<bool> {
-        let Self {
-            drop, gate, line, ..
-        } = self;
-        let issued_before = drop.issued;
-        let undecided = batch
-            .people
-            .iter_mut()
-            .filter(|person| person.outcome.is_none());
-        let (mut hopefuls, barred): (Vec<_>, Vec<_>) =
-            undecided.partition(|person| gate.bars(person.id).is_none());
-
-        let ids: Vec<&str> = hopefuls.iter().map(|person| person.id).collect();
-        let admission = if use_redis {
-            line.admit(ctx, drop, &ids).await?
-        } else {
-            None
+impl Revision {
+    /// The inner error is the answer for everyone, if the queue has no drop to claim from.
+    async fn load(ctx: &Ctx, queue: &QueueId) -> Result<Result<Self, Outcome>> {
+        let Some(drop) = store::find(&ctx.db, queue.drop).await? else {
+            return Ok(Err(Outcome::NoSuchDrop));
         };
-        let mut entries = Vec::with_capacity(ids.len() + barred.len());
-        // Those who were in line before, on whichever pod, come first.
-        entries.extend(
-            admission
-                .iter()
-                .flat_map(|admission| admission.ahead())
-                .map(Entry::admitted),
-        );
-        let ahead = entries.len();
-        for (index, person) in hopefuls.iter_mut().enumerate() {
-            let seat = admission.as_ref().map(|admission| admission.seat(index));
-            person.is_newcomer |= matches!(seat, None | Some(Seat::New));
-            entries.push(Entry {
-                claimant: person.id,
-                admitted: seat != Some(Seat::Refused),
-            });
+        if drop.door() != queue.door {
+            return Ok(Err(Outcome::WrongDoor));
         }
-        entries.extend(barred.iter().map(|person| Entry {
-            claimant: person.id,
-            admitted: false,
-        }));
+        Ok(Ok(Self {
+            eligibility: Eligibility::load(&ctx.db, &drop).await?,
+            admission: Admission::of(ctx, &drop),
+            winners: None,
+            drop,
+        }))
+    }
 
-        let Some(holdings) = ledger::settle(ctx, drop, &entries).await? else {
-            return Ok(false);
+    /// One attempt at deciding the rest of the batch.
+    async fn decide(&mut self, ctx: &Ctx, batch: &mut Batch<'_>, route: Route) -> Result<Progress> {
+        let issued_before = self.drop.issued;
+        let (mut eligible, barred): (Vec<_>, Vec<_>) = batch
+            .undecided()
+            .partition(|claimant| self.eligibility.bar(claimant.id).is_none());
+
+        let ids: Vec<&str> = eligible.iter().map(|claimant| claimant.id).collect();
+        let seating = match route {
+            Route::ViaRedis => self.admission.admit(ctx, &self.drop, &ids).await?,
+            Route::SqlOnly => None,
         };
-        for (person, holding) in hopefuls
-            .into_iter()
-            .chain(barred)
-            .zip(holdings.into_iter().skip(ahead))
-        {
-            person.outcome = match holding {
-                // Another pod may have committed a newcomer's claim a moment ago.
-                Some(held) if held.is_new || admission.is_some() && held.place >= issued_before => {
-                    Some(if person.is_newcomer {
-                        Outcome::Won(held.code)
-                    } else {
-                        Outcome::WonBefore(held.code)
-                    })
+        let entries = ledger_entries(seating.as_ref(), &mut eligible, &barred);
+        let Some(mut holdings) = ledger::issue(ctx, &mut self.drop, &entries).await? else {
+            return Ok(Progress::Outdated);
+        };
+
+        let mut progress = Progress::AllDecided;
+        for claimant in eligible.into_iter().chain(barred) {
+            let Some(holding) = holdings.remove(claimant.id) else {
+                claimant.outcome = self.refusal_for(claimant.id);
+                if claimant.outcome.is_none() {
+                    progress = Progress::WronglyRefused;
                 }
-                Some(held) => Some(Outcome::WonBefore(held.code)),
-                None => refusal(drop).or_else(|| gate.bars(person.id).map(Outcome::Barred)),
+                continue;
+            };
+            // Another pod may have found the claim in Redis, and committed it a moment ago.
+            let is_recent = seating.is_some() && holding.place >= issued_before;
+            claimant.outcome = if claimant.is_newcomer && (holding.is_new || is_recent) {
+                Some(Outcome::Won(holding.code))
+            } else {
+                Some(Outcome::WonBefore(holding.code))
             };
         }
-        if let Some(admission) = admission {
-            line.committed(admission);
+        if let Some(seating) = seating {
+            self.admission.mark_committed(seating);
         }
-        Ok(true)
+        Ok(progress)
     }
+
+    /// Why a claimant has no coupon. `None` if they should have got one.
+    fn refusal_for(&self, claimant: &str) -> Option<Outcome> {
+        refusal(&self.drop).or_else(|| self.eligibility.bar(claimant).map(Outcome::Barred))
+    }
+
+    /// Read again only when the drop's count has moved.
+    async fn codes_by_winner(&mut self, ctx: &Ctx) -> Result<Arc<HashMap<String, String>>> {
+        let issued = self.drop.issued;
+        if let Some(winners) = &self.winners
+            && winners.issued == issued
+        {
+            return Ok(winners.codes.clone());
+        }
+        let winners = store::claims::winners(&ctx.db, self.drop.id).await?;
+        let codes = winners
+            .into_iter()
+            .filter_map(|winner| Some((winner.user_id?, winner.code)));
+        let winners = self.winners.insert(Winners {
+            issued,
+            codes: Arc::new(codes.collect()),
+        });
+        Ok(winners.codes.clone())
+    }
+}
+
+/// Puts the claimants in the order in which they are to win, and marks the newcomers. Those whom
+/// any pod admitted earlier come first. Without Redis, everyone eligible is admitted.
+fn ledger_entries<'a, 'id: 'a>(
+    seating: Option<&'a Seating>,
+    eligible: &mut [&mut Claimant<'id>],
+    barred: &[&mut Claimant<'id>],
+) -> Vec<Entry<'a>> {
+    let mut entries = Vec::with_capacity(eligible.len() + barred.len());
+    if let Some(seating) = seating {
+        entries.extend(seating.claimants_ahead().map(Entry::admitted));
+    }
+    for (index, claimant) in eligible.iter_mut().enumerate() {
+        let seat = seating.map_or(Seat::New, |seating| seating.seat(index));
+        claimant.is_newcomer |= seat == Seat::New;
+        entries.push(match seat {
+            Seat::New | Seat::Held => Entry::admitted(claimant.id),
+            Seat::Refused => Entry::not_admitted(claimant.id),
+        });
+    }
+    entries.extend(
+        barred
+            .iter()
+            .map(|claimant| Entry::not_admitted(claimant.id)),
+    );
+    entries
 }
 
 /// What the drop says to anyone who holds no coupon. `None` while it is open.
@@ -236,52 +265,5 @@ fn refusal(drop: &CouponDrop) -> Option<Outcome> {
         Phase::SoldOut => Some(Outcome::SoldOut),
         Phase::Paused => Some(Outcome::Paused),
         Phase::Closed | Phase::Cancelled | Phase::NeedsReview => Some(Outcome::Closed),
-    }
-}
-
-/// A queue's requests, with those of one person taken together.
-struct Batch<'a> {
-    people: Vec<Claimant<'a>>,
-    /// For each request, its index in `people`.
-    requests: Vec<usize>,
-}
-
-struct Claimant<'a> {
-    id: &'a str,
-    /// Redis had not seen them before this round.
-    is_newcomer: bool,
-    outcome: Option<Outcome>,
-}
-
-impl<'a> Batch<'a> {
-    fn of(claimants: &'a [String]) -> Self {
-        let (mut people, mut indexes) = (
-            Vec::with_capacity(claimants.len()),
-            HashMap::with_capacity(claimants.len()),
-        );
-        let index_of = |id: &'a String| {
-            *indexes.entry(id).or_insert_with(|| {
-                people.push(Claimant {
-                    id,
-                    is_newcomer: false,
-                    outcome: None,
-                });
-                people.len() - 1
-            })
-        };
-        let requests = claimants.iter().map(index_of).collect();
-        Self { people, requests }
-    }
-
-    fn into_outcomes(mut self) -> Vec<Outcome> {
-        let outcome_of = |index: usize| {
-            let outcome = &mut self.people[index].outcome;
-            let for_a_repeat = match &*outcome {
-                Some(Outcome::Won(code)) => Some(Outcome::WonBefore(code.clone())),
-                other => other.clone(),
-            };
-            std::mem::replace(outcome, for_a_repeat).unwrap_or(Outcome::Pending)
-        };
-        self.requests.into_iter().map(outcome_of).collect()
     }
 }

@@ -12,8 +12,10 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub code: String,
     pub slot: Option<i64>,
-    /// Set in place of the slot when a restored backup cannot say whether the code was given out.
+    /// Set in place of the slot when the code may have been given out in a time that a failover or
+    /// a restored backup has lost.
     pub withheld_from: Option<DropId>,
+    /// The slot that a withheld code goes back to if its drop is resumed.
     pub kept_slot: Option<i64>,
 }
 

@@ -1,4 +1,5 @@
-//! What a cell looks like, alone and beside the others in its column.
+//! A cell's shape: whether it is spelled like a code, a word, a date or an amount, alone and beside
+//! the others in its column.
 
 use std::collections::HashMap;
 
@@ -92,7 +93,7 @@ fn outline(cell: &str) -> Outline {
 }
 
 /// What most cells of the code column are like.
-pub struct Usual {
+pub struct UsualShape {
     outline: Outline,
     has_digit: bool,
     has_space: bool,
@@ -101,7 +102,7 @@ pub struct Usual {
     is_ascii: bool,
 }
 
-impl Usual {
+impl UsualShape {
     pub fn of<'a>(cells: impl Iterator<Item = &'a str>) -> Self {
         let mut cells: Vec<_> = cells.filter(|cell| !cell.is_empty()).collect();
         // In a short list, titles and remarks may outnumber the codes.

@@ -1,9 +1,12 @@
+//! `tilbot outbox`: messages that have not arrived.
+
 use super::{Output, actor, open, schedule::naming_the_option};
 use crate::{
     clock::rfc3339,
     error::Result,
-    features::schedules::{edits::field, messages, post::read_channel},
+    features::schedules::{edits::field, messages},
     outbox::{MessageId, review},
+    workspace::{Ctx, channels},
 };
 
 #[derive(clap::Subcommand)]
@@ -30,34 +33,9 @@ pub enum Command {
 pub async fn run(command: Command, out: Output) -> Result<()> {
     let ctx = open().await?;
     match command {
-        Command::List { all, limit } => {
-            let (entries, zone) = (
-                review::list(&ctx.db, all, limit).await?,
-                &ctx.settings().zone,
-            );
-            let rows = entries.iter().map(|entry| {
-                [
-                    entry.id.to_string(),
-                    entry.state.to_string(),
-                    entry.conversation.to_string(),
-                    rfc3339(entry.created_at, zone),
-                    entry.key.to_string(),
-                    entry.error.clone().unwrap_or_default(),
-                ]
-            });
-            out.table(
-                &entries,
-                ["ID", "STATE", "TO", "QUEUED", "CAUSE", "ERROR"],
-                rows,
-            )
-        }
+        Command::List { all, limit } => list(&ctx, all, limit, out).await,
         Command::Retry { id, channel } => {
-            let channel = channel.as_deref().map(read_channel).transpose();
-            let channel =
-                channel.map_err(|error| naming_the_option(error.in_field(field::CHANNEL)))?;
-            messages::retry(&ctx, &actor(), id, channel.as_ref())
-                .await
-                .map_err(naming_the_option)?;
+            retry(&ctx, id, channel.as_deref()).await.map_err(naming_the_option)?;
             out.done(&format!("Message {id} is queued again."))
         }
         Command::Cancel { id } => {
@@ -65,4 +43,28 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
             out.done(&format!("Message {id} is cancelled."))
         }
     }
+}
+
+async fn list(ctx: &Ctx, all: bool, limit: i64, out: Output) -> Result<()> {
+    let entries = review::list(&ctx.db, all, limit).await?;
+    let settings = ctx.settings();
+    let rows = entries.iter().map(|entry| {
+        [
+            entry.id.to_string(),
+            entry.state.to_string(),
+            entry.conversation.to_string(),
+            rfc3339(entry.created_at, &settings.zone),
+            entry.key.to_string(),
+            entry.error.clone().unwrap_or_default(),
+        ]
+    });
+    out.table(&entries, ["ID", "STATE", "TO", "QUEUED", "CAUSE", "ERROR"], rows)
+}
+
+async fn retry(ctx: &Ctx, id: MessageId, channel: Option<&str>) -> Result<()> {
+    let elsewhere = channel
+        .map(channels::parse_id)
+        .transpose()
+        .map_err(|error| error.in_field(field::CHANNEL))?;
+    messages::retry(ctx, &actor(), id, elsewhere.as_ref()).await
 }

@@ -5,18 +5,18 @@ use std::time::{Duration, Instant};
 use slack_morphism::{SlackMessageContent, api::SlackApiChatPostMessageRequest};
 
 use super::{
-    Op, Recipient, State,
-    claim::{Claim, Row},
-    look,
+    Op, Recipient, Sender, State,
+    claim::Claim,
     message::Payload,
     outcome::{self, Outcome},
+    reconcile,
+    store::{claiming::{self, Row}, settling},
     upload,
 };
 use crate::{
     error::Result,
     ids::{ChannelId, Ts},
     slack::{Content, Posted, SlackError, SlackResult},
-    sql,
     workspace::Ctx,
 };
 
@@ -26,21 +26,24 @@ const BETWEEN_TRIES: Duration = Duration::from_millis(500);
 /// A message whose pod has fallen silent this often is taken to be the cause.
 const MOST_TAKEOVERS: i64 = 5;
 
-pub(super) async fn step(ctx: &Ctx, claim: Claim) -> Result<()> {
-    let outcome = match attempt(ctx, &claim).await {
+/// Takes the claim's step, and records its outcome.
+pub(super) async fn carry_out(sender: &Sender, claim: Claim) -> Result<()> {
+    let outcome = match attempt(&sender.ctx, &claim).await {
         Ok(outcome) => outcome,
-        // Any other error is the database's. The lease runs out, and then someone looks.
-        Err(error) => Outcome::Failed(error.cause::<SlackError>().cloned().ok_or(error)?),
+        Err(error) => match error.cause::<SlackError>() {
+            Some(from_slack) => Outcome::Failed(from_slack.clone()),
+            // Any other error is the database's. The lease runs out, and then a pod takes over.
+            None => return Err(error),
+        },
     };
-    // What this pod knows would otherwise cost a takeover and a look. The fence makes a repeat
-    // harmless.
+    // An outcome that is not recorded costs a takeover, so recording is worth several tries.
     for _ in 1..TRIES_TO_RECORD {
-        if outcome::record(ctx, &claim, outcome.clone()).await.is_ok() {
+        if outcome::record(sender, &claim, outcome.clone()).await.is_ok() {
             return Ok(());
         }
         tokio::time::sleep(BETWEEN_TRIES).await;
     }
-    outcome::record(ctx, &claim, outcome).await
+    outcome::record(sender, &claim, outcome).await
 }
 
 async fn attempt(ctx: &Ctx, claim: &Claim) -> Result<Outcome> {
@@ -49,66 +52,47 @@ async fn attempt(ctx: &Ctx, claim: &Claim) -> Result<Outcome> {
         return Ok(Outcome::StopsItsPod);
     }
     let target = match &row.target {
-        Some(key) => match Row::with_key(ctx, key).await? {
-            None => return Ok(Outcome::Moot),
-            found => found,
-        },
+        Some(key) => claiming::find(&ctx.db, key).await?,
         None => None,
     };
-    let Some(payload) = row
-        .payload
-        .as_deref()
-        .and_then(|json| serde_json::from_str(json).ok())
-    else {
-        return Ok(Outcome::Failed(SlackError::Rejected(
-            "unreadable_row".into(),
-        )));
+    if row.target.is_some() && target.is_none() {
+        return Ok(Outcome::TargetGone);
+    }
+    let json = claiming::payload(&ctx.db, row).await?;
+    let Some(payload) = json.and_then(|json| serde_json::from_str(&json).ok()) else {
+        return Ok(Outcome::Failed(SlackError::Rejected("unreadable_row".into())));
     };
     match (row.op, payload, target) {
-        (Op::Sweep, _, Some(target)) => look::sweep(ctx, row, &target).await,
-        // An admin has retried it since this row came to the head of its lane.
-        (_, _, Some(target)) if target.is_live() && target.id.0 < row.id.0 => {
-            Ok(Outcome::TargetPending)
-        }
-        (Op::Update, Payload::Content(content), Some(target)) => {
-            update(ctx, claim, &target, content).await
-        }
+        (Op::Sweep, _, Some(target)) => reconcile::sweep(ctx, row, &target).await,
+        // An admin has retried the target since this message came to the head of its lane.
+        (_, _, Some(target)) if target.is_pending() && target.id < row.id => Ok(Outcome::TargetPending),
+        (Op::Update, Payload::Content(content), Some(target)) => update(ctx, claim, &target, content).await,
         (Op::Delete, _, Some(target)) => delete(ctx, claim, &target).await,
-        (_, payload, parent) => {
-            let thread = parent
-                .as_ref()
-                .map_or(&row.thread_ts, |parent| &parent.ts)
-                .clone();
-            match (parent.map(|parent| parent.state), payload) {
-                (Some(State::Parked), _) => Ok(Outcome::ParentParked),
-                (Some(_), _) if thread.is_none() => Ok(Outcome::Moot),
-                _ if claim.looking => look::resolve(ctx, row, thread).await,
-                (None | Some(State::Sent), Payload::Content(content)) => {
-                    post(ctx, claim, thread, content).await
-                }
-                (
-                    None | Some(State::Sent),
-                    Payload::File {
-                        name,
-                        comment,
-                        source,
-                    },
-                ) => {
-                    upload::send(
-                        ctx,
-                        row,
-                        thread,
-                        upload::Upload {
-                            name,
-                            comment,
-                            source,
-                        },
-                    )
-                    .await
-                }
-                _ => Ok(Outcome::Moot),
-            }
-        }
+        (_, payload, parent) => add_message(ctx, claim, payload, parent).await,
+    }
+}
+
+/// Sends or reconciles a post or a file, which goes into `parent`'s thread if there is one.
+async fn add_message(ctx: &Ctx, claim: &Claim, payload: Payload, parent: Option<Row>) -> Result<Outcome> {
+    let row = &claim.row;
+    let thread = match &parent {
+        None => row.thread_ts.clone(),
+        Some(parent) if parent.state == State::Parked => return Ok(Outcome::ParentParked),
+        Some(parent) if parent.ts.is_none() => return Ok(Outcome::TargetGone),
+        Some(parent) => parent.ts.clone(),
+    };
+    // This comes before the next check: a reply that may be in Slack must be found even if its
+    // parent has been retracted, so that it can be deleted too.
+    if claim.is_reconciling {
+        return reconcile::find_in_slack(ctx, row, thread).await;
+    }
+    if parent.is_some_and(|parent| parent.state != State::Sent) {
+        return Ok(Outcome::TargetGone);
+    }
+    match payload {
+        Payload::Content(content) => post(ctx, claim, thread, content).await,
+        Payload::File(file) => upload::send(ctx, row, thread, file).await,
+        Payload::Nothing => Ok(Outcome::TargetGone),
     }
 }
 
@@ -119,48 +103,37 @@ async fn post(ctx: &Ctx, claim: &Claim, thread: Option<Ts>, content: Content) ->
         .channel
         .clone()
         .unwrap_or_else(|| row.conversation.to_string().into());
-    let content = SlackMessageContent::from(content).with_metadata(look::mark(&row.key));
+    let content = SlackMessageContent::from(content).with_metadata(reconcile::metadata(&row.key));
     let request = SlackApiChatPostMessageRequest::new(channel.into(), content)
         .opt_thread_ts(thread.as_ref().map(Into::into))
         .with_unfurl_links(false)
         .with_unfurl_media(false);
-    Ok(Outcome::Sent {
-        at: before(claim.deadline, ctx.slack.post_message(&request)).await?,
-        thread,
-    })
+    let at = before(claim.deadline, ctx.slack.post_message(&request)).await?;
+    Ok(Outcome::Sent { at, thread })
 }
 
 async fn update(ctx: &Ctx, claim: &Claim, target: &Row, content: Content) -> Result<Outcome> {
-    let Some(at) = posted(target) else {
-        // Should an admin retry the original, it goes out as it now reads.
-        let reworded = sql!(
-            "UPDATE outbox SET payload = $2 WHERE id = $1 AND state IN ('parked', 'queued', 'unsure') AND :changed",
-            target.id,
-            claim.row.payload
-        );
-        return Ok(Outcome::Done(Some(reworded)));
+    let Some(at) = place_of(target) else {
+        return Ok(Outcome::Done(Some(settling::reword_target(target, content))));
     };
     match before(claim.deadline, ctx.slack.update_message(&at, content)).await {
-        Err(error) if error.is_any(&["message_not_found"]) => Ok(Outcome::Moot),
-        updated => Ok(updated.map(|()| Outcome::Done(None))?),
+        Ok(()) => Ok(Outcome::Done(None)),
+        Err(error) if error.is_any(&["message_not_found"]) => Ok(Outcome::TargetGone),
+        Err(error) => Err(error.into()),
     }
 }
 
 async fn delete(ctx: &Ctx, claim: &Claim, target: &Row) -> Result<Outcome> {
-    match (&target.file, posted(target)) {
-        (Some(file), _) => before(claim.deadline, ctx.slack.delete_file(file)).await?,
-        (None, Some(at)) => before(claim.deadline, ctx.slack.delete_message(&at)).await?,
-        (None, None) => {}
+    if let Some(file) = &target.file {
+        before(claim.deadline, ctx.slack.delete_file(file)).await?;
+    } else if let Some(at) = place_of(target) {
+        before(claim.deadline, ctx.slack.delete_message(&at)).await?;
     }
-    Ok(Outcome::Done(Some(sql!(
-        "UPDATE outbox SET state = CASE state WHEN 'sent' THEN 'retracted' ELSE 'cancelled' END,
-             payload = NULL, attachment = NULL
-         WHERE id = $1 AND state IN ('sent', 'parked') AND :changed",
-        target.id
-    ))))
+    Ok(Outcome::Done(Some(settling::retract_target(target))))
 }
 
-fn posted(row: &Row) -> Option<Posted> {
+/// Where a sent message is in Slack.
+fn place_of(row: &Row) -> Option<Posted> {
     (row.state == State::Sent).then_some(Posted {
         channel: row.channel.clone()?,
         ts: row.ts.clone()?,

@@ -1,6 +1,11 @@
 // SHIM: the whole file.
 
-use super::message::Payload;
+use std::{sync::Weak, time::Instant};
+
+use parking_lot::Mutex;
+
+use super::{Hooks, Message, Sender, message::Payload};
+use crate::{error::Result, ids::ChannelId, workspace::Ctx};
 use crate::{
     db::{Json, Sql},
     sql,
@@ -30,4 +35,49 @@ pub fn retract_where(condition: Sql) -> [Sql; 2] {
         condition
     );
     [delete, cancel]
+}
+
+pub mod doubt {
+    pub use crate::outbox::recovery::{park_files, reconcile_before_sending as look_before_sending};
+}
+
+pub fn enqueue_legacy(messages: impl IntoIterator<Item = Message>) -> Option<Sql> {
+    Some(super::enqueue(messages)).filter(|write| !write.is_empty())
+}
+
+pub async fn commit_legacy(ctx: &Ctx, change: Sql, consequences: impl IntoIterator<Item = Sql>) -> Result<bool> {
+    let changed = ctx.db.atomically(change, consequences).await?;
+    super::wake(ctx);
+    Ok(changed)
+}
+
+pub async fn send_at_once(ctx: &Ctx, post: Message) -> Result<()> {
+    super::send(ctx, [post]).await
+}
+
+#[derive(Default)]
+struct Installed(Mutex<Hooks>, Mutex<Weak<Sender>>);
+
+pub fn install(ctx: &Ctx, hooks: Hooks) {
+    *ctx.part::<Installed>().0.lock() = hooks;
+}
+
+pub fn run(ctx: Ctx) -> impl Future<Output = ()> {
+    let installed = ctx.part::<Installed>();
+    let sender = Sender::new(&ctx, std::mem::take(&mut *installed.0.lock())).unwrap();
+    *installed.1.lock() = std::sync::Arc::downgrade(&sender);
+    sender.run()
+}
+
+pub fn last_turn(ctx: &Ctx) -> Option<Instant> {
+    let sender = ctx.part::<Installed>().1.lock().upgrade();
+    sender?.last_progress()
+}
+
+pub async fn observe(ctx: &Ctx, channel: &ChannelId, message: &crate::slack::Message) -> Result<()> {
+    let sender = ctx.part::<Installed>().1.lock().upgrade();
+    match sender {
+        Some(sender) => sender.observe(channel, message).await,
+        None => Ok(()),
+    }
 }

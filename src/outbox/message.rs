@@ -1,18 +1,15 @@
-//! Putting messages in, and taking them back.
+//! A message as a feature builds it, before it is queued.
 
 use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Op, State};
+use super::Op;
 use crate::{
     clock::Time,
     column,
-    db::{Conn, Json, Sql, erasure},
-    error::Result,
     ids::{ChannelId, FileId, Ts, UserId},
     slack::Content,
-    sql,
 };
 
 /// Made from the message's cause, so that the same cause never yields two. Anyone in the
@@ -96,28 +93,32 @@ impl From<&UserId> for Recipient {
     }
 }
 
-/// Between conversations. Within one, messages always keep their order.
+/// Which conversation is served first. Within one, messages always keep their order. The numbers
+/// are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum Priority {
     /// Someone is waiting for it.
-    Reply,
-    Scheduled,
+    Reply = 0,
+    Scheduled = 1,
     /// One of very many.
-    Bulk,
-    Housekeeping,
+    Bulk = 2,
+    Housekeeping = 3,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Payload {
     Content(Content),
-    /// A copy of the Slack file `source`, or else of the row's attachment.
-    File {
-        name: String,
-        comment: Option<String>,
-        source: Option<FileId>,
-    },
+    File(Upload),
     Nothing,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Upload {
+    pub name: String,
+    pub comment: Option<String>,
+    /// The Slack file to copy. Without one, the bytes are the row's attachment.
+    pub source: Option<FileId>,
 }
 
 #[derive(Clone, Debug)]
@@ -162,11 +163,11 @@ impl Message {
         bytes: Vec<u8>,
         comment: Option<String>,
     ) -> Self {
-        let payload = Payload::File {
+        let payload = Payload::File(Upload {
             name: name.to_owned(),
             comment,
             source: None,
-        };
+        });
         Self {
             attachment: Some(bytes),
             ..Self::new(key, Op::Upload, to.into(), payload)
@@ -175,14 +176,15 @@ impl Message {
 
     /// Uploads again a file that the bot can read and the recipient cannot.
     pub fn copy_of_file(key: Key, to: impl Into<Recipient>, name: &str, source: &FileId) -> Self {
-        let payload = Payload::File {
+        let payload = Payload::File(Upload {
             name: name.to_owned(),
             comment: None,
             source: Some(source.clone()),
-        };
+        });
         Self::new(key, Op::Upload, to.into(), payload)
     }
 
+    /// A search for late copies of `target`. There is one for each `occasion`.
     pub(super) fn sweep(
         target: &Key,
         occasion: impl Display,
@@ -201,12 +203,12 @@ impl Message {
     }
 
     fn new(key: Key, op: Op, to: Recipient, payload: Payload) -> Self {
+        let channel = match &to {
+            Recipient::Channel(channel) => Some(channel.clone()),
+            Recipient::Person(_) => None,
+        };
         Self {
-            channel: if let Recipient::Channel(channel) = &to {
-                Some(channel.clone())
-            } else {
-                None
-            },
+            channel,
             key,
             op,
             to,
@@ -223,7 +225,7 @@ impl Message {
         }
     }
 
-    /// The DM's own id, when it is known, saves a call if the outbox has to look there.
+    /// The DM's own id, when it is known, saves a call if the message has to be reconciled.
     pub fn in_dm(self, dm: &ChannelId) -> Self {
         Self {
             channel: Some(dm.clone()),
@@ -273,8 +275,8 @@ impl Message {
         }
     }
 
-    /// For the scheduler. With `maybe_sent_since`, the outbox looks in the conversation before the
-    /// first send.
+    /// For the scheduler. With `maybe_sent_since`, the message is reconciled before its first
+    /// send.
     pub fn of_run(self, run: i64, maybe_sent_since: Option<Time>) -> Self {
         Self {
             run: Some(run),
@@ -283,6 +285,8 @@ impl Message {
         }
     }
 
+    /// Messages of one lane go out in order. A sweep has a lane of its own, so that it holds
+    /// nothing up.
     pub(super) fn lane(&self) -> String {
         if self.op == Op::Sweep {
             self.key.to_string()
@@ -290,79 +294,4 @@ impl Message {
             self.to.to_string()
         }
     }
-
-    fn waiting_row(self) -> Sql {
-        let since = self.maybe_sent_since;
-        self.row(
-            if since.is_some() {
-                State::Unsure
-            } else {
-                State::Queued
-            },
-            sql!("$1", since),
-        )
-    }
-
-    fn row(self, state: State, look_since: Sql) -> Sql {
-        sql!(
-            "($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)",
-            self.key,
-            self.op,
-            self.lane(),
-            self.to,
-            self.channel,
-            self.thread,
-            self.target,
-            Json(self.payload),
-            self.attachment,
-            self.priority as i64,
-            self.subject,
-            self.run,
-            state,
-            self.expires_at,
-            look_since,
-            self.unless_erased_since
-        )
-    }
-}
-
-/// The statement that queues up to a few hundred messages in order, guarded by `:changed`; none for
-/// no messages. A key that is already there is left alone.
-pub fn enqueue_legacy(messages: impl IntoIterator<Item = Message>) -> Option<Sql> {
-    let rows: Vec<Sql> = messages.into_iter().map(Message::waiting_row).collect();
-    (!rows.is_empty()).then(|| insert(rows, sql!(":now, 0"), sql!(":changed")))
-}
-
-/// The same for a message that is in its first attempt from the start, and only if `condition`
-/// holds.
-pub(super) fn enqueue_leased(message: Message, until: Sql, condition: Sql) -> Sql {
-    insert(
-        vec![message.row(State::Sending, sql!(":now"))],
-        sql!("$1, 1", until),
-        condition,
-    )
-}
-
-fn insert(rows: Vec<Sql>, due_at_and_attempt: Sql, condition: Sql) -> Sql {
-    sql!(
-        "INSERT INTO outbox (key, op, lane, conversation, channel, thread_ts, target, payload, attachment, priority,
-             subject, run, state, expires_at, look_since, created_at, due_at, attempt)
-         SELECT column1, column2, column3, column4, column5, column6, column7, column8, column9, column10, column11,
-             column12, column13, column14, column15, :now, $2
-         FROM ($1) AS message WHERE $3 AND CASE WHEN column16 IS NULL THEN TRUE ELSE $4 END
-         ON CONFLICT (key) DO NOTHING",
-        Sql::rows(rows),
-        due_at_and_attempt,
-        condition,
-        erasure::none_since(sql!("column4"), sql!("column16"))
-    )
-}
-
-/// Any number of messages, usually inside a transaction.
-pub async fn enqueue_all(db: &Conn, messages: Vec<Message>) -> Result<()> {
-    let mut messages = messages.into_iter();
-    while let Some(statement) = enqueue_legacy(messages.by_ref().take(256)) {
-        db.run(statement).await?;
-    }
-    Ok(())
 }

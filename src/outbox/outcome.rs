@@ -1,34 +1,39 @@
-//! What became of a claim, and the state that follows. Every write is fenced by the claim's
-//! attempt.
+//! What became of a claim, and the state that follows.
 
 use std::time::Duration;
 
 use chrono::TimeDelta;
 
 use super::{
-    Message, Op, Parked, Sent, Shared, State,
-    claim::{Claim, Row},
-    enqueue_legacy, look, pace,
+    Message, Op, Parked, Sender, Sent, State,
+    claim::Claim,
+    enqueue, reconcile,
+    store::{
+        claiming::Row,
+        pace,
+        settling::{self, Due},
+    },
 };
 use crate::{
-    db::Sql,
+    db::{Commit, Write},
     error::Result,
     ids::Ts,
     slack::{Posted, SlackError},
-    sql,
     workspace::{Ctx, set_aside},
 };
 
 /// A message that vanishes this often while Slack is otherwise well would block its conversation
 /// for ever.
 const MOST_RESENDS: i64 = 20;
-const LONGEST_BACKOFF_SECONDS: i64 = 30;
+const LONGEST_BACKOFF: TimeDelta = TimeDelta::seconds(30);
+/// How long a message waits before it checks again whether its target has gone out.
+const WAIT_FOR_TARGET: TimeDelta = TimeDelta::seconds(1);
 /// While the token is refused, one burst of calls in this long asks whether it still is.
 const REFUSED_APP_PAUSE: Duration = Duration::from_secs(10);
 /// Refusals that must not pause the conversations that they do not concern.
 const CONCERNS_SOME_CONVERSATIONS: [&str; 2] = ["missing_scope", "messages_tab_disabled"];
 
-pub(super) const PARENT_PARKED: &str = "parent_parked";
+const NEVER_ARRIVES: &str = "never_arrives";
 const STOPS_ITS_POD: &str = "stops_its_pod";
 
 #[derive(Clone)]
@@ -37,184 +42,137 @@ pub(super) enum Outcome {
         at: Posted,
         thread: Option<Ts>,
     },
-    /// An update, deletion or upload took effect, with what follows from that.
-    Done(Option<Sql>),
-    /// A look found nothing, so it is safe to send.
+    /// An update, deletion or upload took effect, with what follows for its target.
+    Done(Option<Write>),
+    /// Reconciling found no copy in Slack.
     NotThere {
         thread: Option<Ts>,
     },
     Swept {
         deleted: i64,
-        again: Option<TimeDelta>,
+        again_after: Option<TimeDelta>,
     },
     /// What it would change or reply to is gone.
-    Moot,
+    TargetGone,
     /// What it would change or reply to has yet to go out.
     TargetPending,
     ParentParked,
-    /// It was not tried again.
+    /// Too many pods fell silent while they handled it, so it was not tried again.
     StopsItsPod,
-    /// It was claimed before its budget had answered, and has to wait its turn after all.
-    NoBudget,
     Failed(SlackError),
 }
 
-pub(super) async fn record(ctx: &Ctx, claim: &Claim, outcome: Outcome) -> Result<()> {
+/// Stores an outcome. It changes nothing if the claim has been lost, so it is safe to repeat.
+pub(super) async fn record(sender: &Sender, claim: &Claim, outcome: Outcome) -> Result<()> {
     let row = &claim.row;
-    let (change, also) = match outcome {
-        Outcome::Sent { at, thread } => {
-            if !mark_sent(ctx, row, at.clone()).await? && row.op == Op::Post {
-                // Slack's event came first, or another pod took over and this may be a second copy.
-                look::notice(ctx, &row.key, at, thread).await?;
-            }
-            return Ok(());
+    let commit = match outcome {
+        Outcome::Sent { at, thread } => return record_sent(sender, row, at, thread).await,
+        Outcome::Done(for_target) => Commit::new(settling::done(row)).if_changed_all(for_target),
+        Outcome::NotThere { thread } => after_not_there(sender, claim, thread).await?,
+        Outcome::Swept { deleted, again_after } => after_sweep(row, deleted, again_after),
+        Outcome::TargetGone => Commit::new(settling::cancel(row)),
+        Outcome::TargetPending => {
+            let due = Due::After(WAIT_FOR_TARGET);
+            Commit::new(settling::wait(row, claim.waiting_state(), due))
         }
-        Outcome::Done(also) => (finished(State::Sent), also),
-        Outcome::Moot => (finished(State::Cancelled), None),
-        Outcome::NotThere { .. } if row.unsettled_until.is_some() => (
-            sql!("state = 'unsure', due_at = $1", row.unsettled_until),
-            None,
-        ),
-        Outcome::NotThere { .. } if row.resends >= MOST_RESENDS => {
-            return park(ctx, claim, "never_arrives").await;
+        Outcome::ParentParked => Commit::new(settling::park_with_parent(claim)),
+        // No admin could do anything about a parked sweep.
+        Outcome::StopsItsPod | Outcome::Failed(SlackError::Rejected(_)) if row.op == Op::Sweep => {
+            Commit::new(settling::cancel(row))
         }
-        Outcome::NotThere { thread } => {
-            // On the first attempt nothing has been sent: the look was a precaution.
-            let sweep = (row.op == Op::Post && row.attempt > 1)
-                .then(|| Message::sweep(&row.key, row.attempt, row.conversation.clone(), thread));
-            (
-                sql!("state = 'queued', due_at = created_at, resends = resends + 1"),
-                enqueue_legacy(sweep),
-            )
+        Outcome::StopsItsPod => {
+            let report = set_aside::report(&row.id.as_item());
+            park(sender, claim, STOPS_ITS_POD).await?.if_changed(report)
         }
-        Outcome::Swept { deleted, again } => (
-            again.map_or_else(
-                || finished(State::Sent),
-                |delay| sql!("state = 'queued', due_at = :now + $1", delay),
-            ),
-            row.target
-                .as_ref()
-                .filter(|_| deleted > 0)
-                .map(|target| look::count_late_copies(target, deleted)),
-        ),
-        Outcome::TargetPending => (
-            sql!(
-                "state = $1, due_at = :now + $2",
-                waiting(claim),
-                TimeDelta::seconds(1)
-            ),
-            None,
-        ),
-        Outcome::NoBudget => (
-            sql!("state = 'queued', due_at = created_at, $1", doubt(claim)),
-            None,
-        ),
-        Outcome::ParentParked => {
-            // The parent may have been retried since it was read, and nothing would then wake this
-            // row.
-            let parked = sql!(
-                "state = CASE (SELECT state FROM outbox parent WHERE parent.key = outbox.target)
-                     WHEN 'parked' THEN 'parked' ELSE $1 END, due_at = :now, error = $2, $3",
-                waiting(claim),
-                PARENT_PARKED,
-                doubt(claim)
-            );
-            (parked, None)
-        }
-        Outcome::Failed(SlackError::Rejected(_)) | Outcome::StopsItsPod if row.op == Op::Sweep => {
-            (finished(State::Cancelled), None)
-        }
-        Outcome::StopsItsPod => return park(ctx, claim, STOPS_ITS_POD).await,
-        Outcome::Failed(SlackError::Rejected(reason)) => return park(ctx, claim, &reason).await,
-        Outcome::Failed(error) => (postpone(ctx, claim, &error).await?, None),
+        Outcome::Failed(SlackError::Rejected(reason)) => park(sender, claim, &reason).await?,
+        Outcome::Failed(error) => Commit::new(postpone(&sender.ctx, claim, &error).await?),
     };
-    settle(ctx, row, change, also).await.map(drop)
+    sender.ctx.db.commit("record a send's outcome", commit).await?;
+    Ok(())
 }
 
-pub(super) async fn mark_sent(ctx: &Ctx, row: &Row, at: Posted) -> Result<bool> {
-    let shared = ctx.part::<Shared>();
-    let hook = shared
-        .hooks
-        .get()
-        .and_then(|hooks| hooks.sent.get(row.key.kind()));
-    let change = sql!(
-        "$1, channel = $2, ts = $3",
-        finished(State::Sent),
-        at.channel,
-        at.ts
-    );
+async fn record_sent(sender: &Sender, row: &Row, at: Posted, thread: Option<Ts>) -> Result<()> {
+    let is_marked = mark_sent(sender, row, at.clone()).await?;
+    if !is_marked && row.op == Op::Post {
+        // Slack's event came first, or another pod took over and this may be a second copy.
+        reconcile::record_copy(sender, &row.key, at, thread).await?;
+    }
+    Ok(())
+}
+
+/// Marks a message as sent and runs its hook, unless it has changed since it was read. Tells
+/// whether it did.
+pub(super) async fn mark_sent(sender: &Sender, row: &Row, at: Posted) -> Result<bool> {
+    let hook = sender.on_sent.get(row.key.kind());
     let sent = Sent {
         key: row.key.clone(),
         to: row.conversation.clone(),
         subject: row.subject.clone(),
         at,
     };
-    let marked = settle(ctx, row, change, hook.and_then(|hook| (hook.record)(&sent))).await?;
-    if let Some(hook) = hook.filter(|_| marked) {
-        (hook.afterwards)(ctx, &sent);
+    let for_feature = hook.and_then(|hook| (hook.record)(&sent));
+    let commit = Commit::new(settling::sent_at(row, &sent.at)).if_changed_all(for_feature);
+    let is_marked = sender.ctx.db.commit("mark a message as sent", commit).await?;
+    if is_marked && let Some(hook) = hook {
+        (hook.afterwards)(&sender.ctx, &sent);
     }
-    Ok(marked)
+    Ok(is_marked)
 }
 
-/// The text is erased: it may be a private note or a coupon code.
-fn finished(state: State) -> Sql {
-    let sent_at = if state == State::Sent { ":now" } else { "NULL" };
-    sql!(
-        "state = $1, sent_at = $2, payload = NULL, attachment = NULL, error = NULL",
-        state,
-        sql!(sent_at)
-    )
+async fn after_not_there(sender: &Sender, claim: &Claim, thread: Option<Ts>) -> Result<Commit> {
+    let row = &claim.row;
+    if let Some(settled_at) = row.unsettled_until {
+        return Ok(Commit::new(settling::wait(row, State::Unsure, Due::At(settled_at))));
+    }
+    if row.resends >= MOST_RESENDS {
+        return park(sender, claim, NEVER_ARRIVES).await;
+    }
+    // An earlier send may yet land, so it is swept for. On the first attempt there has been none.
+    let may_land_late = row.op == Op::Post && row.attempt > 1;
+    let sweep = may_land_late
+        .then(|| Message::sweep(&row.key, row.attempt, row.conversation.clone(), thread));
+    Ok(Commit::new(settling::queue_again(row)).if_changed(enqueue(sweep)))
 }
 
-async fn postpone(ctx: &Ctx, claim: &Claim, error: &SlackError) -> Result<Sql> {
-    tracing::warn!(message_id = %claim.row.id, %error, "a send is postponed");
-    let noted = sql!("failures = failures + 1, error = $1", error.to_string());
-    let due_at = match error {
-        // `due_at` stays where the claim put it: past the lease and the settling time.
-        SlackError::Unknown(_) if !claim.looking => return Ok(sql!("state = 'unsure', $1", noted)),
-        // The budget does the waiting, and the row keeps its place.
-        SlackError::RateLimited(wait) => pace::block(ctx, claim.budget, *wait)
-            .await
-            .map(|()| sql!("created_at"))?,
-        SlackError::AppRefused(code) if !CONCERNS_SOME_CONVERSATIONS.contains(&code.as_str()) => {
-            pace::block(ctx, claim.budget, REFUSED_APP_PAUSE)
-                .await
-                .map(|()| sql!(":now"))?
+fn after_sweep(sweep: &Row, deleted: i64, again_after: Option<TimeDelta>) -> Commit {
+    let commit = Commit::new(match again_after {
+        Some(delay) => settling::wait(sweep, State::Queued, Due::After(delay)),
+        None => settling::done(sweep),
+    });
+    match &sweep.target {
+        Some(target) if deleted > 0 => commit.if_changed(settling::count_late_copies(target, deleted)),
+        _ => commit,
+    }
+}
+
+/// After a failure that may pass. It also pauses the budget, if the failure concerns every pod.
+async fn postpone(ctx: &Ctx, claim: &Claim, error: &SlackError) -> Result<Write> {
+    tracing::warn!(%error, "a send is postponed");
+    let due = match error {
+        SlackError::Unknown(_) if !claim.is_reconciling => {
+            return Ok(settling::leave_in_doubt(&claim.row, &error.to_string()));
         }
-        _ => sql!(
-            ":now + $1",
-            TimeDelta::seconds((1 << claim.row.failures.clamp(0, 5)).min(LONGEST_BACKOFF_SECONDS))
-        ),
+        // The budget does the waiting, and the message keeps its place.
+        SlackError::RateLimited(wait) => {
+            pace::block(&ctx.db, claim.budget, *wait).await?;
+            Due::InItsOldPlace
+        }
+        SlackError::AppRefused(code) if !CONCERNS_SOME_CONVERSATIONS.contains(&code.as_str()) => {
+            pace::block(&ctx.db, claim.budget, REFUSED_APP_PAUSE).await?;
+            Due::After(TimeDelta::zero())
+        }
+        _ => Due::After(backoff(claim.row.failures)),
     };
-    Ok(sql!(
-        "state = $1, due_at = $2, $3, $4",
-        waiting(claim),
-        due_at,
-        noted,
-        doubt(claim)
-    ))
+    Ok(settling::retry_later(claim, due, &error.to_string()))
 }
 
-/// The state to go back to after a claim that had no effect.
-fn waiting(claim: &Claim) -> State {
-    if claim.looking {
-        State::Unsure
-    } else {
-        State::Queued
-    }
+/// One second, doubled with each failure.
+fn backoff(failures: i64) -> TimeDelta {
+    TimeDelta::seconds(1 << failures.clamp(0, 5)).min(LONGEST_BACKOFF)
 }
 
-/// After a claim that had no effect: if no earlier one can have had any either, there is nothing to
-/// look for.
-fn doubt(claim: &Claim) -> Sql {
-    let is_certain = !claim.looking && claim.row.resends == 0 && claim.row.op != Op::Sweep;
-    sql!(
-        "look_since = $1",
-        claim.row.look_since.filter(|_| !is_certain)
-    )
-}
-
-async fn park(ctx: &Ctx, claim: &Claim, reason: &str) -> Result<()> {
+/// The commit that parks a message and tells the admins.
+async fn park(sender: &Sender, claim: &Claim, reason: &str) -> Result<Commit> {
     let row = &claim.row;
     tracing::error!(message_id = %row.id, reason, "a message is parked");
     let parked = Parked {
@@ -223,37 +181,6 @@ async fn park(ctx: &Ctx, claim: &Claim, reason: &str) -> Result<()> {
         to: row.conversation.clone(),
         reason: reason.to_owned(),
     };
-    let notices = match ctx
-        .part::<Shared>()
-        .hooks
-        .get()
-        .and_then(|hooks| hooks.parked)
-    {
-        Some(hook) => hook(ctx.clone(), parked).await?,
-        None => Vec::new(),
-    };
-    let report = (reason == STOPS_ITS_POD).then(|| set_aside::report(&row.id.as_item()));
-    let also = enqueue_legacy(notices).into_iter().chain(report);
-    settle(
-        ctx,
-        row,
-        sql!("state = 'parked', error = $1, $2", reason, doubt(claim)),
-        also,
-    )
-    .await
-    .map(drop)
-}
-
-async fn settle(
-    ctx: &Ctx,
-    row: &Row,
-    change: Sql,
-    also: impl IntoIterator<Item = Sql>,
-) -> Result<bool> {
-    ctx.db
-        .atomically(
-            sql!("UPDATE outbox SET $1 WHERE $2", change, row.unchanged()),
-            also,
-        )
-        .await
+    let notices = (sender.on_parked)(sender.ctx.clone(), parked).await?;
+    Ok(Commit::new(settling::park(claim, reason)).if_changed(enqueue(notices)))
 }

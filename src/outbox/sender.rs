@@ -1,83 +1,125 @@
 //! Each pod's loop over the outbox.
 
 use std::{
+    collections::HashMap,
     sync::Arc,
     time::{Duration, Instant},
 };
 
+use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
 use super::{
-    Budget, Message, Shared, claim, deliver,
-    outcome::{self, Outcome},
-    pace,
+    Hooks, ParkedHook, SentHook,
+    claim::{self, Claim},
+    deliver, reconcile,
+    store::heads,
 };
-use crate::{error::Result, workspace::Ctx};
+use crate::{
+    error::{Error, Result, contain_panic},
+    ids::ChannelId,
+    slack,
+    workspace::Ctx,
+};
 
 const MOST_IN_FLIGHT: usize = 64;
 /// How often to ask for budget while messages wait for it.
 const BACKLOG_POLL: Duration = Duration::from_millis(150);
 
-/// Sends until the pod stops. It sleeps until [`wake`](super::wake) is called, which the pod's tick
-/// does.
-pub async fn run(ctx: Ctx) {
-    let shared = ctx.part::<Shared>();
-    let slots = Arc::new(Semaphore::new(MOST_IN_FLIGHT));
-    let suspect_slot = Arc::new(Semaphore::new(1));
-    while !ctx.stopping.is_cancelled() {
-        let batch = claim::next_batch(
-            &ctx,
-            slots.available_permits(),
-            suspect_slot.available_permits(),
-        )
-        .await;
-        let batch = batch
-            .inspect_err(|error| tracing::warn!(%error, "could not read the outbox"))
-            .ok();
-        if batch.is_some() {
-            *shared.turned_at.lock() = Some(Instant::now());
-        }
-        let backlog = batch.as_ref().is_some_and(|batch| batch.more);
-        for claim in batch.into_iter().flat_map(|batch| batch.claims) {
-            let (pod, slot) = (ctx.clone(), slots.clone().try_acquire_owned());
-            let suspect_slot = claim
-                .is_suspect
-                .then(|| suspect_slot.clone().try_acquire_owned());
-            ctx.spawn("record a send", async move {
-                let recorded = deliver::step(&pod, claim).await;
-                drop((slot, suspect_slot));
-                super::wake(&pod);
-                recorded
-            });
-        }
-        tokio::select! {
-            () = ctx.signals.outbox.notified() => {}
-            () = tokio::time::sleep(BACKLOG_POLL), if backlog => {}
-            () = ctx.stopping.cancelled() => {}
-        }
-    }
+/// The service that sends the outbox's messages. Each pod has one.
+pub struct Sender {
+    pub(super) ctx: Ctx,
+    pub(super) on_sent: HashMap<&'static str, SentHook>,
+    pub(super) on_parked: ParkedHook,
+    slots: Arc<Semaphore>,
+    suspect_slot: Arc<Semaphore>,
+    last_progress: Mutex<Option<Instant>>,
 }
 
-/// [`send`](super::send) for a post that a person is watching for. It saves the loop's round trips
-/// if it can.
-pub async fn send_at_once(ctx: &Ctx, post: Message) -> Result<()> {
-    let (claim, granted) = tokio::join!(
-        claim::from_the_start(ctx, post.clone()),
-        pace::take(ctx, Budget::Post, 1)
-    );
-    let Some(claim) = claim? else {
-        return super::send(ctx, [post]).await;
-    };
-    let pod = ctx.clone();
-    let deliver = async move {
-        match granted {
-            Ok(1..) => deliver::step(&pod, claim).await?,
-            _ => outcome::record(&pod, &claim, Outcome::NoBudget).await?,
+impl Sender {
+    /// Fails without a hook for parked messages, since nobody would hear of them.
+    pub fn new(ctx: &Ctx, hooks: Hooks) -> Result<Arc<Self>> {
+        let on_parked = hooks
+            .parked
+            .ok_or_else(|| Error::fault("no feature reports parked messages"))?;
+        Ok(Arc::new(Self {
+            ctx: ctx.clone(),
+            on_sent: hooks.sent,
+            on_parked,
+            slots: Arc::new(Semaphore::new(MOST_IN_FLIGHT)),
+            suspect_slot: Arc::new(Semaphore::new(1)),
+            last_progress: Mutex::default(),
+        }))
+    }
+
+    /// Sends until the pod stops. Between rounds it sleeps until [`wake`](super::wake) is called,
+    /// which the pod's ticker does every second.
+    pub async fn run(self: Arc<Self>) {
+        let ctx = &self.ctx;
+        while !ctx.stopping.is_cancelled() {
+            let has_backlog = match self.round().await {
+                Ok(has_backlog) => {
+                    *self.last_progress.lock() = Some(Instant::now());
+                    has_backlog
+                }
+                Err(error) => {
+                    tracing::warn!(%error, "could not read the outbox");
+                    false
+                }
+            };
+            tokio::select! {
+                () = ctx.signals.outbox.notified() => {}
+                () = tokio::time::sleep(BACKLOG_POLL), if has_backlog => {}
+                () = ctx.stopping.cancelled() => {}
+            }
         }
-        super::wake(&pod);
-        Ok(())
-    };
-    // Like any other send, it is no part of the request.
-    tracing::info_span!(parent: None, "send").in_scope(|| ctx.spawn("send at once", deliver));
-    Ok(())
+    }
+
+    /// When a round last ended without a failure. Readiness goes by it.
+    pub fn last_progress(&self) -> Option<Instant> {
+        *self.last_progress.lock()
+    }
+
+    /// Takes Slack's event for a posted message. If the post is the bot's own, that settles a
+    /// doubt, or gives away a late copy, sooner than reconciling would.
+    pub async fn observe(&self, channel: &ChannelId, message: &slack::Message) -> Result<()> {
+        reconcile::observe(self, channel, message).await
+    }
+
+    /// Claims what may go now, and starts on it. Tells whether due messages are left.
+    ///
+    /// The most urgent messages start after two round trips: one to read, and one to claim.
+    async fn round(self: &Arc<Self>) -> Result<bool> {
+        let ctx = &self.ctx;
+        let due = claim::due_heads(ctx).await?;
+        let mut claimed = 0;
+        for candidates in claim::by_budget(&due, self.suspect_slot.available_permits()) {
+            for claim in candidates.claim(ctx, self.slots.available_permits()).await? {
+                self.start(claim);
+                claimed += 1;
+            }
+        }
+        if due.iter().any(|head| head.is_obsolete) {
+            heads::discard_obsolete(&ctx.db).await?;
+        }
+        Ok(claimed < due.len())
+    }
+
+    /// Carries out a claim in the background.
+    fn start(self: &Arc<Self>, claim: Claim) {
+        // Only the round takes slots, and it claims no more messages than there are free ones.
+        let slot = self.slots.clone().try_acquire_owned();
+        let suspect_slot = claim.is_suspect.then(|| self.suspect_slot.clone().try_acquire_owned());
+        let span = tracing::info_span!("send", message_id = %claim.row.id, key = %claim.row.key);
+        let sender = self.clone();
+        let send = async move {
+            let recorded = contain_panic(deliver::carry_out(&sender, claim)).await;
+            drop(slot);
+            drop(suspect_slot);
+            // The next message of its lane may go now.
+            super::wake(&sender.ctx);
+            recorded
+        };
+        span.in_scope(|| self.ctx.spawn("record a send", send));
+    }
 }

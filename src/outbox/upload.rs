@@ -1,86 +1,70 @@
 //! Sending a file. Files carry no metadata, so the staged file's id is stored first and serves as
 //! the key.
 
-use std::time::Instant;
-
-use chrono::TimeDelta;
+use std::time::{Duration, Instant};
 
 use super::{
-    claim::{Row, SEND_DEADLINE, takeover_time},
+    claim::SEND_DEADLINE,
     deliver::{before, channel_of},
-    look,
+    message::Upload,
     outcome::Outcome,
+    reconcile,
+    store::claiming::{self, Row},
 };
 use crate::{
-    db::Sql,
+    db::Write,
     error::{Error, Result},
     ids::{FileId, Ts},
     slack::SlackError,
-    sql,
     workspace::Ctx,
 };
 
-const RENEW_EVERY: TimeDelta = TimeDelta::seconds(5);
+const RENEW_EVERY: Duration = Duration::from_secs(5);
 
-pub(super) struct Upload {
-    pub name: String,
-    pub comment: Option<String>,
-    pub source: Option<FileId>,
-}
-
-pub(super) async fn send(
-    ctx: &Ctx,
-    row: &Row,
-    thread: Option<Ts>,
-    upload: Upload,
-) -> Result<Outcome> {
+pub(super) async fn send(ctx: &Ctx, row: &Row, thread: Option<Ts>, upload: Upload) -> Result<Outcome> {
     let channel = channel_of(ctx, row).await?;
-    // Slack shares a staged file only once, so reusing the id of an earlier try cannot make a
-    // second copy.
-    let file = match &row.file {
-        Some(file) => file.clone(),
-        None => tokio::select! {
-            staged = stage(ctx, row, &upload) => match staged? {
-                Some(file) => file,
-                None => return Ok(Outcome::Moot),
-            },
-            lost = keep_lease(ctx, row) => return lost,
-        },
+    let Some(file) = staged_file(ctx, row, &upload).await? else {
+        return Ok(Outcome::TargetGone);
     };
     let deadline = Instant::now() + SEND_DEADLINE;
-    renew(ctx, row, sql!("file = $1, channel = $2", file, channel)).await?;
-    match before(
-        deadline,
-        ctx.slack.share_file(
-            &file,
-            &upload.name,
-            &channel,
-            thread.clone(),
-            upload.comment,
-        ),
-    )
-    .await
-    {
+    renew(ctx, claiming::remember_staged_file(row, &file, &channel)).await?;
+    let share = ctx.slack.share_file(&file, &upload.name, &channel, thread.clone(), upload.comment);
+    match before(deadline, share).await {
+        Ok(()) => Ok(Outcome::Done(None)),
         Err(error) if row.file.is_some() && error.is_any(&["file_not_found"]) => {
-            // Slack says the same of a file that an earlier try has shared since the last look.
-            if let sent @ Outcome::Sent { .. } = look::resolve(ctx, row, thread).await? {
-                return Ok(sent);
-            }
-            renew(ctx, row, sql!("file = NULL")).await?;
-            Err(SlackError::Unavailable("the staged file has lapsed".into()).into())
+            after_file_not_found(ctx, row, thread).await
         }
-        shared => Ok(shared.map(|()| Outcome::Done(None))?),
+        Err(error) => Err(error.into()),
     }
 }
 
-/// `None` when the file to copy has been deleted.
+/// Slack no longer knows the file that an earlier attempt staged. Either it has lapsed, or that
+/// attempt has shared it since the message was last reconciled.
+async fn after_file_not_found(ctx: &Ctx, row: &Row, thread: Option<Ts>) -> Result<Outcome> {
+    let found = reconcile::find_in_slack(ctx, row, thread).await?;
+    if matches!(found, Outcome::Sent { .. }) {
+        return Ok(found);
+    }
+    renew(ctx, claiming::forget_staged_file(row)).await?;
+    Err(SlackError::Unavailable("the staged file has lapsed".into()).into())
+}
+
+/// The file to share, or `None` if the file to copy has been deleted.
+async fn staged_file(ctx: &Ctx, row: &Row, upload: &Upload) -> Result<Option<FileId>> {
+    // Slack shares a staged file only once, so reusing the id of an earlier attempt cannot make a
+    // second copy.
+    if row.file.is_some() {
+        return Ok(row.file.clone());
+    }
+    tokio::select! {
+        staged = stage(ctx, row, upload) => staged,
+        lost = keep_lease(ctx, row) => Err(lost),
+    }
+}
+
 async fn stage(ctx: &Ctx, row: &Row, upload: &Upload) -> Result<Option<FileId>> {
     let bytes = match &upload.source {
-        None => {
-            ctx.db
-                .value(sql!("SELECT attachment FROM outbox WHERE id = $1", row.id))
-                .await?
-        }
+        None => claiming::attachment(&ctx.db, row).await?,
         Some(source) => match ctx.slack.file(source).await {
             Err(error) if error.is_any(&["file_not_found", "file_deleted"]) => return Ok(None),
             file => ctx.slack.download(&file?).await?,
@@ -90,23 +74,18 @@ async fn stage(ctx: &Ctx, row: &Row, upload: &Upload) -> Result<Option<FileId>> 
 }
 
 /// Moving a large file can take longer than a lease. Returns only when the lease is lost.
-async fn keep_lease(ctx: &Ctx, row: &Row) -> Result<Outcome> {
+async fn keep_lease(ctx: &Ctx, row: &Row) -> Error {
     loop {
-        tokio::time::sleep(RENEW_EVERY.to_std()?).await;
-        renew(ctx, row, sql!("error = NULL")).await?;
+        tokio::time::sleep(RENEW_EVERY).await;
+        if let Err(error) = renew(ctx, claiming::renew(row)).await {
+            return error;
+        }
     }
 }
 
-async fn renew(ctx: &Ctx, row: &Row, also: Sql) -> Result<()> {
-    let renewed = sql!(
-        "UPDATE outbox SET due_at = $1, $2 WHERE $3",
-        takeover_time(),
-        also,
-        row.unchanged()
-    );
-    if ctx.db.run(renewed).await? == 0 {
-        Err(Error::fault("another pod took over the upload"))
-    } else {
-        Ok(())
+async fn renew(ctx: &Ctx, renewal: Write) -> Result<()> {
+    if ctx.db.execute("renew an upload's lease", renewal).await? == 0 {
+        return Err(Error::fault("another pod took over the upload"));
     }
+    Ok(())
 }

@@ -37,9 +37,9 @@ pub struct Model {
     /// The fencing token: each claim counts it up.
     pub attempt: i64,
     pub failures: i64,
-    /// Sends whose outcome was unknown and that a look then did not find.
+    /// Sends whose outcome was unknown and that reconciling then did not find.
     pub resends: i64,
-    /// No copy can be older than this.
+    /// No copy in Slack can be older than this, so reconciling reads back no further.
     pub look_since: Option<Time>,
     pub error: Option<String>,
     pub file: Option<FileId>,

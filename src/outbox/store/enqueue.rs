@@ -4,12 +4,16 @@ use sea_orm::sea_query::ExprTrait;
 
 use crate::{
     db::prelude::*,
+    error::Result,
     outbox::{
         Message, State,
         entities::message::{ActiveModel, Column},
         message::Payload,
     },
 };
+
+/// How many messages [`enqueue_all`] puts into one statement.
+const MESSAGES_PER_STATEMENT: usize = 256;
 
 /// The write that queues messages, in order. A key that is already there is left alone.
 pub fn enqueue(messages: impl IntoIterator<Item = Message>) -> Write {
@@ -28,6 +32,16 @@ pub fn enqueue(messages: impl IntoIterator<Item = Message>) -> Write {
         .set(Column::DueAt, now())
         .on_conflict(OnConflict::column(Column::Key).do_nothing());
     Write::from(insert).unless_erased_since(person, work_began)
+}
+
+/// Queues a long list in several statements, usually inside a transaction.
+pub async fn enqueue_all(db: &Conn, messages: Vec<Message>) -> Result<()> {
+    let mut messages = messages.into_iter().peekable();
+    while messages.peek().is_some() {
+        let some = enqueue(messages.by_ref().take(MESSAGES_PER_STATEMENT));
+        db.execute("queue messages", some).await?;
+    }
+    Ok(())
 }
 
 fn into_row(message: Message) -> ActiveModel {

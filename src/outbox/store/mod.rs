@@ -1,13 +1,22 @@
 //! Every statement on the outbox's tables, and the expressions that several of them share.
 
+pub mod claiming;
 pub mod enqueue;
+pub mod heads;
+pub mod listing;
+pub mod pace;
+pub mod parkings;
 pub mod queries;
+pub mod recovery;
 pub mod retention;
 pub mod retraction;
+pub mod revival;
+pub mod settling;
+
 
 use sea_orm::{
     UpdateMany, Value,
-    sea_query::{ExprTrait, Query, SelectStatement, UnionType},
+    sea_query::{ExprTrait, Func, Query, UnionType},
 };
 
 use super::{
@@ -63,7 +72,12 @@ fn is_pending_or_parked() -> Expr {
     )
 }
 
-/// A post or an upload: the operations that would make a second message if they were repeated.
+/// Slack does not have the message, and no pod is working on it.
+fn is_queued_or_parked() -> Expr {
+    is_any(Column::State, [State::Queued, State::Parked])
+}
+
+/// See [`Op::adds_a_message`].
 fn adds_a_message() -> Expr {
     is_any(Column::Op, [Op::Post, Op::Upload])
 }
@@ -82,14 +96,16 @@ fn either(first: Expr, second: Expr) -> Expr {
     col(Column::Id).in_subquery(ids)
 }
 
-/// `SELECT column FROM outbox AS alias WHERE condition`, for a subquery that compares other
-/// messages with the one that the statement is looking at.
-fn select_other(alias: &'static str, column: Column, condition: Expr) -> SelectStatement {
-    Query::select()
-        .expr(col_of(alias, column))
-        .from_as(Entity, alias)
-        .and_where(condition)
-        .take()
+/// Within [`exists_other`], a column of the other message.
+fn other(column: Column) -> Expr {
+    col_of("other", column)
+}
+
+/// Whether another message meets `condition`, which may compare it with the statement's own row.
+fn exists_other(condition: Expr) -> Expr {
+    let mut others = Query::select();
+    others.expr(literal(1)).from_as(Entity, "other").and_where(condition);
+    Expr::exists(others)
 }
 
 /// An update that ends a message in `state` and erases its content, which may be a private note or
@@ -99,4 +115,14 @@ fn finish_as(state: Expr) -> UpdateMany<Entity> {
         .col_expr(Column::State, state)
         .col_expr(Column::Payload, Expr::null())
         .col_expr(Column::Attachment, Expr::null())
+}
+
+/// How many messages meet `condition`.
+fn count(condition: Expr) -> Expr {
+    Query::select()
+        .expr(Func::count(literal(1)))
+        .from(Entity)
+        .and_where(condition)
+        .take()
+        .into()
 }

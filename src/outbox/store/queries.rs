@@ -4,7 +4,7 @@
 
 use sea_orm::sea_query::{ExprTrait, Func, Query, UnionType};
 
-use super::{adds_a_message, is_parked, is_pending, is_pending_or_sent, is_post_about};
+use super::{adds_a_message, count, is_parked, is_pending, is_pending_or_sent, is_post_about};
 use crate::{
     clock::Time,
     db::prelude::*,
@@ -125,11 +125,3 @@ fn sent_with_key(key: Expr) -> Expr {
     col(Column::Key).eq(key).and(is(Column::State, State::Sent))
 }
 
-fn count(condition: Expr) -> Expr {
-    Query::select()
-        .expr(Func::count(literal(1)))
-        .from(Entity)
-        .and_where(condition)
-        .take()
-        .into()
-}

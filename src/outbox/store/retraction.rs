@@ -7,7 +7,7 @@ use sea_orm::sea_query::{ExprTrait, Order, SelectStatement};
 
 use super::{
     BATCH_SIZE, adds_a_message, either, finish_as, is_parked, is_pending_or_parked,
-    is_pending_or_sent, is_post_about, queries::goes_to_a_channel_from, select_other,
+    is_pending_or_sent, is_post_about, is_queued_or_parked, queries::goes_to_a_channel_from, exists_other, other,
 };
 use crate::{
     db::prelude::*,
@@ -144,24 +144,18 @@ fn newest_batch(condition: Expr) -> Expr {
     col(Column::Id).in_subquery(batch)
 }
 
-fn is_queued_or_parked() -> Expr {
-    is_any(Column::State, [State::Queued, State::Parked])
-}
-
 fn key_of_deletion() -> Expr {
     concat(literal("delete:"), col(Column::Key))
 }
 
 fn has_deletion() -> Expr {
-    let is_deletion = col_of("deletion", Column::Key).eq(key_of_deletion());
-    Expr::exists(select_other("deletion", Column::Id, is_deletion))
+    exists_other(other(Column::Key).eq(key_of_deletion()))
 }
 
 fn has_update_with_text() -> Expr {
-    let later = |column| col_of("later", column);
-    let is_update_with_text = later(Column::Target)
+    let is_update_with_text = other(Column::Target)
         .eq(col(Column::Key))
-        .and(later(Column::Op).eq(literal(Op::Update)))
-        .and(later(Column::Payload).is_not_null());
-    Expr::exists(select_other("later", Column::Id, is_update_with_text))
+        .and(other(Column::Op).eq(literal(Op::Update)))
+        .and(other(Column::Payload).is_not_null());
+    exists_other(is_update_with_text)
 }

@@ -3,7 +3,7 @@
 
 use slack_morphism::prelude::*;
 
-use super::{action, actor, channel_picker, hinted, paging::Cursor, redrawn, words};
+use super::{action, actor, channel_picker, hinted, paging::{Cursor, PAGE_SIZE, Paged}, redrawn, words};
 use crate::{
     error::Result,
     features::schedules::{edits::field, messages},
@@ -11,50 +11,55 @@ use crate::{
     ids::ChannelId,
     ingress::{Ack, Click, Submission},
     outbox::{
-        MessageId, Op, Recipient, State,
-        review::{self, Entry},
+        MessageId, Recipient, State,
+        review::{self, Backlog, Entry, Page},
     },
     refusal,
     slack::blocks,
-    sql, t,
+    t,
     workspace::{Ctx, Person},
 };
 
 pub const PAGE: &str = "outbox";
 
 pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBlock>> {
-    let (locale, cursor) = (person.locale, Cursor::<MessageId>::read(&state));
-    let open = sql!(
-        "$1 AND op <> 'sweep' AND $2",
-        sql!(review::OPEN),
-        cursor.select("id")
-    );
-    let (backlog, entries) =
-        tokio::try_join!(review::backlog(&ctx.db), review::select(&ctx.db, open))?;
-    let entries = cursor.page(entries);
-    let counts = t!(
-        locale,
-        "outbox-counts",
-        waiting = backlog.waiting,
-        parked = backlog.parked
-    );
+    let cursor = Cursor::<MessageId>::read(&state);
+    let page = match cursor {
+        Cursor::Start => Page::First,
+        Cursor::After(id) => Page::After(id),
+        Cursor::Before(id) => Page::Before(id),
+    };
+    // The one entry too many shows whether there is another page.
+    let entries = review::open_page(&ctx.db, page, PAGE_SIZE as u64 + 1);
+    let (backlog, entries) = tokio::try_join!(review::backlog(&ctx.db), entries)?;
+    Ok(view(&person, &backlog, &cursor.page(entries)))
+}
+
+fn view(person: &Person, backlog: &Backlog, entries: &Paged<Entry>) -> Vec<SlackBlock> {
+    let locale = person.locale;
+    let counts = t!(locale, "outbox-counts", waiting = backlog.waiting, parked = backlog.parked);
     let mut view = vec![
         blocks::section(&counts),
         blocks::context(&t!(locale, "outbox-about")),
         blocks::divider(),
     ];
     for entry in &entries.rows {
-        view.push(blocks::section(&describe(&person, entry)));
-        let cancel = blocks::button(&t!(locale, "outbox-cancel"), action::CANCEL, entry.id);
-        let cancel = blocks::confirmed(locale, cancel, &t!(locale, "outbox-cancel-question"));
-        view.extend(match entry.state {
-            State::Parked => Some(blocks::actions([retry_button(locale, entry.id), cancel])),
-            State::Queued => Some(blocks::actions([cancel])),
-            _ => None,
-        });
+        view.push(blocks::section(&describe(person, entry)));
+        view.extend(buttons(locale, entry));
     }
     view.extend(entries.bar(locale, PAGE, |entry| entry.id));
-    Ok(view)
+    view
+}
+
+/// A message that Slack may already have can be neither retried nor cancelled.
+fn buttons(locale: Locale, entry: &Entry) -> Option<SlackBlock> {
+    let cancel = blocks::button(&t!(locale, "outbox-cancel"), action::CANCEL, entry.id);
+    let cancel = blocks::confirmed(locale, cancel, &t!(locale, "outbox-cancel-question"));
+    match entry.state {
+        State::Parked => Some(blocks::actions([retry_button(locale, entry.id), cancel])),
+        State::Queued => Some(blocks::actions([cancel])),
+        _ => None,
+    }
 }
 
 fn describe(person: &Person, entry: &Entry) -> String {
@@ -104,51 +109,39 @@ pub fn retry_button(locale: Locale, id: MessageId) -> SlackBlockButtonElement {
 }
 
 pub async fn open_retry(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
-    let (locale, entry) = (person.locale, review::find(&ctx.db, click.parse()?).await?);
+    let entry = review::find(&ctx.db, click.parse()?).await?;
     if entry.state != State::Parked {
         return Err(refusal!("outbox-not-parked", id = entry.id.to_string()));
     }
+    Ok(Ack::Open(retry_form(&person, &entry)))
+}
+
+fn retry_form(person: &Person, entry: &Entry) -> SlackModalView {
+    let locale = person.locale;
     let mut shown = vec![
-        blocks::section(&describe(&person, &entry)),
+        blocks::section(&describe(person, entry)),
         blocks::context(&t!(locale, "outbox-retry-about")),
     ];
-    if matches!(
-        (&entry.conversation, entry.op),
-        (Recipient::Channel(_), Op::Post | Op::Upload)
-    ) {
-        let elsewhere = blocks::input(
-            field::CHANNEL,
-            &t!(locale, "outbox-field-channel"),
-            channel_picker(None),
-        );
-        shown.push(
-            hinted(elsewhere, &t!(locale, "outbox-hint-channel"))
-                .with_optional(true)
-                .into(),
-        );
+    if entry.can_move() {
+        let label = t!(locale, "outbox-field-channel");
+        let elsewhere = blocks::input(field::CHANNEL, &label, channel_picker(None));
+        let elsewhere = hinted(elsewhere, &t!(locale, "outbox-hint-channel"));
+        shown.push(elsewhere.with_optional(true).into());
     }
     let title = t!(locale, "outbox-retry");
-    Ok(Ack::Open(
-        blocks::form(locale, action::RETRY, &title, &title, shown)
-            .with_private_metadata(entry.id.to_string()),
-    ))
+    blocks::form(locale, action::RETRY, &title, &title, shown)
+        .with_private_metadata(entry.id.to_string())
 }
 
 pub async fn retry(ctx: Ctx, person: Person, Submission { modal, .. }: Submission) -> Result<Ack> {
     let elsewhere = Some(modal.form.text(field::CHANNEL))
         .filter(|id| !id.is_empty())
         .map(ChannelId::from);
-    redrawn(
-        &ctx,
-        &person,
-        messages::retry(&ctx, &actor(&person), modal.parse()?, elsewhere.as_ref()).await,
-    )
+    let retried = messages::retry(&ctx, &actor(&person), modal.parse()?, elsewhere.as_ref()).await;
+    redrawn(&ctx, &person, retried)
 }
 
 pub async fn cancel(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
-    redrawn(
-        &ctx,
-        &person,
-        review::cancel(&ctx, &actor(&person), click.parse()?).await,
-    )
+    let cancelled = review::cancel(&ctx, &actor(&person), click.parse()?).await;
+    redrawn(&ctx, &person, cancelled)
 }

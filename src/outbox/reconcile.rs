@@ -1,4 +1,5 @@
-//! Finding out from the conversation what Slack has, by the key in each message's metadata.
+//! Reconciling: finding out from the conversation what Slack has, by the key in each message's
+//! metadata.
 
 use std::collections::HashMap;
 
@@ -6,16 +7,15 @@ use chrono::TimeDelta;
 use slack_morphism::SlackMessageMetadata;
 
 use super::{
-    Key, Message, Priority, Recipient, State,
-    claim::Row,
+    Key, Message, Priority, Recipient, Sender, State,
     deliver::channel_of,
     outcome::{self, Outcome},
+    store::claiming::{self, Row},
 };
 use crate::{
     error::Result,
     ids::{ChannelId, Ts},
     slack::{self, Posted, SlackResult, Stretch, ts_at},
-    sql,
     workspace::Ctx,
 };
 
@@ -29,7 +29,8 @@ const FIRST_SWEEP_AFTER: TimeDelta = TimeDelta::seconds(20);
 /// How often a row may change between being read and being marked as sent.
 const TRIES_TO_MARK: usize = 3;
 
-pub(super) fn mark(key: &Key) -> SlackMessageMetadata {
+/// What a post carries, so that it can be recognised.
+pub(super) fn metadata(key: &Key) -> SlackMessageMetadata {
     SlackMessageMetadata::new(EVENT_TYPE.into())
         .with_event_payload(HashMap::from([("key".into(), key.to_string())]))
 }
@@ -46,91 +47,77 @@ impl Key {
     }
 }
 
-/// Settles a send whose outcome is unknown.
-pub(super) async fn resolve(ctx: &Ctx, row: &Row, thread: Option<Ts>) -> Result<Outcome> {
+/// Settles a send whose outcome is unknown. The oldest copy is the message.
+pub(super) async fn find_in_slack(ctx: &Ctx, row: &Row, thread: Option<Ts>) -> Result<Outcome> {
     let channel = channel_of(ctx, row).await?;
-    Ok(
-        match copies(ctx, row, &channel, thread.clone())
-            .await?
-            .into_iter()
-            .next()
-        {
-            Some(ts) => Outcome::Sent {
-                at: Posted { channel, ts },
-                thread,
-            },
-            None => Outcome::NotThere { thread },
-        },
-    )
+    let copies = copies(ctx, row, &channel, thread.clone()).await?;
+    let Some(ts) = copies.into_iter().next() else {
+        return Ok(Outcome::NotThere { thread });
+    };
+    let at = Posted { channel, ts };
+    Ok(Outcome::Sent { at, thread })
 }
 
 /// Deletes every copy of `target` but the recorded one. Slack honours no fence, so a pod that froze
 /// in mid-send, or a request that Slack sat on, can deliver after the message was sent again.
 pub(super) async fn sweep(ctx: &Ctx, sweep: &Row, target: &Row) -> Result<Outcome> {
-    let age = ctx.now() - sweep.look_since.unwrap_or_else(|| ctx.now());
-    let again = (age < SWEPT_FOR).then(|| (age * 2).max(FIRST_SWEEP_AFTER).min(SWEPT_FOR - age));
-    if target.is_live() || target.state == State::Parked {
-        return Ok(Outcome::Swept { deleted: 0, again });
+    let again_after = next_sweep_after(ctx, sweep);
+    if target.is_pending() || target.state == State::Parked {
+        // No copy is on record yet, so none can be told to be the late one.
+        return Ok(Outcome::Swept { deleted: 0, again_after });
     }
-    let channel = channel_of(
-        ctx,
-        if sweep.channel.is_some() {
-            sweep
-        } else {
-            target
-        },
-    )
-    .await?;
+    let channel = match &sweep.channel {
+        Some(channel) => channel.clone(),
+        None => channel_of(ctx, target).await?,
+    };
     let mut deleted = 0;
     for ts in copies(ctx, target, &channel, sweep.thread_ts.clone()).await? {
-        if Some(&ts) != target.ts.as_ref() {
-            ctx.slack
-                .delete_message(&Posted {
-                    channel: channel.clone(),
-                    ts,
-                })
-                .await?;
-            metrics::counter!("tilbot_outbox_late_copies_total").increment(1);
-            tracing::warn!(message_id = %target.id, "deleted a late second copy");
-            deleted += 1;
+        if Some(&ts) == target.ts.as_ref() {
+            continue;
         }
+        let late_copy = Posted { channel: channel.clone(), ts };
+        ctx.slack.delete_message(&late_copy).await?;
+        metrics::counter!("tilbot_outbox_late_copies_total").increment(1);
+        tracing::warn!(message_id = %target.id, "deleted a late second copy");
+        deleted += 1;
     }
-    Ok(Outcome::Swept { deleted, again })
+    Ok(Outcome::Swept { deleted, again_after })
 }
 
-/// Slack tells the bot of its own posts. That settles a doubt, or gives away a late copy, sooner
-/// than a look would.
-pub async fn observe(ctx: &Ctx, channel: &ChannelId, message: &slack::Message) -> Result<()> {
-    let Some(key) = Key::on(ctx, message) else {
+/// `None` once the sweeping has gone on for long enough.
+fn next_sweep_after(ctx: &Ctx, sweep: &Row) -> Option<TimeDelta> {
+    let now = ctx.now();
+    let age = now - sweep.look_since.unwrap_or(now);
+    let delay = (age * 2).max(FIRST_SWEEP_AFTER);
+    (age < SWEPT_FOR).then(|| delay.min(SWEPT_FOR - age))
+}
+
+/// See [`Sender::observe`].
+pub(super) async fn observe(sender: &Sender, channel: &ChannelId, message: &slack::Message) -> Result<()> {
+    let Some(key) = Key::on(&sender.ctx, message) else {
         return Ok(());
     };
     let thread = message.thread_ts.clone().filter(|root| *root != message.ts);
-    notice(
-        ctx,
-        &key,
-        Posted {
-            channel: channel.clone(),
-            ts: message.ts.clone(),
-        },
-        thread,
-    )
-    .await
+    let at = Posted { channel: channel.clone(), ts: message.ts.clone() };
+    record_copy(sender, &key, at, thread).await
 }
 
 /// Slack has a copy at `at`. The first to be recorded is the message, and any other is swept.
-pub(super) async fn notice(ctx: &Ctx, key: &Key, at: Posted, thread: Option<Ts>) -> Result<()> {
+pub(super) async fn record_copy(sender: &Sender, key: &Key, at: Posted, thread: Option<Ts>) -> Result<()> {
+    let ctx = &sender.ctx;
     for _ in 0..TRIES_TO_MARK {
-        let Some(row) = Row::with_key(ctx, key).await? else {
+        let Some(row) = claiming::find(&ctx.db, key).await? else {
             return Ok(());
         };
         if row.ts.as_ref() == Some(&at.ts) {
             return Ok(());
         }
+        // An admin may have moved the message to another channel since this copy was sent.
         let is_in_place = row
             .channel
             .as_ref()
             .is_none_or(|channel| *channel == at.channel);
-        if !(row.is_live() && is_in_place) {
+        if !(row.is_pending() && is_in_place) {
             let to = if is_in_place {
                 row.conversation
             } else {
@@ -141,7 +128,7 @@ pub(super) async fn notice(ctx: &Ctx, key: &Key, at: Posted, thread: Option<Ts>)
                 .priority(Priority::Reply);
             return super::send(ctx, [sweep]).await;
         }
-        if outcome::mark_sent(ctx, &row, at.clone()).await? {
+        if outcome::mark_sent(sender, &row, at.clone()).await? {
             super::wake(ctx);
             break;
         }
@@ -149,7 +136,7 @@ pub(super) async fn notice(ctx: &Ctx, key: &Key, at: Posted, thread: Option<Ts>)
     Ok(())
 }
 
-/// Oldest first.
+/// The copies of a message that Slack has, oldest first.
 async fn copies(
     ctx: &Ctx,
     row: &Row,
@@ -186,10 +173,3 @@ async fn copies(
     Ok(copies)
 }
 
-pub(super) fn count_late_copies(target: &Key, deleted: i64) -> crate::db::Sql {
-    sql!(
-        "UPDATE outbox SET late_copies = late_copies + $2 WHERE key = $1 AND :changed",
-        target,
-        deleted
-    )
-}

@@ -35,7 +35,9 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
     match command {
         Command::List { all, limit } => list(&ctx, all, limit, out).await,
         Command::Retry { id, channel } => {
-            retry(&ctx, id, channel.as_deref()).await.map_err(naming_the_option)?;
+            retry(&ctx, id, channel.as_deref())
+                .await
+                .map_err(naming_the_option)?;
             out.done(&format!("Message {id} is queued again."))
         }
         Command::Cancel { id } => {
@@ -58,7 +60,11 @@ async fn list(ctx: &Ctx, all: bool, limit: i64, out: Output) -> Result<()> {
             entry.error.clone().unwrap_or_default(),
         ]
     });
-    out.table(&entries, ["ID", "STATE", "TO", "QUEUED", "CAUSE", "ERROR"], rows)
+    out.table(
+        &entries,
+        ["ID", "STATE", "TO", "QUEUED", "CAUSE", "ERROR"],
+        rows,
+    )
 }
 
 async fn retry(ctx: &Ctx, id: MessageId, channel: Option<&str>) -> Result<()> {

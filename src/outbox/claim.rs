@@ -49,7 +49,11 @@ impl Claim {
 
     /// The state to go back to if this claim has no effect.
     pub fn waiting_state(&self) -> State {
-        if self.is_reconciling { State::Unsure } else { State::Queued }
+        if self.is_reconciling {
+            State::Unsure
+        } else {
+            State::Queued
+        }
     }
 
     /// If this claim has no effect: since when Slack may have a copy from an earlier one. `None`
@@ -91,13 +95,20 @@ pub(super) struct Candidates<'a> {
 /// Reads no heads while the database is in doubt. Claims cannot succeed then, and trying would
 /// spend budget that the recovery needs.
 pub(super) async fn due_heads(ctx: &Ctx) -> Result<Vec<Head>> {
-    heads::due(&ctx.db, pace::gap_between_posts(ctx), continuity::holds(ctx)).await
+    heads::due(
+        &ctx.db,
+        pace::gap_between_posts(ctx),
+        continuity::holds(ctx),
+    )
+    .await
 }
 
 /// Groups the heads that may go now by their budgets. Suspects come first, and otherwise the order
 /// of `heads` is kept.
 pub(super) fn by_budget(heads: &[Head], room_for_suspects: usize) -> Vec<Candidates<'_>> {
-    let ready = heads.iter().filter(|head| !head.is_obsolete && !head.is_too_soon);
+    let ready = heads
+        .iter()
+        .filter(|head| !head.is_obsolete && !head.is_too_soon);
     let suspects = ready.clone().filter(|head| head.is_suspect());
     let others = ready.filter(|head| !head.is_suspect());
 
@@ -106,7 +117,10 @@ pub(super) fn by_budget(heads: &[Head], room_for_suspects: usize) -> Vec<Candida
         let budget = head.budget();
         match groups.iter_mut().find(|group| group.budget == budget) {
             Some(group) => group.heads.push(head),
-            None => groups.push(Candidates { budget, heads: vec![head] }),
+            None => groups.push(Candidates {
+                budget,
+                heads: vec![head],
+            }),
         }
     }
     groups

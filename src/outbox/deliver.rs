@@ -10,7 +10,10 @@ use super::{
     message::Payload,
     outcome::{self, Outcome},
     reconcile,
-    store::{claiming::{self, Row}, settling},
+    store::{
+        claiming::{self, Row},
+        settling,
+    },
     upload,
 };
 use crate::{
@@ -38,7 +41,10 @@ pub(super) async fn carry_out(sender: &Sender, claim: Claim) -> Result<()> {
     };
     // An outcome that is not recorded costs a takeover, so recording is worth several tries.
     for _ in 1..TRIES_TO_RECORD {
-        if outcome::record(sender, &claim, outcome.clone()).await.is_ok() {
+        if outcome::record(sender, &claim, outcome.clone())
+            .await
+            .is_ok()
+        {
             return Ok(());
         }
         tokio::time::sleep(BETWEEN_TRIES).await;
@@ -60,20 +66,31 @@ async fn attempt(ctx: &Ctx, claim: &Claim) -> Result<Outcome> {
     }
     let json = claiming::payload(&ctx.db, row).await?;
     let Some(payload) = json.and_then(|json| serde_json::from_str(&json).ok()) else {
-        return Ok(Outcome::Failed(SlackError::Rejected("unreadable_row".into())));
+        return Ok(Outcome::Failed(SlackError::Rejected(
+            "unreadable_row".into(),
+        )));
     };
     match (row.op, payload, target) {
         (Op::Sweep, _, Some(target)) => reconcile::sweep(ctx, row, &target).await,
         // An admin has retried the target since this message came to the head of its lane.
-        (_, _, Some(target)) if target.is_pending() && target.id < row.id => Ok(Outcome::TargetPending),
-        (Op::Update, Payload::Content(content), Some(target)) => update(ctx, claim, &target, content).await,
+        (_, _, Some(target)) if target.is_pending() && target.id < row.id => {
+            Ok(Outcome::TargetPending)
+        }
+        (Op::Update, Payload::Content(content), Some(target)) => {
+            update(ctx, claim, &target, content).await
+        }
         (Op::Delete, _, Some(target)) => delete(ctx, claim, &target).await,
         (_, payload, parent) => add_message(ctx, claim, payload, parent).await,
     }
 }
 
 /// Sends or reconciles a post or a file, which goes into `parent`'s thread if there is one.
-async fn add_message(ctx: &Ctx, claim: &Claim, payload: Payload, parent: Option<Row>) -> Result<Outcome> {
+async fn add_message(
+    ctx: &Ctx,
+    claim: &Claim,
+    payload: Payload,
+    parent: Option<Row>,
+) -> Result<Outcome> {
     let row = &claim.row;
     let thread = match &parent {
         None => row.thread_ts.clone(),
@@ -114,7 +131,9 @@ async fn post(ctx: &Ctx, claim: &Claim, thread: Option<Ts>, content: Content) ->
 
 async fn update(ctx: &Ctx, claim: &Claim, target: &Row, content: Content) -> Result<Outcome> {
     let Some(at) = place_of(target) else {
-        return Ok(Outcome::Done(Some(settling::reword_target(target, content))));
+        return Ok(Outcome::Done(Some(settling::reword_target(
+            target, content,
+        ))));
     };
     match before(claim.deadline, ctx.slack.update_message(&at, content)).await {
         Ok(()) => Ok(Outcome::Done(None)),

@@ -5,11 +5,11 @@ use std::{sync::Weak, time::Instant};
 use parking_lot::Mutex;
 
 use super::{Hooks, Message, Sender, message::Payload};
-use crate::{error::Result, ids::ChannelId, workspace::Ctx};
 use crate::{
     db::{Json, Sql},
     sql,
 };
+use crate::{error::Result, ids::ChannelId, workspace::Ctx};
 
 /// The same for any condition on the outbox's columns. Both statements are guarded by `:changed`.
 pub fn retract_where(condition: Sql) -> [Sql; 2] {
@@ -38,14 +38,20 @@ pub fn retract_where(condition: Sql) -> [Sql; 2] {
 }
 
 pub mod doubt {
-    pub use crate::outbox::recovery::{park_files, reconcile_before_sending as look_before_sending};
+    pub use crate::outbox::recovery::{
+        park_files, reconcile_before_sending as look_before_sending,
+    };
 }
 
 pub fn enqueue_legacy(messages: impl IntoIterator<Item = Message>) -> Option<Sql> {
     Some(super::enqueue(messages)).filter(|write| !write.is_empty())
 }
 
-pub async fn commit_legacy(ctx: &Ctx, change: Sql, consequences: impl IntoIterator<Item = Sql>) -> Result<bool> {
+pub async fn commit_legacy(
+    ctx: &Ctx,
+    change: Sql,
+    consequences: impl IntoIterator<Item = Sql>,
+) -> Result<bool> {
     let changed = ctx.db.atomically(change, consequences).await?;
     super::wake(ctx);
     Ok(changed)
@@ -74,7 +80,11 @@ pub fn last_turn(ctx: &Ctx) -> Option<Instant> {
     sender?.last_progress()
 }
 
-pub async fn observe(ctx: &Ctx, channel: &ChannelId, message: &crate::slack::Message) -> Result<()> {
+pub async fn observe(
+    ctx: &Ctx,
+    channel: &ChannelId,
+    message: &crate::slack::Message,
+) -> Result<()> {
     let sender = ctx.part::<Installed>().1.lock().upgrade();
     match sender {
         Some(sender) => sender.observe(channel, message).await,

@@ -69,7 +69,10 @@ pub(super) async fn record(sender: &Sender, claim: &Claim, outcome: Outcome) -> 
         Outcome::Sent { at, thread } => return record_sent(sender, row, at, thread).await,
         Outcome::Done(for_target) => Commit::new(settling::done(row)).if_changed_all(for_target),
         Outcome::NotThere { thread } => after_not_there(sender, claim, thread).await?,
-        Outcome::Swept { deleted, again_after } => after_sweep(row, deleted, again_after),
+        Outcome::Swept {
+            deleted,
+            again_after,
+        } => after_sweep(row, deleted, again_after),
         Outcome::TargetGone => Commit::new(settling::cancel(row)),
         Outcome::TargetPending => {
             let due = Due::After(WAIT_FOR_TARGET);
@@ -87,7 +90,11 @@ pub(super) async fn record(sender: &Sender, claim: &Claim, outcome: Outcome) -> 
         Outcome::Failed(SlackError::Rejected(reason)) => park(sender, claim, &reason).await?,
         Outcome::Failed(error) => Commit::new(postpone(&sender.ctx, claim, &error).await?),
     };
-    sender.ctx.db.commit("record a send's outcome", commit).await?;
+    sender
+        .ctx
+        .db
+        .commit("record a send's outcome", commit)
+        .await?;
     Ok(())
 }
 
@@ -112,7 +119,11 @@ pub(super) async fn mark_sent(sender: &Sender, row: &Row, at: Posted) -> Result<
     };
     let for_feature = hook.and_then(|hook| (hook.record)(&sent));
     let commit = Commit::new(settling::sent_at(row, &sent.at)).if_changed_all(for_feature);
-    let is_marked = sender.ctx.db.commit("mark a message as sent", commit).await?;
+    let is_marked = sender
+        .ctx
+        .db
+        .commit("mark a message as sent", commit)
+        .await?;
     if is_marked && let Some(hook) = hook {
         (hook.afterwards)(&sender.ctx, &sent);
     }
@@ -122,7 +133,11 @@ pub(super) async fn mark_sent(sender: &Sender, row: &Row, at: Posted) -> Result<
 async fn after_not_there(sender: &Sender, claim: &Claim, thread: Option<Ts>) -> Result<Commit> {
     let row = &claim.row;
     if let Some(settled_at) = row.unsettled_until {
-        return Ok(Commit::new(settling::wait(row, State::Unsure, Due::At(settled_at))));
+        return Ok(Commit::new(settling::wait(
+            row,
+            State::Unsure,
+            Due::At(settled_at),
+        )));
     }
     if row.resends >= MOST_RESENDS {
         return park(sender, claim, NEVER_ARRIVES).await;
@@ -140,7 +155,9 @@ fn after_sweep(sweep: &Row, deleted: i64, again_after: Option<TimeDelta>) -> Com
         None => settling::done(sweep),
     });
     match &sweep.target {
-        Some(target) if deleted > 0 => commit.if_changed(settling::count_late_copies(target, deleted)),
+        Some(target) if deleted > 0 => {
+            commit.if_changed(settling::count_late_copies(target, deleted))
+        }
         _ => commit,
     }
 }

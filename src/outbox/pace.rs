@@ -88,7 +88,10 @@ where
     F: Future<Output = SlackResult<T>>,
 {
     loop {
-        let rate = Rate { burst: 1, ..budget.rate(ctx) };
+        let rate = Rate {
+            burst: 1,
+            ..budget.rate(ctx)
+        };
         if store::pace::take(&ctx.db, rate, 1).await? == 0 {
             let pause = rate.interval_millis.unsigned_abs() / 4 + 1;
             tokio::time::sleep(Duration::from_millis(pause)).await;

@@ -64,7 +64,10 @@ pub(super) async fn sweep(ctx: &Ctx, sweep: &Row, target: &Row) -> Result<Outcom
     let again_after = next_sweep_after(ctx, sweep);
     if target.is_pending() || target.state == State::Parked {
         // No copy is on record yet, so none can be told to be the late one.
-        return Ok(Outcome::Swept { deleted: 0, again_after });
+        return Ok(Outcome::Swept {
+            deleted: 0,
+            again_after,
+        });
     }
     let channel = match &sweep.channel {
         Some(channel) => channel.clone(),
@@ -75,13 +78,19 @@ pub(super) async fn sweep(ctx: &Ctx, sweep: &Row, target: &Row) -> Result<Outcom
         if Some(&ts) == target.ts.as_ref() {
             continue;
         }
-        let late_copy = Posted { channel: channel.clone(), ts };
+        let late_copy = Posted {
+            channel: channel.clone(),
+            ts,
+        };
         ctx.slack.delete_message(&late_copy).await?;
         metrics::counter!("tilbot_outbox_late_copies_total").increment(1);
         tracing::warn!(message_id = %target.id, "deleted a late second copy");
         deleted += 1;
     }
-    Ok(Outcome::Swept { deleted, again_after })
+    Ok(Outcome::Swept {
+        deleted,
+        again_after,
+    })
 }
 
 /// `None` once the sweeping has gone on for long enough.
@@ -93,17 +102,29 @@ fn next_sweep_after(ctx: &Ctx, sweep: &Row) -> Option<TimeDelta> {
 }
 
 /// See [`Sender::observe`].
-pub(super) async fn observe(sender: &Sender, channel: &ChannelId, message: &slack::Message) -> Result<()> {
+pub(super) async fn observe(
+    sender: &Sender,
+    channel: &ChannelId,
+    message: &slack::Message,
+) -> Result<()> {
     let Some(key) = Key::on(&sender.ctx, message) else {
         return Ok(());
     };
     let thread = message.thread_ts.clone().filter(|root| *root != message.ts);
-    let at = Posted { channel: channel.clone(), ts: message.ts.clone() };
+    let at = Posted {
+        channel: channel.clone(),
+        ts: message.ts.clone(),
+    };
     record_copy(sender, &key, at, thread).await
 }
 
 /// Slack has a copy at `at`. The first to be recorded is the message, and any other is swept.
-pub(super) async fn record_copy(sender: &Sender, key: &Key, at: Posted, thread: Option<Ts>) -> Result<()> {
+pub(super) async fn record_copy(
+    sender: &Sender,
+    key: &Key,
+    at: Posted,
+    thread: Option<Ts>,
+) -> Result<()> {
     let ctx = &sender.ctx;
     for _ in 0..TRIES_TO_MARK {
         let Some(row) = claiming::find(&ctx.db, key).await? else {
@@ -172,4 +193,3 @@ async fn copies(
     copies.dedup();
     Ok(copies)
 }
-

@@ -12,7 +12,12 @@ use crate::{
 };
 
 /// Queues a parked message again, with its thread. Only a channel's message can go `elsewhere`.
-pub async fn retry(ctx: &Ctx, actor: &Actor, id: MessageId, elsewhere: Option<&ChannelId>) -> Result<()> {
+pub async fn retry(
+    ctx: &Ctx,
+    actor: &Actor,
+    id: MessageId,
+    elsewhere: Option<&ChannelId>,
+) -> Result<()> {
     let entry = find(&ctx.db, id).await?;
     let retry = match elsewhere {
         None => revival::retry(&entry),

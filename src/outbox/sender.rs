@@ -94,7 +94,10 @@ impl Sender {
         let due = claim::due_heads(ctx).await?;
         let mut claimed = 0;
         for candidates in claim::by_budget(&due, self.suspect_slot.available_permits()) {
-            for claim in candidates.claim(ctx, self.slots.available_permits()).await? {
+            for claim in candidates
+                .claim(ctx, self.slots.available_permits())
+                .await?
+            {
                 self.start(claim);
                 claimed += 1;
             }
@@ -109,7 +112,9 @@ impl Sender {
     fn start(self: &Arc<Self>, claim: Claim) {
         // Only the round takes slots, and it claims no more messages than there are free ones.
         let slot = self.slots.clone().try_acquire_owned();
-        let suspect_slot = claim.is_suspect.then(|| self.suspect_slot.clone().try_acquire_owned());
+        let suspect_slot = claim
+            .is_suspect
+            .then(|| self.suspect_slot.clone().try_acquire_owned());
         let span = tracing::info_span!("send", message_id = %claim.row.id, key = %claim.row.key);
         let sender = self.clone();
         let send = async move {

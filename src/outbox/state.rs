@@ -94,4 +94,3 @@ impl Op {
         matches!(self, Self::Post | Self::Upload)
     }
 }
-

@@ -21,14 +21,25 @@ use crate::{
 
 const RENEW_EVERY: Duration = Duration::from_secs(5);
 
-pub(super) async fn send(ctx: &Ctx, row: &Row, thread: Option<Ts>, upload: Upload) -> Result<Outcome> {
+pub(super) async fn send(
+    ctx: &Ctx,
+    row: &Row,
+    thread: Option<Ts>,
+    upload: Upload,
+) -> Result<Outcome> {
     let channel = channel_of(ctx, row).await?;
     let Some(file) = staged_file(ctx, row, &upload).await? else {
         return Ok(Outcome::TargetGone);
     };
     let deadline = Instant::now() + SEND_DEADLINE;
     renew(ctx, claiming::remember_staged_file(row, &file, &channel)).await?;
-    let share = ctx.slack.share_file(&file, &upload.name, &channel, thread.clone(), upload.comment);
+    let share = ctx.slack.share_file(
+        &file,
+        &upload.name,
+        &channel,
+        thread.clone(),
+        upload.comment,
+    );
     match before(deadline, share).await {
         Ok(()) => Ok(Outcome::Done(None)),
         Err(error) if row.file.is_some() && error.is_any(&["file_not_found"]) => {

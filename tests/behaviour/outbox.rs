@@ -1,8 +1,10 @@
 //! Order, pace and expiry in the outbox, and what its other tests share.
 
+mod claims;
+
 use std::time::Duration;
 
-use futures::future::{join_all, try_join_all};
+use futures::future::join_all;
 use tilbot::{
     ids::{ChannelId, UserId},
     outbox::{self, Key, Message, Priority, State, review},
@@ -260,34 +262,6 @@ async fn a_crowd_that_opens_drafts_at_once_gets_a_thread_each_within_slacks_limi
         0,
         "nothing was in doubt"
     );
-}
-
-#[tokio::test]
-async fn a_post_sent_at_once_keeps_its_place_and_is_one_message_however_many_pods_send_it() {
-    let world = World::new().await;
-    let dev = world.channel("dev");
-    let mut gate = world.slack.on(POST).hold_before_effect();
-    let on_every_pod = async |text| {
-        try_join_all(
-            world
-                .pods
-                .iter()
-                .map(|pod| outbox::send_at_once(&pod.ctx, post(&dev, text))),
-        )
-        .await
-        .unwrap()
-    };
-
-    on_every_pod("first").await;
-    gate.arrived().await;
-    on_every_pod("second").await;
-    world.slack.quiet(Duration::from_millis(200)).await;
-    gate.release().await;
-    world.settle().await;
-    on_every_pod("first").await;
-    world.settle().await;
-
-    assert_eq!(said(&dev), ["first", "second"]);
 }
 
 #[tokio::test]

@@ -2,6 +2,7 @@
 //! send.
 
 use tilbot::{
+    db::Commit,
     outbox::{self, Message, State, Subject, review},
     slack::Content,
 };
@@ -37,9 +38,13 @@ fn subject() -> Subject {
 
 async fn retract(world: &World) {
     let [delete, cancel] = outbox::retract(&[subject()]);
-    outbox::commit_legacy(&world.ctx, delete, [cancel])
-        .await
-        .unwrap();
+    outbox::commit(
+        &world.ctx,
+        "retract",
+        Commit::new(delete).if_changed(cancel),
+    )
+    .await
+    .unwrap();
     wake(world);
 }
 

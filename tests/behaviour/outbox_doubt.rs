@@ -18,7 +18,7 @@ const UNKNOWN: [Failure; 5] = [
     Failure::Error("fatal_error"),
 ];
 
-/// Slack does not tell the bot of its own posts, so only a look can find them.
+/// Slack does not tell the bot of its own posts, so only reconciling can find them.
 async fn without_events() -> World {
     with_events(Events::Drop).await
 }
@@ -30,7 +30,7 @@ async fn with_events(events: Events) -> World {
     world
 }
 
-fn looks(world: &World) -> usize {
+fn reconciliations(world: &World) -> usize {
     world.slack.calls_to("conversations.history").len()
         + world.slack.calls_to("conversations.replies").len()
 }
@@ -70,11 +70,14 @@ async fn a_post_whose_reply_is_lost_is_found_after_the_settling_time() {
     let channels = send_each(&world, Fault::LoseReply).await;
 
     world.advance(TimeDelta::seconds(16)).await;
-    assert_eq!(looks(&world), 0);
+    assert_eq!(reconciliations(&world), 0);
     world.advance(TimeDelta::seconds(10)).await;
 
     assert_each_has_both(&channels);
-    assert_eq!((world.slack.calls_to(POST).len(), looks(&world)), (10, 5));
+    assert_eq!(
+        (world.slack.calls_to(POST).len(), reconciliations(&world)),
+        (10, 5)
+    );
 }
 
 #[tokio::test]
@@ -87,7 +90,10 @@ async fn the_bots_own_message_event_settles_a_doubt_without_a_look() {
         world.settle().await;
 
         assert_each_has_both(&channels);
-        assert_eq!((world.slack.calls_to(POST).len(), looks(&world)), (10, 0));
+        assert_eq!(
+            (world.slack.calls_to(POST).len(), reconciliations(&world)),
+            (10, 0)
+        );
     }
 }
 
@@ -146,7 +152,10 @@ async fn nothing_is_sent_again_while_the_look_fails() {
     }
 
     assert_eq!(entry(&world, "doubt").await.state, State::Sent);
-    assert_eq!((world.slack.calls_to(POST).len(), looks(&world)), (1, 4));
+    assert_eq!(
+        (world.slack.calls_to(POST).len(), reconciliations(&world)),
+        (1, 4)
+    );
 }
 
 #[tokio::test]

@@ -7,7 +7,10 @@ use crate::{
     db::Write,
     error::Result,
     i18n::Locale,
-    outbox::{Key, Message, Parked, parkings::{self, Tally}},
+    outbox::{
+        Key, Message, Parked,
+        parkings::{self, Tally},
+    },
     slack::{Content, blocks},
     t,
     workspace::{Ctx, Person, people},
@@ -32,7 +35,9 @@ pub async fn notices(ctx: Ctx, parked: Parked) -> Result<Vec<Message>> {
     if admins.is_empty() && tally.count <= NOTICES_AN_HOUR {
         // After a set-up from the command line, no admin is known until the daily look-up. If this
         // one fails, the message is parked all the same.
-        tokio::time::timeout(LOOK_UP_WITHIN, people::store_admins(&ctx)).await.ok();
+        tokio::time::timeout(LOOK_UP_WITHIN, people::store_admins(&ctx))
+            .await
+            .ok();
         admins = people::admins(&ctx).await?;
     }
     let active = admins.iter().filter(|admin| admin.active);
@@ -42,7 +47,10 @@ pub async fn notices(ctx: Ctx, parked: Parked) -> Result<Vec<Message>> {
 fn notice(admin: &Person, parked: &Parked, tally: Tally) -> Message {
     // All notices beyond the hour's limit share one key, so only the first of them is queued.
     let number = tally.count.min(NOTICES_AN_HOUR + 1);
-    let key = Key::new(KEY_KIND, format_args!("{}:{number}:{}", tally.hour, admin.id));
+    let key = Key::new(
+        KEY_KIND,
+        format_args!("{}:{number}:{}", tally.hour, admin.id),
+    );
     let content = if number <= NOTICES_AN_HOUR {
         about_one(admin.locale, parked)
     } else {

@@ -64,10 +64,24 @@ impl Row {
 
     fn columns() -> impl Iterator<Item = Expr> {
         let stored = [
-            Column::Id, Column::Key, Column::Op, Column::State, Column::Conversation,
-            Column::Channel, Column::ThreadTs, Column::Target, Column::Subject, Column::Attempt,
-            Column::Failures, Column::Resends, Column::Takeovers, Column::CreatedAt,
-            Column::ExpiresAt, Column::LookSince, Column::File, Column::Ts,
+            Column::Id,
+            Column::Key,
+            Column::Op,
+            Column::State,
+            Column::Conversation,
+            Column::Channel,
+            Column::ThreadTs,
+            Column::Target,
+            Column::Subject,
+            Column::Attempt,
+            Column::Failures,
+            Column::Resends,
+            Column::Takeovers,
+            Column::CreatedAt,
+            Column::ExpiresAt,
+            Column::LookSince,
+            Column::File,
+            Column::Ts,
         ];
         let settled_at = continuity::last_loss().add((LEASE + SETTLING).num_milliseconds());
         let unsettled_until = Expr::case(settled_at.clone().gt(now()), settled_at);
@@ -94,7 +108,9 @@ impl Row {
 
 /// `value AS name`, which `RETURNING` has no method for.
 fn named(value: impl Into<Expr>, name: &'static str) -> Expr {
-    value.into().binary(BinOper::As, Expr::col(name.into_iden()))
+    value
+        .into()
+        .binary(BinOper::As, Expr::col(name.into_iden()))
 }
 
 pub async fn find(db: &Conn, key: &Key) -> Result<Option<Row>> {
@@ -126,7 +142,8 @@ pub async fn claim(db: &Conn, rate: Rate, heads: &[&Head], may_claim: Expr) -> R
         let is_open = pace::is_blocked(rate.budget).not();
         lease(&heads[..granted], may_claim.and(is_open)).into()
     };
-    db.fetch_all("claim messages", lease.returning(Row::columns()).read_as()).await
+    db.fetch_all("claim messages", lease.returning(Row::columns()).read_as())
+        .await
 }
 
 fn lease(heads: &[&Head], condition: Expr) -> UpdateMany<Entity> {
@@ -138,7 +155,10 @@ fn lease(heads: &[&Head], condition: Expr) -> UpdateMany<Entity> {
         is_any(Column::State, [State::Sending, State::Unsure]),
         is(Column::State, State::Queued).and(is_obsolete().not()),
     );
-    let mut free = select(Column::Id, one_of(Column::Id, heads.iter().map(|head| head.id)));
+    let mut free = select(
+        Column::Id,
+        one_of(Column::Id, heads.iter().map(|head| head.id)),
+    );
     free.and_where(col(Column::DueAt).lte(now()))
         .and_where(condition)
         .and_where(is_as_read)
@@ -158,7 +178,9 @@ fn lease(heads: &[&Head], condition: Expr) -> UpdateMany<Entity> {
 fn position_among(heads: &[&Head]) -> Expr {
     let ids: Vec<String> = heads.iter().map(|head| head.id.to_string()).collect();
     let array = Expr::val(format!("{{{}}}", ids.join(","))).cast_as("BIGINT[]");
-    Func::cust("array_position").args([array, col(Column::Id)]).into()
+    Func::cust("array_position")
+        .args([array, col(Column::Id)])
+        .into()
 }
 
 /// When another pod may reconcile a message that is leased now.
@@ -172,12 +194,14 @@ pub async fn payload(db: &Conn, row: &Row) -> Result<Option<String>> {
         return Ok(row.inline_payload.clone());
     }
     let payload = select(Column::Payload, row.is_unchanged());
-    db.fetch_one("read a claimed message's payload", payload.read_tuple()).await
+    db.fetch_one("read a claimed message's payload", payload.read_tuple())
+        .await
 }
 
 pub async fn attachment(db: &Conn, row: &Row) -> Result<Vec<u8>> {
     let bytes = select(Column::Attachment, Column::Id.eq(row.id));
-    db.fetch_one("read a message's attachment", bytes.read_tuple()).await
+    db.fetch_one("read a message's attachment", bytes.read_tuple())
+        .await
 }
 
 /// Extends the lease. Like the next two, it changes no row if the claim is lost.

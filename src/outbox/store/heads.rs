@@ -8,7 +8,7 @@ use sea_orm::sea_query::{
 };
 use strum::VariantArray;
 
-use super::{adds_a_message, finish_as, is_pending, exists_other, other};
+use super::{adds_a_message, exists_other, finish_as, is_pending, other};
 use crate::{
     db::prelude::*,
     error::Result,
@@ -65,7 +65,11 @@ pub async fn due(db: &Conn, gap_between_posts: TimeDelta, may_claim: Expr) -> Re
 pub async fn discard_obsolete(db: &Conn) -> Result<()> {
     let mut obsolete = select(Column::Id, is_pending().and(is_obsolete()));
     obsolete.lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
-    let state = if_else(has_expired(), literal(State::Expired), literal(State::Cancelled));
+    let state = if_else(
+        has_expired(),
+        literal(State::Expired),
+        literal(State::Cancelled),
+    );
     let discard = finish_as(state).filter(col(Column::Id).in_subquery(obsolete));
     db.execute("discard obsolete messages", discard).await?;
     Ok(())
@@ -76,7 +80,10 @@ pub async fn discard_obsolete(db: &Conn) -> Result<()> {
 fn ranked_heads() -> SelectStatement {
     let lanes = Query::select()
         .expr_as(head_of(col_of("waiting", Column::Lane)), Column::Id)
-        .expr_as(Func::min(col_of("waiting", Column::Priority)), Column::Priority)
+        .expr_as(
+            Func::min(col_of("waiting", Column::Priority)),
+            Column::Priority,
+        )
         .from_subquery(worth_ranking(), "waiting")
         .add_group_by([col_of("waiting", Column::Lane)])
         .take();
@@ -131,7 +138,10 @@ fn first_bulk_heads(state: State) -> SelectStatement {
         .limit(HEADS_AT_ONCE)
         .take();
     // SQLite allows no limit directly on a member of a union.
-    Query::select().column(Asterisk).from_subquery(heads, "heads").take()
+    Query::select()
+        .column(Asterisk)
+        .from_subquery(heads, "heads")
+        .take()
 }
 
 /// Reads the partial index `outbox_by_urgency`.
@@ -161,7 +171,9 @@ fn head_of(lane: Expr) -> Expr {
 
 /// Whether the message belongs in a thread. A sweep's target is not its thread's root.
 fn is_threaded() -> Expr {
-    let has_parent = Column::Target.is_not_null().and(is(Column::Op, Op::Sweep).not());
+    let has_parent = Column::Target
+        .is_not_null()
+        .and(is(Column::Op, Op::Sweep).not());
     Column::ThreadTs.is_not_null().or(has_parent)
 }
 

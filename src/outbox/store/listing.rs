@@ -68,7 +68,8 @@ pub async fn list(db: &Conn, everything: bool, limit: i64) -> Result<Vec<Entry>>
         .order_by_desc(is_parked())
         .order_by_desc(Column::Id)
         .limit(limit.unsigned_abs());
-    db.fetch_all("list the outbox", entries.read_partial()).await
+    db.fetch_all("list the outbox", entries.read_partial())
+        .await
 }
 
 /// Waiting and parked messages by their ids, the nearest to the page's start first.
@@ -78,13 +79,19 @@ pub async fn open_page(db: &Conn, page: Page, limit: u64) -> Result<Vec<Entry>> 
         Page::After(id) => open().filter(Column::Id.gt(id)).order_by_asc(Column::Id),
         Page::Before(id) => open().filter(Column::Id.lt(id)).order_by_desc(Column::Id),
     };
-    db.fetch_all("read a page of the outbox", entries.limit(limit).read_partial()).await
+    db.fetch_all(
+        "read a page of the outbox",
+        entries.limit(limit).read_partial(),
+    )
+    .await
 }
 
 /// Refuses an id that no message has.
 pub async fn find(db: &Conn, id: MessageId) -> Result<Entry> {
     let entry = Entity::find().filter(Column::Id.eq(id));
-    let entry = db.fetch_optional("find a message", entry.read_partial()).await?;
+    let entry = db
+        .fetch_optional("find a message", entry.read_partial())
+        .await?;
     entry.ok_or_else(|| refusal!("outbox-unknown", id = id.to_string()))
 }
 
@@ -97,7 +104,8 @@ pub async fn backlog(db: &Conn) -> Result<Backlog> {
         .and_where(is_pending())
         .and_where(is_shown())
         .take();
-    db.fetch_one("measure the outbox's backlog", backlog.read_as()).await
+    db.fetch_one("measure the outbox's backlog", backlog.read_as())
+        .await
 }
 
 fn all() -> Select<Entity> {

@@ -13,7 +13,6 @@ pub mod retraction;
 pub mod revival;
 pub mod settling;
 
-
 use sea_orm::{
     UpdateMany, Value,
     sea_query::{ExprTrait, Func, Query, UnionType},
@@ -104,7 +103,10 @@ fn other(column: Column) -> Expr {
 /// Whether another message meets `condition`, which may compare it with the statement's own row.
 fn exists_other(condition: Expr) -> Expr {
     let mut others = Query::select();
-    others.expr(literal(1)).from_as(Entity, "other").and_where(condition);
+    others
+        .expr(literal(1))
+        .from_as(Entity, "other")
+        .and_where(condition);
     Expr::exists(others)
 }
 

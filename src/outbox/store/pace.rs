@@ -20,7 +20,9 @@ use crate::{
 /// Takes up to `wanted` calls from a budget, and tells how many were granted.
 pub async fn take(db: &Conn, rate: Rate, wanted: usize) -> Result<usize> {
     let grant = Write::from(grant(rate, wanted)).returning([col(Column::Granted)]);
-    let granted: Option<i64> = db.fetch_optional("take from a budget", grant.read_tuple()).await?;
+    let granted: Option<i64> = db
+        .fetch_optional("take from a budget", grant.read_tuple())
+        .await?;
     Ok(granted.and_then(|calls| calls.try_into().ok()).unwrap_or(0))
 }
 
@@ -40,14 +42,22 @@ pub(super) fn take_as_step(rate: Rate, wanted: usize) -> (CommonTableExpression,
 pub async fn block(db: &Conn, budget: Budget, wait: Duration) -> Result<()> {
     let until = after(TimeDelta::from_std(wait)?);
     let block = Entity::update_many()
-        .col_expr(Column::BlockedUntil, greatest(col(Column::BlockedUntil), until))
+        .col_expr(
+            Column::BlockedUntil,
+            greatest(col(Column::BlockedUntil), until),
+        )
         .filter(Column::Budget.eq(budget));
     db.execute("block a budget", block).await?;
     Ok(())
 }
 
 pub(super) fn is_blocked(budget: Budget) -> Expr {
-    exists(Entity, Column::Budget.eq(budget).and(col(Column::BlockedUntil).gt(now())))
+    exists(
+        Entity,
+        Column::Budget
+            .eq(budget)
+            .and(col(Column::BlockedUntil).gt(now())),
+    )
 }
 
 /// `next_at` is when the calls granted so far would have gone at an even pace. It may run one burst
@@ -59,7 +69,10 @@ fn grant(rate: Rate, wanted: usize) -> UpdateMany<Entity> {
     let granted = least(wanted as i64, available.clone());
     Entity::update_many()
         .col_expr(Column::Granted, granted.clone())
-        .col_expr(Column::NextAt, next_free.add(granted.mul(rate.interval_millis)))
+        .col_expr(
+            Column::NextAt,
+            next_free.add(granted.mul(rate.interval_millis)),
+        )
         .filter(Column::Budget.eq(rate.budget))
         .filter(col(Column::BlockedUntil).lte(now()))
         .filter(available.gt(literal(0)))

@@ -37,13 +37,16 @@ pub async fn count(db: &Conn, parked: &Parked) -> Result<Option<Tally>> {
         .only_if(exists(message::Entity, is_alike).not())
         .on_conflict(OnConflict::column(Column::Hour).value(Column::Count, one_more));
     let counted = Write::from(upsert).returning_all();
-    db.fetch_optional("count a parked message", counted.read_as()).await
+    db.fetch_optional("count a parked message", counted.read_as())
+        .await
 }
 
 /// Keeps this hour and the last.
 pub fn prune() -> Write {
     let last_hour = this_hour().sub(literal(1));
-    Entity::delete_many().filter(col(Column::Hour).lt(last_hour)).into()
+    Entity::delete_many()
+        .filter(col(Column::Hour).lt(last_hour))
+        .into()
 }
 
 fn this_hour() -> Expr {

@@ -124,4 +124,3 @@ pub(super) fn goes_to_a_channel_from(run: Expr) -> Expr {
 fn sent_with_key(key: Expr) -> Expr {
     col(Column::Key).eq(key).and(is(Column::State, State::Sent))
 }
-

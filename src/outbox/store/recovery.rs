@@ -31,7 +31,8 @@ pub async fn reconcile_before_sending(tx: &Conn) -> Result<u64> {
     let doubt_parked = Entity::update_many()
         .col_expr(Column::LookSince, col(Column::CreatedAt))
         .filter(is_parked().and(adds_a_message()));
-    tx.execute("put parked messages in doubt", doubt_parked).await?;
+    tx.execute("put parked messages in doubt", doubt_parked)
+        .await?;
 
     // `due_at` stays, so that a send under way keeps its time to settle.
     let first_send = coalesce([col(Column::LookSince), col(Column::CreatedAt)]);
@@ -39,5 +40,6 @@ pub async fn reconcile_before_sending(tx: &Conn) -> Result<u64> {
         .col_expr(Column::State, literal(State::Unsure))
         .col_expr(Column::LookSince, least(first_send, col(Column::CreatedAt)))
         .filter(is_pending().and(adds_a_message()));
-    tx.execute("put waiting messages in doubt", doubt_pending).await
+    tx.execute("put waiting messages in doubt", doubt_pending)
+        .await
 }

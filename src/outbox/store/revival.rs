@@ -53,7 +53,9 @@ pub fn give_up(entry: &Entry) -> Write {
 /// under way loses its claim, so that it cannot park the message afterwards.
 pub fn follow_channel(old: &ChannelId, new: &ChannelId) -> Write {
     let mut batch = select(Column::Id, Column::Conversation.eq(old));
-    batch.order_by_expr(col(Column::Id), Order::Asc).limit(BATCH_SIZE);
+    batch
+        .order_by_expr(col(Column::Id), Order::Asc)
+        .limit(BATCH_SIZE);
 
     let has_lost_its_channel = is(Column::Error, "channel_not_found").or(waited_for_parent());
     let revives = is_parked().and(has_lost_its_channel);
@@ -63,7 +65,10 @@ pub fn follow_channel(old: &ChannelId, new: &ChannelId) -> Write {
     Entity::update_many()
         .col_expr(Column::Conversation, Expr::val(new))
         .col_expr(Column::Channel, Expr::val(new))
-        .col_expr(Column::Lane, if_else(Column::Lane.eq(old), new, col(Column::Lane)))
+        .col_expr(
+            Column::Lane,
+            if_else(Column::Lane.eq(old), new, col(Column::Lane)),
+        )
         .col_expr(Column::DueAt, if_else(revives, now(), col(Column::DueAt)))
         .col_expr(Column::State, state.into())
         .filter(Column::Conversation.eq(old))
@@ -88,7 +93,10 @@ fn retry_thread(entry: &Entry) -> UpdateMany<Entity> {
         .add(Column::Id.eq(entry.id).and(is_parked()))
         .add(is_its_reply);
     Entity::update_many()
-        .col_expr(Column::DueAt, if_else(is_parked(), now(), col(Column::DueAt)))
+        .col_expr(
+            Column::DueAt,
+            if_else(is_parked(), now(), col(Column::DueAt)),
+        )
         .col_expr(Column::ExpiresAt, Expr::null())
         .col_expr(Column::Failures, literal(0))
         .col_expr(Column::Resends, literal(0))

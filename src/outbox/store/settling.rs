@@ -78,7 +78,10 @@ pub fn retry_later(claim: &Claim, due: Due, error: &str) -> Write {
 /// The call may have had its effect. `due_at` stays where the claim put it: past the lease and the
 /// settling time.
 pub fn leave_in_doubt(row: &Row, error: &str) -> Write {
-    count_failure(fenced(row).col_expr(Column::State, literal(State::Unsure)), error)
+    count_failure(
+        fenced(row).col_expr(Column::State, literal(State::Unsure)),
+        error,
+    )
 }
 
 pub fn park(claim: &Claim, reason: &str) -> Write {
@@ -91,8 +94,14 @@ pub fn park_with_parent(claim: &Claim) -> Write {
     let is_parked_parent = other(Column::Key)
         .eq(col(Column::Target))
         .and(other(Column::State).eq(literal(State::Parked)));
-    let state = if_else(exists_other(is_parked_parent), literal(State::Parked), claim.waiting_state());
-    parking(claim, state, PARENT_PARKED).col_expr(Column::DueAt, now()).into()
+    let state = if_else(
+        exists_other(is_parked_parent),
+        literal(State::Parked),
+        claim.waiting_state(),
+    );
+    parking(claim, state, PARENT_PARKED)
+        .col_expr(Column::DueAt, now())
+        .into()
 }
 
 /// Gives an unsent message the content of its update, in case an admin retries it.
@@ -100,17 +109,24 @@ pub fn reword_target(target: &Row, content: Content) -> Write {
     Entity::update_many()
         .col_expr(Column::Payload, Expr::val(Json(Payload::Content(content))))
         .filter(Column::Id.eq(target.id))
-        .filter(is_any(Column::State, [State::Parked, State::Queued, State::Unsure]))
+        .filter(is_any(
+            Column::State,
+            [State::Parked, State::Queued, State::Unsure],
+        ))
         .into()
 }
 
 /// Ends a message whose deletion has been carried out.
 pub fn retract_target(target: &Row) -> Write {
     let was_sent = is(Column::State, State::Sent);
-    finish_as(if_else(was_sent, literal(State::Retracted), literal(State::Cancelled)))
-        .filter(Column::Id.eq(target.id))
-        .filter(is_any(Column::State, [State::Sent, State::Parked]))
-        .into()
+    finish_as(if_else(
+        was_sent,
+        literal(State::Retracted),
+        literal(State::Cancelled),
+    ))
+    .filter(Column::Id.eq(target.id))
+    .filter(is_any(Column::State, [State::Sent, State::Parked]))
+    .into()
 }
 
 pub fn count_late_copies(target: &Key, deleted: i64) -> Write {

@@ -45,7 +45,7 @@ struct Checker {
     /// By the key in their metadata, oldest first.
     copies: BTreeMap<String, Vec<Copy>>,
     /// When the history of each channel was read.
-    looks: HashMap<String, Vec<Time>>,
+    history_reads: HashMap<String, Vec<Time>>,
     verdict: Verdict,
 }
 
@@ -100,21 +100,21 @@ impl Checker {
         copies
             .values_mut()
             .for_each(|copies| copies.sort_by_key(|copy| copy.arrived));
-        let mut looks = HashMap::<_, Vec<_>>::new();
+        let mut history_reads = HashMap::<_, Vec<_>>::new();
         for call in world
             .slack
             .calls_to("conversations.history")
             .iter()
             .filter(|call| call.error.is_none())
         {
-            looks
+            history_reads
                 .entry(call.args["channel"].as_str().unwrap().to_owned())
                 .or_default()
                 .push(call.time.into());
         }
         Self {
             copies,
-            looks,
+            history_reads,
             verdict: Verdict::default(),
         }
     }
@@ -206,16 +206,16 @@ impl Checker {
             .filter(|copy| copy.stands)
             .map(|copy| copy.arrived)
             .collect();
-        // Deleting a second copy excuses it only if a look, made after the settling time, could not
+        // Deleting a second copy excuses it only if reconciling, after the settling time, could not
         // have seen the first.
         let was_late = || {
             let in_vain = run.finished_at.unwrap() + EARLIEST_LOOK
                 ..=copies[0].arrived + TimeDelta::milliseconds(1);
-            self.looks
+            self.history_reads
                 .get(&line.channel.id().to_string())
                 .into_iter()
                 .flatten()
-                .any(|look| in_vain.contains(look))
+                .any(|read| in_vain.contains(read))
         };
         if standing.len() > 1 || (copies.len() > 1 && !was_late()) {
             let arrivals: Vec<_> = copies

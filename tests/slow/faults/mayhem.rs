@@ -19,7 +19,7 @@ use super::{
 use crate::support::{Events, Failure, Fault, TimeDelta, eventually, sql};
 
 const POST: &str = "chat.postMessage";
-/// By then another pod has looked and sent again.
+/// By then another pod has reconciled it and sent again.
 const LATE: Duration = Duration::from_secs(28);
 
 #[derive(Clone, Copy, Debug)]

@@ -1,4 +1,4 @@
-//! A draft's opening message, which its pod claims in the statement that queues it.
+//! A draft's opening message, whose arrival opens the draft.
 
 use std::time::Duration;
 

@@ -3,7 +3,11 @@
 
 use slack_morphism::prelude::*;
 
-use super::{action, actor, channel_picker, hinted, paging::{Cursor, PAGE_SIZE, Paged}, redrawn, words};
+use super::{
+    action, actor, channel_picker, hinted,
+    paging::{Cursor, PAGE_SIZE, Paged},
+    redrawn, words,
+};
 use crate::{
     error::Result,
     features::schedules::{edits::field, messages},
@@ -37,7 +41,12 @@ pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBl
 
 fn view(person: &Person, backlog: &Backlog, entries: &Paged<Entry>) -> Vec<SlackBlock> {
     let locale = person.locale;
-    let counts = t!(locale, "outbox-counts", waiting = backlog.waiting, parked = backlog.parked);
+    let counts = t!(
+        locale,
+        "outbox-counts",
+        waiting = backlog.waiting,
+        parked = backlog.parked
+    );
     let mut view = vec![
         blocks::section(&counts),
         blocks::context(&t!(locale, "outbox-about")),

@@ -1,0 +1,90 @@
+//! The sender's claim: one to a message, short, and quick.
+
+use std::time::{Duration, Instant};
+
+use futures::future::try_join_all;
+use tilbot::{
+    outbox::{self, Hooks, Message, Sender},
+    slack::{Content, blocks},
+};
+
+use super::{POST, id, key, post, said, send};
+use crate::support::{Proxy, World, eventually};
+
+#[tokio::test]
+async fn a_post_keeps_its_place_and_is_one_message_however_many_pods_queue_it() {
+    let world = World::new().await;
+    let dev = world.channel("dev");
+    let mut gate = world.slack.on(POST).hold_before_effect();
+    let on_every_pod = async |text| {
+        try_join_all(
+            world
+                .pods
+                .iter()
+                .map(|pod| outbox::send(&pod.ctx, [post(&dev, text)])),
+        )
+        .await
+        .unwrap()
+    };
+
+    on_every_pod("first").await;
+    gate.arrived().await;
+    on_every_pod("second").await;
+    world.slack.quiet(Duration::from_millis(200)).await;
+    gate.release().await;
+    world.settle().await;
+    on_every_pod("first").await;
+    world.settle().await;
+
+    assert_eq!(said(&dev), ["first", "second"]);
+}
+
+#[tokio::test]
+async fn a_post_too_long_to_come_with_its_claim_arrives_whole() {
+    let world = World::new().await;
+    let dev = world.channel("dev");
+    let text = "가".repeat(2500);
+    let content = Content::new("long", vec![blocks::section(&text)]);
+
+    send(&world, [Message::post(key("long"), &id(&dev), content)]).await;
+
+    let messages = dev.bot_messages();
+    assert_eq!(messages.len(), 1);
+    assert_eq!(messages[0].json()["blocks"][0]["text"]["text"], *text);
+}
+
+#[tokio::test]
+async fn a_drafts_opener_reaches_slack_within_200_ms_with_the_database_30_ms_away() {
+    let mut world = World::without_pods().await;
+    if world.store.is_embedded() {
+        return;
+    }
+    let database = Proxy::before(&world.store.database_url).await;
+    world.store.database_url = database.url.clone();
+    world.start_pod("gasan", &world.env("gasan")).await;
+    database.set_round_trip(Duration::from_millis(30));
+
+    let mut times = Vec::new();
+    for number in 0..10 {
+        let person = world.member(&format!("person{number}"));
+        // A pod's first sight of a person costs one more round trip.
+        person.command("/til help").await;
+        world.slack.take_calls();
+        let asked = Instant::now();
+        person.command("/til").await;
+        let opener = eventually("it is posted", async || world.slack.calls_to(POST).pop()).await;
+        times.push(opener.instant - asked);
+        world.settle().await;
+    }
+
+    // A busy machine only ever adds time, so the best try is the one that tells.
+    println!("{times:?}");
+    assert!(times.iter().any(|time| time.as_millis() < 200), "{times:?}");
+}
+
+#[tokio::test]
+async fn there_is_no_sender_without_a_hook_for_parked_messages() {
+    let world = World::without_pods().await;
+
+    assert!(Sender::new(&world.ctx, Hooks::default()).is_err());
+}

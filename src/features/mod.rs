@@ -41,6 +41,7 @@ pub fn register(_services: &Services) -> Registry {
     report::register(&mut registry);
 
     // Second pass: the features that show or run what others have added.
+    privacy::gather(&mut registry);
     posts::gather(&mut registry);
     admin::register(&mut registry);
     upkeep::register(&mut registry);

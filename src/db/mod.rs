@@ -13,6 +13,7 @@ pub mod erasure;
 mod error;
 pub mod expr;
 mod group;
+pub mod inspect;
 mod json;
 mod legacy;
 mod list;

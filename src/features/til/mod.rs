@@ -89,3 +89,6 @@ pub fn register(registry: &mut Registry) {
     registry.erasers.push(store::erase_author);
     registry.pruning.extend(store::prune());
 }
+
+/// Registers what shows sections that other features have registered.
+pub fn gather(_registry: &mut Registry) {}

@@ -7,7 +7,7 @@ use sea_orm::{
 };
 
 /// How many rows [`in_batch`] lets one statement change.
-const BATCH_SIZE: u64 = 5000;
+pub const BATCH_SIZE: u64 = 5000;
 
 /// The database's clock, in milliseconds since 1970. Leases and due times are compared with it,
 /// never with a pod's.

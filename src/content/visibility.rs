@@ -7,17 +7,17 @@
 //!
 //! The conditions name the tables `posts` and `notes` without an alias.
 
-use sea_orm::sea_query::{BinOper, ExprTrait, Query};
+use sea_orm::sea_query::{ExprTrait, Query};
 
 use super::{
     entities::{note, post, tech_channel},
-    posts::State,
+    notes, posts,
 };
 use crate::{
     db::prelude::*,
     error::Result,
     ids::{ChannelId, UserId},
-    workspace::{Ctx, Person, Role, entities::setting},
+    workspace::{Ctx, Person, Role, settings},
 };
 
 /// Whether what is in `channel`, a column or a value, may be shown.
@@ -33,23 +33,12 @@ pub fn channel_is_open(channel: impl Into<Expr>) -> Expr {
 /// For a query on `tech_channels`. It reads the setting itself, so that a change takes effect at
 /// once.
 pub(super) fn channel_is_listed() -> Expr {
-    let list = concat(
-        concat(literal(","), col(setting::Column::Value)),
-        literal(","),
-    );
-    let pattern = concat(
-        concat(literal("%,"), col(tech_channel::Column::Channel)),
-        literal(",%"),
-    );
-    exists(
-        setting::Entity,
-        is(setting::Column::Key, "tech-channels").and(list.binary(BinOper::Like, pattern)),
-    )
+    settings::is_tech_channel(col(tech_channel::Column::Channel))
 }
 
 /// Whether a post may be shown. A shared note's post goes the moment that the note is unshared.
 pub fn post_is_visible() -> Expr {
-    is(post::Column::State, State::Live)
+    is(post::Column::State, posts::State::Live)
         .and(channel_is_open(col(post::Column::Channel)))
         .and(post::Column::Note.is_null().or(post_is_of_shared_note()))
 }
@@ -117,7 +106,7 @@ impl Viewer {
         let is_theirs = note::Column::Author.eq(&self.person);
         let is_shared_with_them = channel_is_open(col(note::Column::ShareChannel))
             .and(self.may_enter(note::Column::ShareChannel));
-        is(note::Column::State, "done").and(is_theirs.or(is_shared_with_them))
+        is(note::Column::State, notes::State::Done).and(is_theirs.or(is_shared_with_them))
     }
 
     /// For a query on `posts`.

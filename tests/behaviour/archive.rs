@@ -1,4 +1,4 @@
-use tilbot::features::posts::{Place, removal};
+use tilbot::{content::posts::Place, features::posts::removal};
 
 use crate::{assert_contains, assert_lacks, support::*};
 
@@ -104,6 +104,18 @@ async fn filters_by_kind_and_tag_combine() {
     assert_eq!(numbers(&press(&world, &mina, "Bookmarks only").await), [13]);
     press(&world, &mina, "All tags").await;
     assert_eq!(numbers(&press(&world, &mina, "Everything").await).len(), 3);
+}
+
+#[tokio::test]
+async fn a_tag_also_lists_todays_notes() {
+    let world = World::new().await;
+    let mina = world.member("mina");
+    mina.command("/til item-11 #rust").await;
+    world.advance(TimeDelta::days(1)).await;
+    mina.command("/til item-12 #rust").await;
+
+    assert_eq!(numbers(&archive(&world, &mina).await), [11]);
+    assert_eq!(numbers(&press(&world, &mina, "#rust").await), [12, 11]);
 }
 
 #[tokio::test]
@@ -254,7 +266,7 @@ async fn what_an_admin_removes_or_an_erased_person_wrote_leaves_other_peoples_bo
     removal::remove(&world.ctx, &operator, &place)
         .await
         .unwrap();
-    for statement in tilbot::features::registry()
+    for statement in tilbot::app::registry(&world.ctx)
         .erasers
         .iter()
         .flat_map(|erase| erase(&joon.id().to_string().into()))

@@ -1,13 +1,21 @@
-use tilbot::features::posts;
+use sea_orm::{QueryFilter, QueryOrder};
+use tilbot::content::{
+    entities::post,
+    posts::{self, Post},
+    visibility::post_counts,
+};
 
 use crate::support::*;
 
 /// The excerpts of the posts that may be shown, oldest first.
 pub async fn shown(world: &World) -> Vec<String> {
-    let posts = posts::store::select(&world.ctx.db, tilbot::sql!("TRUE ORDER BY posts.ts"))
-        .await
-        .unwrap();
+    let posts = oldest_first(world, posts::store::visible()).await;
     posts.into_iter().map(|post| post.excerpt).collect()
+}
+
+async fn oldest_first(world: &World, posts: sea_orm::Select<post::Entity>) -> Vec<Post> {
+    let in_order = posts.order_by_asc(post::Column::Ts);
+    posts::store::read(&world.ctx.db, in_order).await.unwrap()
 }
 
 #[tokio::test]
@@ -194,6 +202,90 @@ async fn a_post_keeps_its_id_when_its_channel_gets_another() {
 }
 
 #[tokio::test]
+async fn two_changes_of_id_that_are_heard_of_in_reverse_strand_nothing() {
+    let world = World::new().await;
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
+    let post = mina.say(&dev, "Before both moves").await;
+    mina.shortcut("archive:bookmark", &post).await;
+    world.settle().await;
+
+    world.slack.set_events(Events::Hold);
+    dev.change_id();
+    dev.change_id();
+    world.slack.release_events_reversed().await;
+    world.settle().await;
+    world.advance(TimeDelta::minutes(3)).await;
+
+    assert_eq!(shown(&world).await, ["Before both moves"]);
+    assert_eq!(channels_in_use(&world).await, [dev.id().to_string()]);
+}
+
+#[tokio::test]
+async fn a_move_that_ends_after_the_next_one_strands_nothing() {
+    let world = World::new().await;
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
+    let post = mina.say(&dev, "In the last batch").await;
+    mina.shortcut("archive:bookmark", &post).await;
+    let first_id = dev.id().to_string();
+    for _ in 0..2 {
+        dev.change_id();
+        world.settle().await;
+    }
+
+    // As if the first move had been interrupted before these rows, and went on only now.
+    let resume = [
+        sql!("UPDATE posts SET channel = $1", first_id.clone()),
+        sql!("UPDATE bookmarks SET channel = $1", first_id.clone()),
+        sql!(
+            "UPDATE schedules SET once_at = once_at + 1000, next_at = once_at + 1000 WHERE name = $1",
+            format!("move-channel:{first_id}")
+        ),
+    ];
+    for statement in resume {
+        assert_eq!(world.ctx.db.run(statement).await.unwrap(), 1);
+    }
+    world.advance(TimeDelta::seconds(5)).await;
+
+    assert_eq!(shown(&world).await, ["In the last batch"]);
+    assert_eq!(channels_in_use(&world).await, [dev.id().to_string()]);
+}
+
+/// The ids of the channels that any post or bookmark is in.
+async fn channels_in_use(world: &World) -> Vec<String> {
+    let channels = sql!("SELECT channel FROM posts UNION SELECT channel FROM bookmarks");
+    world.ctx.db.values(channels).await.unwrap()
+}
+
+#[tokio::test]
+async fn the_names_of_a_posts_files_last_as_long_as_its_text() {
+    let world = World::new().await;
+    let mina = world.member("mina");
+    let upload = Upload {
+        name: "flamegraph.svg".into(),
+        bytes: "<svg/>".into(),
+    };
+    let draft = Draft::new(format!("Profiled by <@{}>", mina.id())).file(upload);
+    let post = mina.say(&world.channel("dev"), draft).await;
+    let with_names = || sql!("SELECT count(*) FROM posts WHERE file_names = 'flamegraph.svg'");
+
+    // Long enough for the post to be rewritten with the name of the person whom it mentions.
+    world.advance(TimeDelta::minutes(2)).await;
+    assert_eq!(
+        world
+            .count(sql!("SELECT count(*) FROM posts WHERE named"))
+            .await,
+        1
+    );
+    assert_eq!(world.count(with_names()).await, 1);
+
+    mina.delete(&post).await;
+    world.settle().await;
+    assert_eq!(world.count(with_names()).await, 0);
+}
+
+#[tokio::test]
 async fn an_erased_person_is_not_read_back_in_but_may_post_again() {
     let world = World::new().await;
     let (mina, dev) = (world.member("mina"), world.channel("dev"));
@@ -227,7 +319,7 @@ async fn sharers_are_the_authors_of_posts_and_shared_notes_but_not_of_chatter() 
     sora.command("/til a private note").await;
 
     let sharers = async |from| {
-        let ids = posts::sharers(&world.ctx.db, from, from + TimeDelta::days(1))
+        let ids = posts::store::sharers(&world.ctx.db, from, from + TimeDelta::days(1))
             .await
             .unwrap();
         ids.into_iter()
@@ -257,12 +349,7 @@ async fn a_file_or_a_reply_sent_to_the_channel_counts() {
     .await;
     world.advance(TimeDelta::days(1)).await;
 
-    let counted = posts::store::select(
-        &world.ctx.db,
-        tilbot::sql!("posts.counts ORDER BY posts.ts"),
-    )
-    .await
-    .unwrap();
+    let counted = oldest_first(&world, posts::store::visible().filter(post_counts())).await;
     let titles: Vec<_> = counted.iter().map(|post| &post.title).collect();
     assert_eq!(titles, ["flamegraph.svg", "The wide bar is JSON parsing"]);
 }

@@ -10,6 +10,7 @@ use crate::{
     slack::markup::Markdown,
 };
 
+/// The messages that people have saved for themselves.
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "bookmarks")]
 pub struct Model {
@@ -38,7 +39,7 @@ pub struct Model {
     pub title: String,
     pub excerpt: String,
     pub tags: Json<Vec<String>>,
-    /// Markdown. It comes last, so that SQLite reads a list's columns without walking over it.
+    /// It comes last, so that SQLite reads a list's columns without walking over it.
     pub body: Markdown,
 }
 

@@ -4,9 +4,11 @@ use sea_orm::entity::prelude::*;
 
 use crate::{
     clock::Time,
-    content::posts::{PostId, State},
+    content::{
+        notes::NoteId,
+        posts::{PostId, State},
+    },
     db::Json,
-    features::til::NoteId,
     ids::{ChannelId, Ts, UserId},
     slack::markup::Markdown,
 };
@@ -20,8 +22,7 @@ pub struct Model {
     pub id: PostId,
     pub channel: ChannelId,
     pub ts: Ts,
-    /// live; or, with no author and no text, missing (from history), deleted (by an event) or
-    /// removed (by an admin).
+    /// Only a live post has an author and text.
     pub state: State,
     /// The ts of its last edit, which orders events.
     pub version: Ts,
@@ -30,7 +31,7 @@ pub struct Model {
     /// When an event last said that its reactions or replies have changed.
     pub stale_at: Option<Time>,
     pub author: Option<UserId>,
-    /// A shared TIL. Its text stays in `notes` alone, so the text columns here are empty.
+    /// The note that this is a copy of. Its text stays in `notes` alone, so the text columns here are empty.
     pub note: Option<NoteId>,
     /// False for chatter.
     pub counts: bool,
@@ -41,8 +42,10 @@ pub struct Model {
     pub title: String,
     pub excerpt: String,
     pub tags: Json<Vec<String>>,
-    /// Markdown. It comes last, so that SQLite reads a list's columns without walking over it.
+    /// It comes after the columns of a list, so that SQLite reads those without walking over it.
     pub body: Markdown,
+    /// One on each line, for search.
+    pub file_names: String,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -19,9 +19,9 @@ pub struct Model {
     pub closed_at: Option<Time>,
     /// Nothing older is stored: 90 days before it was added.
     pub since: Time,
-    /// When its history was last read whole, and how far back a reading that is under way has
-    /// come.
+    /// When its history was last read whole.
     pub read_at: Option<Time>,
+    /// How far back the reading that is under way has come.
     pub read_back_to: Option<Ts>,
 }
 

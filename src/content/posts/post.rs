@@ -6,8 +6,8 @@ use serde::Serialize;
 use crate::{
     clock::Time,
     column,
+    content::notes::NoteId,
     db::{self, Json},
-    features::til::NoteId,
     ids::{ChannelId, Ts, UserId},
     slack,
 };
@@ -63,11 +63,11 @@ impl Place {
     }
 
     /// The id of a post that is first heard of here. It keeps that id if its channel's id changes.
-    pub(crate) fn first_id(&self) -> PostId {
+    pub(super) fn first_id(&self) -> PostId {
         PostId(db::id_from(format_args!("{} {}", self.channel, self.ts)))
     }
 
-    pub(crate) fn posted_at(&self) -> Time {
+    pub(super) fn posted_at(&self) -> Time {
         slack::time_of(&self.ts).unwrap_or(Time::UNIX_EPOCH)
     }
 }

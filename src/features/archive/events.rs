@@ -2,27 +2,29 @@
 
 use std::sync::Arc;
 
-use super::{
-    bookmark::MessageCopy,
-    store::{self, Decided},
-};
+use serde::{Deserialize, Serialize};
+
+use super::copy::copy_of;
 use crate::{
     clock::Time,
-    error::Result,
-    features::posts::Place,
+    content::{
+        bookmarks::store::{self, Request, Target},
+        posts::Place,
+    },
+    db::Commit,
+    error::{Error, Result},
     home,
     ids::{ChannelId, Ts, UserId},
     ingress::{Event, MessageChange},
     outbox,
-    scheduler::{self, Done, Run, edit::defer},
-    slack::{self, SlackError, Stretch},
+    scheduler::{self, Done, Job, Run},
+    slack::{self, Message, SlackError, Stretch},
     workspace::{Ctx, Role, people},
 };
 
-pub const READ_MESSAGE: &str = "read-bookmarked";
 const REACTION: &str = "bookmark";
 
-pub async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
+pub(super) async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
     match &*event {
         Event::Reaction {
             added,
@@ -33,45 +35,31 @@ pub async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
             at,
         } if name == REACTION => {
             let at = slack::time_of(at).unwrap_or_else(|| ctx.now());
-            react(&ctx, user, &Place::new(channel, ts), *added, at).await
+            on_reaction(&ctx, user, &Place::new(channel, ts), *added, at).await
         }
         Event::Message {
-            channel,
-            change: MessageChange::Edited(message),
-            ..
-        } => follow_original(&ctx, &Place::new(channel, &message.ts), Some(message)).await,
-        Event::Message {
-            channel,
-            change: MessageChange::Deleted(ts),
-            ..
-        } => follow_original(&ctx, &Place::new(channel, ts), None).await,
+            channel, change, ..
+        } => match change {
+            MessageChange::Posted(_) => Ok(()),
+            MessageChange::Edited(message) => update_copies(&ctx, channel, message).await,
+            MessageChange::Deleted(ts) => drop_copies(&ctx, &Place::new(channel, ts)).await,
+        },
         _ => Ok(()),
     }
 }
 
-async fn react(ctx: &Ctx, user: &UserId, place: &Place, added: bool, at: Time) -> Result<()> {
+async fn on_reaction(ctx: &Ctx, user: &UserId, place: &Place, added: bool, at: Time) -> Result<()> {
     let (person, target) = tokio::try_join!(
         people::find_as_of(ctx, user, at),
         store::target(&ctx.db, user, place)
     )?;
-    let changed = if person.role == Role::Outsider {
-        false
-    } else if !added {
-        store::take_back(ctx, user, place, target.id, at).await?
-    } else if target.post.is_some() {
-        store::add(ctx, user, (place, &target), Decided::At(at), None).await?
+    if person.role == Role::Outsider {
+        return Ok(());
+    }
+    let changed = if added {
+        add(ctx, place, &target, at).await?
     } else {
-        // A reaction's event does not carry the message.
-        let name = format!("{READ_MESSAGE}-{}", target.id);
-        let read = defer(
-            &name.as_str().into(),
-            READ_MESSAGE,
-            &(&place.channel, &place.ts),
-            ctx.now(),
-        )?;
-        store::add(ctx, user, (place, &target), Decided::At(at), Some(read))
-            .await
-            .inspect(|_| scheduler::wake(ctx))?
+        store::take_back(&ctx.db, &target, at).await?
     };
     if changed {
         home::refresh(ctx, user);
@@ -79,46 +67,85 @@ async fn react(ctx: &Ctx, user: &UserId, place: &Place, added: bool, at: Time) -
     Ok(())
 }
 
-/// `conversations.replies` finds a message whether or not it is a reply. If Slack will not show it,
-/// the bookmark stays a bare link.
-pub async fn read_message(ctx: Ctx, run: Run) -> Result<Done> {
-    let (channel, ts): (ChannelId, Ts) = run.payload()?;
-    let stretch = Stretch {
+/// Tells whether anything changed.
+async fn add(ctx: &Ctx, place: &Place, target: &Target, at: Time) -> Result<bool> {
+    let mut commit = Commit::new(store::add(ctx, target, Request::Reaction { at }));
+    let needs_a_copy = target.post.is_none();
+    if needs_a_copy {
+        let name = format!("{}-{}", ReadBookmarked::NAME, target.id);
+        let job = ReadBookmarked(place.channel.clone(), place.ts.clone());
+        commit = commit.if_changed(scheduler::defer(name, &job, ctx.now()));
+    }
+    let changed = ctx.db.commit("add a bookmark", commit).await?;
+    if needs_a_copy {
+        scheduler::wake(ctx);
+    }
+    Ok(changed)
+}
+
+/// Reads a message to copy it, since a reaction's event does not carry the message.
+#[derive(Serialize, Deserialize)]
+pub(super) struct ReadBookmarked(ChannelId, Ts);
+
+impl Job for ReadBookmarked {
+    const NAME: &'static str = "read-bookmarked";
+}
+
+/// If Slack will not show the message, its bookmarks stay bare links.
+pub(super) async fn read_bookmarked(
+    ctx: Ctx,
+    run: Run,
+    ReadBookmarked(channel, ts): ReadBookmarked,
+) -> Result<Done> {
+    // Asked for as a thread, a message is found whether or not it is a reply.
+    let range = Stretch {
         oldest: Some(ts.clone()),
         latest: Some(ts.clone()),
         ..Stretch::of_thread(&channel, &ts)
     };
-    let messages = match outbox::read_paced(&ctx, &stretch).await {
-        Err(error) if matches!(error.cause(), Some(SlackError::Rejected(_))) => Vec::new(),
-        // A group DM, which the app does not ask to read.
-        Err(error) if error.cause() == Some(&SlackError::AppRefused("missing_scope".into())) => {
-            Vec::new()
-        }
+    let messages = match outbox::read_paced(&ctx, &range).await {
+        Err(error) if is_withheld(&error) => Vec::new(),
         messages => messages?,
     };
-    if let Some(message) = messages.iter().find(|message| message.ts == ts) {
-        let original = (!message.is_tombstone()).then_some(message);
-        follow_original(&ctx, &Place { channel, ts }, original).await?;
+    match messages.iter().find(|message| message.ts == ts) {
+        Some(message) if message.is_tombstone() => {
+            drop_copies(&ctx, &Place { channel, ts }).await?
+        }
+        Some(message) => update_copies(&ctx, &channel, message).await?,
+        None => {}
     }
     run.finish(&ctx, []).await
 }
 
-/// `None` is a message that was deleted.
-async fn follow_original(ctx: &Ctx, place: &Place, message: Option<&slack::Message>) -> Result<()> {
-    if message.is_some_and(|message| message.unreadable) {
+fn is_withheld(error: &Error) -> bool {
+    match error.cause() {
+        Some(SlackError::Rejected(_)) => true,
+        // A group DM, which the app does not ask to read.
+        Some(SlackError::AppRefused(reason)) => reason == "missing_scope",
+        _ => false,
+    }
+}
+
+async fn update_copies(ctx: &Ctx, channel: &ChannelId, message: &Message) -> Result<()> {
+    if message.unreadable {
         return Ok(());
     }
-    let bookmarks = store::copies_of(&ctx.db, place).await?;
-    let copy = match message.filter(|_| !bookmarks.is_empty()) {
-        Some(message) => Some(MessageCopy::of(ctx, message).await?),
-        None => None,
-    };
+    let bookmarks = store::with_copies_of(&ctx.db, &Place::new(channel, &message.ts)).await?;
+    if bookmarks.is_empty() {
+        return Ok(());
+    }
+    let copy = copy_of(ctx, message).await?;
     for bookmark in bookmarks {
-        let changed = match &copy {
-            Some(copy) => store::keep_copy(ctx, bookmark.id, copy).await?,
-            None => store::drop_copy(ctx, bookmark.id).await?,
-        };
-        if changed {
+        if store::save_copy(ctx, bookmark.id, &copy).await? {
+            home::refresh(ctx, &bookmark.owner);
+        }
+    }
+    Ok(())
+}
+
+async fn drop_copies(ctx: &Ctx, place: &Place) -> Result<()> {
+    for bookmark in store::with_copies_of(&ctx.db, place).await? {
+        if store::drop_copy(&ctx.db, bookmark.id).await? {
             home::refresh(ctx, &bookmark.owner);
         }
     }

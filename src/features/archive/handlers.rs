@@ -1,121 +1,97 @@
-//! The shortcut and the buttons.
+//! The tab, the shortcut and the buttons.
+
+use std::sync::Arc;
 
 use slack_morphism::prelude::SlackBlock;
 
 use super::{
-    action,
-    bookmark::{BookmarkId, MAX_REMARK_CHARS, MessageCopy},
-    store::{self, Decided},
+    copy::copy_of,
+    listing::{self, TabState},
+    views::{self, MAX_REMARK_CHARS, REMARK_FIELD},
 };
 use crate::{
-    error::Result,
-    features::{
-        posts::{self, Place, PostId},
-        til::share,
+    content::{
+        bookmarks::{
+            BookmarkId,
+            store::{self, Bookmark, Request, Target},
+        },
+        posts::{self, Place},
+        visibility,
     },
+    error::Result,
+    features::HomeSections,
     home,
-    i18n::Locale,
     ingress::{Ack, Click, Shortcut, Submission},
     refusal,
-    slack::{Content, blocks},
-    sql, t,
     workspace::{Ctx, Person},
 };
 
-const REMARK_FIELD: &str = "remark";
+pub(super) async fn draw_tab(
+    ctx: Ctx,
+    person: Person,
+    state: String,
+    sections: Arc<HomeSections>,
+) -> Result<Vec<SlackBlock>> {
+    let state = TabState::decode(&state);
+    let page = listing::page(&ctx, &person, &state).await?;
+    let headers = sections.headers.iter().map(|header| header(person.locale));
+    Ok(headers
+        .chain(views::tab(&ctx.identity, &person, &state, &page))
+        .collect())
+}
 
 /// Slack offers the shortcut only on what the person can see, and sends the message with it.
-pub async fn bookmark_message(ctx: Ctx, person: Person, shortcut: Shortcut) -> Result<Ack> {
+pub(super) async fn bookmark_message(ctx: Ctx, person: Person, shortcut: Shortcut) -> Result<Ack> {
     let place = Place::new(&shortcut.channel, &shortcut.message.ts);
     let (target, copy) = tokio::try_join!(
         store::target(&ctx.db, &person.id, &place),
-        MessageCopy::of(&ctx, &shortcut.message)
+        copy_of(&ctx, &shortcut.message)
     )?;
-    store::add(
-        &ctx,
-        &person.id,
-        (&place, &target),
-        Decided::Clicked(person.as_of),
-        None,
-    )
-    .await?;
+    add(&ctx, &person, &target).await?;
     if target.post.is_none() && !shortcut.message.unreadable {
-        store::keep_copy(&ctx, target.id, &copy).await?;
+        store::save_copy(&ctx, target.id, &copy).await?;
     }
-    Ok(saved(&ctx, &person, target.id))
+    Ok(confirm(&ctx, &person, target.id))
 }
 
-pub async fn bookmark_post(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
+/// The button beside a post in a digest or among search results.
+pub(super) async fn bookmark_post(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     let unavailable = || refusal!("bookmark-post-unavailable");
-    let post = posts::store::select(&ctx.db, sql!("posts.id = $1", click.parse::<PostId>()?))
-        .await?
-        .pop();
-    let place = post
-        .map(|post| Place {
-            channel: post.channel,
-            ts: post.ts,
-        })
-        .ok_or_else(unavailable)?;
-    if !share::open_to(&ctx, &person)
-        .await?
-        .contains(&place.channel)
-    {
+    let post = posts::store::find_visible(&ctx.db, click.parse()?).await?;
+    let post = post.ok_or_else(unavailable)?;
+    let open_to_them = visibility::channels_open_to(&ctx, &person).await?;
+    if !open_to_them.contains(&post.channel) {
         return Err(unavailable());
     }
+    let place = Place::new(&post.channel, &post.ts);
     let target = store::target(&ctx.db, &person.id, &place).await?;
-    store::add(
-        &ctx,
-        &person.id,
-        (&place, &target),
-        Decided::Clicked(person.as_of),
-        None,
-    )
-    .await?;
-    Ok(saved(&ctx, &person, target.id))
+    add(&ctx, &person, &target).await?;
+    Ok(confirm(&ctx, &person, target.id))
 }
 
-fn saved(ctx: &Ctx, person: &Person, id: BookmarkId) -> Ack {
+async fn add(ctx: &Ctx, person: &Person, target: &Target) -> Result<()> {
+    let add = store::add(
+        ctx,
+        target,
+        Request::Click {
+            began: person.as_of,
+        },
+    );
+    ctx.db.execute("add a bookmark", add).await?;
+    Ok(())
+}
+
+fn confirm(ctx: &Ctx, person: &Person, id: BookmarkId) -> Ack {
     home::refresh(ctx, &person.id);
-    let words = t!(person.locale, "bookmark-saved");
-    let remark = blocks::button(
-        &t!(person.locale, "bookmark-add-remark"),
-        action::REMARK,
-        id,
-    );
-    Ack::Tell(Content::new(
-        &words,
-        vec![blocks::section_with(&words, remark)],
-    ))
+    Ack::Tell(views::saved(person.locale, id))
 }
 
-pub async fn ask_for_remark(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
-    let (locale, bookmark) = (
-        person.locale,
-        store::own(&ctx.db, &person.id, click.parse()?).await?,
-    );
-    let (title, save) = (t!(locale, "bookmark-remark"), t!(locale, "button-save"));
-    let form = blocks::form(
-        locale,
-        action::REMARK,
-        &title,
-        &save,
-        vec![remark_input(locale, &bookmark.remark)],
-    );
-    Ok(Ack::Open(
-        form.with_private_metadata(bookmark.id.to_string()),
-    ))
+pub(super) async fn ask_for_remark(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
+    let bookmark = own_bookmark(&ctx, &person, click.parse()?).await?;
+    Ok(Ack::Open(views::remark_form(person.locale, &bookmark)))
 }
 
-fn remark_input(locale: Locale, remark: &str) -> SlackBlock {
-    let editor = blocks::text_input("value", remark)
-        .with_multiline(true)
-        .with_max_length(MAX_REMARK_CHARS as u64);
-    blocks::input(REMARK_FIELD, &t!(locale, "bookmark-remark-label"), editor)
-        .with_optional(true)
-        .into()
-}
-
-pub async fn save_remark(ctx: Ctx, person: Person, submission: Submission) -> Result<Ack> {
+pub(super) async fn save_remark(ctx: Ctx, person: Person, submission: Submission) -> Result<Ack> {
     let remark = submission.modal.form.text(REMARK_FIELD);
     if remark.chars().count() > MAX_REMARK_CHARS {
         return Err(refusal!(
@@ -123,16 +99,22 @@ pub async fn save_remark(ctx: Ctx, person: Person, submission: Submission) -> Re
             most = MAX_REMARK_CHARS
         ));
     }
-    let bookmark = store::own(&ctx.db, &person.id, submission.modal.parse()?).await?;
-    store::set_remark(&ctx, bookmark.id, remark).await?;
+    let bookmark = own_bookmark(&ctx, &person, submission.modal.parse()?).await?;
+    store::set_remark(&ctx.db, bookmark.id, remark).await?;
     home::refresh(&ctx, &person.id);
     Ok(Ack::Done)
 }
 
-pub async fn remove(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
+pub(super) async fn remove(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     if !store::remove(&ctx, &person.id, click.parse()?).await? {
         return Err(refusal!("bookmark-not-yours"));
     }
     home::refresh(&ctx, &person.id);
     Ok(Ack::Done)
+}
+
+/// Someone else's bookmark is refused in the same words as one that does not exist.
+async fn own_bookmark(ctx: &Ctx, person: &Person, id: BookmarkId) -> Result<Bookmark> {
+    let bookmark = store::find_own(&ctx.db, &person.id, id).await?;
+    bookmark.ok_or_else(|| refusal!("bookmark-not-yours"))
 }

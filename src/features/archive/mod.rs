@@ -1,33 +1,33 @@
-//! My archive: a person's bookmarks and their notes from earlier days.
-//!
-//! A bookmark of a tech channel's post points to it, and so shows what everyone may see of it. A
-//! bookmark of any other message holds a copy that only its owner sees.
+//! My archive: the Home tab of a person's bookmarks and their notes from earlier days, and the ways
+//! to bookmark a message.
 
-mod bookmark;
+mod copy;
 mod events;
 mod handlers;
 mod listing;
 mod store;
-mod tab;
+mod views;
 
-pub use bookmark::BookmarkId;
-pub use store::{drop_copies_of, expire_copies, move_channel};
-pub use tab::{place_for, said_in};
+mod shim; // SHIM
+pub use shim::*; // SHIM
+
+use std::sync::Arc;
 
 use super::Registry;
 use crate::{
+    content::bookmarks::{self, views::ARCHIVE_TAB},
     home::{self, Tab},
     workspace::Role::Guest,
 };
 
-pub const TAB: &str = "home:tab:archive";
-
 pub mod action {
+    pub use crate::content::{
+        bookmarks::views::action::REMARK, posts::views::action::BOOKMARK as POST,
+    };
+
     /// The message shortcut.
     pub const BOOKMARK: &str = "archive:bookmark";
-    /// Its value is a `PostId`.
-    pub const POST: &str = "archive:post";
-    pub const REMARK: &str = "archive:remark";
+    /// Its value is a `BookmarkId`.
     pub const REMOVE: &str = "archive:remove";
 }
 
@@ -40,15 +40,33 @@ pub fn register(registry: &mut Registry) {
     router.action(action::REMOVE, Guest, handlers::remove);
     router.listen(events::follow);
 
+    registry.job(events::read_bookmarked);
+    registry
+        .channel_moves
+        .push(|moved| vec![bookmarks::store::move_to_channel(&moved.old, &moved.new)]);
+    registry.erasers.push(bookmarks::store::erase);
+    registry.pruning.extend(bookmarks::store::prune());
     registry.tabs.push(Tab {
-        action: TAB,
+        action: ARCHIVE_TAB,
         label: "tab-archive",
         least: Guest,
-        draw: home::draw_with(tab::draw),
+        draw: home::draw_with(shim::draw),
+    }); // SHIM
+}
+
+/// Registers the tab, once the other features have added their headers.
+pub fn gather(registry: &mut Registry) {
+    if registry.home_sections.headers.is_empty() {
+        return;
+    } // SHIM
+    registry.tabs.retain(|tab| tab.action != ARCHIVE_TAB); // SHIM
+    let sections = Arc::new(registry.home_sections.clone());
+    registry.tabs.push(Tab {
+        action: ARCHIVE_TAB,
+        label: "tab-archive",
+        least: Guest,
+        draw: home::draw_with(move |ctx, person, state| {
+            handlers::draw_tab(ctx, person, state, sections.clone())
+        }),
     });
-    registry
-        .jobs
-        .add(events::READ_MESSAGE, events::read_message);
-    registry.erasers.push(store::erase);
-    registry.pruning.extend(store::prune());
 }

@@ -1,74 +1,76 @@
-//! Following the tech channels' events, a new post in one round trip. Other channels cost no query.
+//! Following the tech channels' events. A new post costs one round trip, and a message in any other
+//! channel none.
 
 use std::sync::Arc;
 
-use super::{
-    Place, after_withdrawal, channels, moving,
-    post::{Arrival, Origin, State},
-    store,
-};
 use crate::{
+    content::posts::{
+        Arrival, ContentWithdrawn, Origin, Place, State, channels,
+        store::{counts, text::NewPosts, tombstones},
+    },
+    db::Commit,
     error::Result,
     ids::ChannelId,
     ingress::{Event, MessageChange},
-    slack,
+    slack::Message,
     workspace::Ctx,
 };
 
-pub async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
+pub(super) async fn follow(ctx: Ctx, new_posts: Arc<NewPosts>, event: Arc<Event>) -> Result<()> {
     let is_tech = |channel| ctx.settings().tech_channels.contains(channel);
     match &*event {
         Event::Message {
             channel, change, ..
         } if is_tech(channel) => match change {
             MessageChange::Posted(message) | MessageChange::Edited(message) => {
-                take(&ctx, channel, message).await
+                on_message(&ctx, &new_posts, channel, message).await
             }
-            MessageChange::Deleted(ts) => {
-                let burial = store::bury(&Place::new(channel, ts), State::Deleted);
-                store::commit(&ctx, burial.into_iter().chain([after_withdrawal(&ctx)?]))
-                    .await
-                    .map(drop)
-            }
+            MessageChange::Deleted(ts) => on_deletion(&ctx, &Place::new(channel, ts)).await,
         },
-        Event::Reaction { channel, ts, .. } if is_tech(channel) => ctx
-            .db
-            .run(store::mark_stale(&Place::new(channel, ts)))
-            .await
-            .map(drop),
+        Event::Reaction { channel, ts, .. } if is_tech(channel) => {
+            counts::mark_stale(&ctx.db, &Place::new(channel, ts)).await
+        }
         Event::ChannelChanged(channel) if is_tech(channel) => {
             channels::check_now(&ctx, channel).await
-        }
-        Event::ChannelIdChanged { old, new } => {
-            moving::begin(&ctx, old, new).await?;
-            // Sharing a channel is what changes its id.
-            if is_tech(old) || is_tech(new) {
-                channels::check_now(&ctx, new).await
-            } else {
-                Ok(())
-            }
         }
         _ => Ok(()),
     }
 }
 
-async fn take(ctx: &Ctx, channel: &ChannelId, message: &slack::Message) -> Result<()> {
-    match Origin::of(ctx, message) {
-        Some(origin) => {
-            store::write_one(ctx, Arrival::new(channel, message, origin)).await?;
-            if message.edited_at.is_some() {
-                ctx.db.run(after_withdrawal(ctx)?).await?;
-            }
-            Ok(())
-        }
-        None if message.subtype.as_deref() == Some("channel_convert_to_private") => {
-            channels::check_now(ctx, channel).await
-        }
-        None if *message.root() != message.ts && !ctx.identity.wrote(message) => ctx
-            .db
-            .run(store::mark_stale(&Place::new(channel, message.root())))
-            .await
-            .map(drop),
-        None => Ok(()),
+async fn on_message(
+    ctx: &Ctx,
+    new_posts: &NewPosts,
+    channel: &ChannelId,
+    message: &Message,
+) -> Result<()> {
+    let Some(origin) = Origin::of(ctx, message) else {
+        return on_other_message(ctx, channel, message).await;
+    };
+    new_posts
+        .save(ctx, Arrival::new(channel, message, origin))
+        .await?;
+    if message.edited_at.is_some() {
+        let announce = ContentWithdrawn::soon(ctx);
+        ctx.db.execute("announce a post's edit", announce).await?;
     }
+    Ok(())
+}
+
+/// A message that is no post may still say something about a post or its channel.
+async fn on_other_message(ctx: &Ctx, channel: &ChannelId, message: &Message) -> Result<()> {
+    if message.subtype.as_deref() == Some("channel_convert_to_private") {
+        return channels::check_now(ctx, channel).await;
+    }
+    let is_reply = *message.root() != message.ts;
+    if is_reply && !ctx.identity.wrote(message) {
+        counts::mark_stale(&ctx.db, &Place::new(channel, message.root())).await?;
+    }
+    Ok(())
+}
+
+async fn on_deletion(ctx: &Ctx, place: &Place) -> Result<()> {
+    let commit = Commit::new(tombstones::bury(place, State::Deleted))
+        .if_changed(ContentWithdrawn::soon(ctx));
+    ctx.db.commit("empty a deleted post", commit).await?;
+    Ok(())
 }

@@ -1,75 +1,60 @@
-//! The tech channels' messages, kept current for search, the digest and the report.
+//! Keeping the tech channels' posts current, and telling the other features what became of them.
 //!
 //! Events bring changes at once. History, read again twice a day, brings what events missed.
 
-mod absence;
-pub mod channels;
-mod chatter;
 mod events;
-mod intake;
+mod maintenance;
 mod moving;
-mod post;
 pub mod removal;
-pub mod reread;
 mod retention;
-pub mod store;
+mod withdrawal;
 
-pub use channels::channel_visible;
-pub use post::{Place, Post, PostId, State};
-pub use removal::remove_button;
-pub use store::{counted, sharers, visible};
+mod shim; // SHIM
+pub use shim::*; // SHIM
+
+use std::sync::Arc;
 
 use super::Registry;
 use crate::{
-    db::Sql,
-    error::Result,
-    scheduler::edit::defer,
-    workspace::{Ctx, Role},
+    content::posts::{
+        store::{self, text::NewPosts},
+        views::action,
+    },
+    workspace::Role::Admin,
 };
 
-const READ_IN: &str = "read-in-channels";
-const EXPIRE: &str = "expire-posts-now";
-/// The job that follows when something that a digest shows is taken back. The digest registers it.
-pub const AFTER_WITHDRAWAL: &str = "after-withdrawal";
-
 pub fn register(registry: &mut Registry) {
-    registry.router.listen(events::follow);
-    registry
-        .router
-        .action(removal::REMOVE, Role::Admin, removal::press);
-    registry
-        .router
-        .action(removal::BY_LINK, Role::Admin, removal::ask_for_link);
-    registry
-        .router
-        .submission(removal::BY_LINK, Role::Admin, removal::submit_link);
-    registry.jobs.add(READ_IN, reread::read_in);
-    registry.jobs.add(EXPIRE, retention::expire);
-    registry.jobs.add(moving::JOB, moving::job);
-    registry.chore_legacy("expire-posts", "11 * * * *", retention::expire);
-    registry.chore_legacy("check-channels", "*/2 * * * *", channels::check_all);
-    registry.chore_legacy("refresh-posts", "* * * * *", reread::refresh);
-    registry.chore_legacy("reread-posts", "29 * * * *", reread::sweep);
-    registry.erasers.push(store::erase_author);
-    registry
-        .pruning
-        .extend(store::prune().into_iter().chain([channels::prune()]));
-}
+    let router = &mut registry.router;
+    let new_posts = Arc::new(NewPosts::default());
+    router.listen(move |ctx, event| events::follow(ctx, new_posts.clone(), event));
+    router.action(action::REMOVE, Admin, removal::remove_listed);
+    router.action(action::REMOVE_BY_LINK, Admin, removal::ask_for_link);
+    router.submission(action::REMOVE_BY_LINK, Admin, removal::remove_linked);
 
-/// The statement that has new tech channels joined and read in.
-pub fn read_in_soon(ctx: &Ctx) -> Result<Sql> {
-    defer(&READ_IN.into(), READ_IN, &(), ctx.now())
-}
+    registry.job(maintenance::read_in_channels);
+    registry.job(retention::expire_now);
+    registry.maintenance("11 * * * *", retention::expire_hourly);
+    registry.maintenance("*/2 * * * *", maintenance::check_channels);
+    registry.maintenance("* * * * *", maintenance::refresh_posts);
+    registry.maintenance("29 * * * *", maintenance::reread_posts);
 
-/// The statement that has a new retention period applied.
-pub fn expire_soon(ctx: &Ctx) -> Result<Sql> {
-    defer(&EXPIRE.into(), EXPIRE, &(), ctx.now())
-}
-
-/// The statement that has the digests brought in step at once, rather than at the next check.
-pub fn after_withdrawal(ctx: &Ctx) -> Result<Sql> {
-    defer(&AFTER_WITHDRAWAL.into(), AFTER_WITHDRAWAL, &(), ctx.now())
+    registry.channel_moves.push(moving::move_messages_and_posts);
+    registry.on_channel_moved(moving::redirect_outbox);
+    registry.erasers.push(store::tombstones::erase_author);
+    registry.pruning.extend(store::tombstones::prune());
+    registry.pruning.push(store::channels::prune());
 }
 
 /// Registers what passes news on to the other features, once they have all registered.
-pub fn gather(_: &mut Registry) {}
+pub fn gather(registry: &mut Registry) {
+    let reactions: Arc<[_]> = registry.channel_moved.clone().into();
+    registry
+        .router
+        .listen(move |ctx, event| moving::follow(ctx, reactions.clone(), event));
+
+    let movers: Arc<[_]> = registry.channel_moves.clone().into();
+    registry.job(move |ctx, run, job| moving::move_rows(ctx, run, job, movers.clone()));
+
+    let reactions: Arc<[_]> = registry.withdrawals.clone().into();
+    registry.job(move |ctx, run, job| withdrawal::announce(ctx, run, job, reactions.clone()));
+}

@@ -41,21 +41,21 @@ const ENDINGS: [&str; 13] = [
 ];
 
 /// Whether nothing is there but emoji, mentions, laughter and stock phrases.
-pub fn is_chatter(body: &Markdown, mentioned: &[UserId]) -> bool {
+pub(super) fn is_chatter(body: &Markdown, mentioned: &[UserId]) -> bool {
     let source = body.as_str();
     if source.len() > LONGEST_CHATTER_BYTES || source.contains('`') || source.contains("://") {
         return false;
     }
+    // Every mention reads as "you", which is a filler, also with the Korean honorific after it.
     let nameless = mentioned
         .iter()
         .map(|id| (id.clone(), "you".to_owned()))
         .collect();
     let text = without_emoji(&body.plain_text(&nameless)).to_lowercase();
+    // Lone Korean letters, as in ㅋㅋ, are laughter or tears.
     let is_jamo = |letter| ('ㄱ'..='ㅣ').contains(&letter);
     let mut words = text.split(|letter: char| !letter.is_alphanumeric() || is_jamo(letter));
-    words.all(|word| {
-        word.is_empty() || is_filler(word.strip_prefix("you님").map_or(word, |_| "you"))
-    })
+    words.all(|word| word.is_empty() || word.starts_with("you님") || is_filler(word))
 }
 
 fn is_filler(word: &str) -> bool {

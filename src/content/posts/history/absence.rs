@@ -25,41 +25,39 @@ pub(super) async fn deleted<'a>(
     page: &Page<Message>,
     absent: Vec<&'a Ts>,
 ) -> Result<Vec<&'a Ts>> {
+    // A message that could not be parsed may be any of them.
     if page.left_out > 0 {
         return Ok(Vec::new());
     }
-    let too_young =
+    // Everything after this time is too young for any limit, unless Slack has said otherwise.
+    let young_from =
         (!page.is_limited).then(|| ts_at(ctx.now() - SHORTEST_RETENTION + CLOCK_MARGIN));
-    let shown_from = too_young
-        .iter()
-        .chain(oldest_witness(page))
-        .min_by_key(|ts| &ts.0);
+    let shown_from = young_from.iter().chain(oldest_witness(page)).min();
     let (mut deleted, in_doubt): (Vec<_>, Vec<_>) =
         absent.into_iter().partition(|ts| is_after(ts, shown_from));
-    if let Some(newest) = in_doubt.iter().max_by_key(|ts| &ts.0) {
-        let before = Stretch {
-            latest: Some((*newest).clone()),
-            ..Stretch::of_channel(channel)
-        };
-        let older = paced(ctx, Budget::History, || ctx.slack.messages(&before, None)).await?;
-        deleted.extend(
-            in_doubt
-                .iter()
-                .filter(|ts| is_after(ts, oldest_witness(&older))),
-        );
-    }
+    let Some(&newest_in_doubt) = in_doubt.iter().max() else {
+        return Ok(deleted);
+    };
+    let older = Stretch {
+        latest: Some(newest_in_doubt.clone()),
+        ..Stretch::of_channel(channel)
+    };
+    let older = paced(ctx, Budget::History, || ctx.slack.messages(&older, None)).await?;
+    let shown_from = oldest_witness(&older);
+    deleted.extend(in_doubt.iter().filter(|ts| is_after(ts, shown_from)));
     Ok(deleted)
 }
 
-/// The first message of a thread proves nothing: its replies may be what keeps it there.
+/// The oldest message that proves that Slack shows history back to its time. The first message of a
+/// thread proves nothing, since its replies may be what keeps it there.
 fn oldest_witness(page: &Page<Message>) -> Option<&Ts> {
-    let witnesses = page
-        .items
+    page.items
         .iter()
-        .filter(|message| message.reply_count == 0 && !message.is_tombstone());
-    witnesses.map(|message| &message.ts).min_by_key(|ts| &ts.0)
+        .filter(|message| message.reply_count == 0 && !message.is_tombstone())
+        .map(|message| &message.ts)
+        .min()
 }
 
 fn is_after(ts: &Ts, shown_from: Option<&Ts>) -> bool {
-    shown_from.is_some_and(|shown_from| ts.0 > shown_from.0)
+    shown_from.is_some_and(|shown_from| ts > shown_from)
 }

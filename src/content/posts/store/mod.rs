@@ -1,8 +1,14 @@
-//! Reading posts.
+//! Every query on posts and tech channels. This file reads posts for display.
+
+pub mod channels;
+pub mod counts;
+pub mod moves;
+pub mod text;
+pub mod tombstones;
 
 use sea_orm::{JoinType, Select, sea_query::ExprTrait};
 
-use super::Post;
+use super::{Place, Post, PostId, State};
 use crate::{
     clock::Time,
     content::{
@@ -50,6 +56,48 @@ pub async fn read(db: &Conn, posts: Select<Entity>) -> Result<Vec<Post>> {
         .expr_as(text(note::Column::Tags, Column::Tags), "tags")
         .expr_as(revision(), "revision");
     db.fetch_all("read posts", posts.read_as()).await
+}
+
+/// The post of this id, if it may be shown.
+pub async fn find_visible(db: &Conn, id: PostId) -> Result<Option<Post>> {
+    Ok(read(db, visible().filter(Column::Id.eq(id))).await?.pop())
+}
+
+/// Where a post is or was, in any state.
+pub async fn place_of(db: &Conn, id: PostId) -> Result<Option<Place>> {
+    let place = Entity::find_by_id(id)
+        .select_only()
+        .columns([Column::Channel, Column::Ts]);
+    db.fetch_optional("find where a post is", place.read_as())
+        .await
+}
+
+/// Whether a post is or was at `place`.
+pub async fn is_known(db: &Conn, place: &Place) -> Result<bool> {
+    db.fetch_one("look for a post", scalar(exists(Entity, is_at(place))))
+        .await
+}
+
+pub(in crate::content) fn is_at(place: &Place) -> Expr {
+    Column::Channel
+        .eq(&place.channel)
+        .and(Column::Ts.eq(&place.ts))
+}
+
+/// The id of the post at a place, or `first_id` if there is none yet.
+fn id_or_first(at_place: Expr, first_id: impl Into<Expr>) -> Expr {
+    let mut stored_id = select(Column::Id, at_place);
+    stored_id.limit(1);
+    coalesce([stored_id.into(), first_id.into()])
+}
+
+fn is_live() -> Expr {
+    is(Column::State, State::Live)
+}
+
+/// Whether a row may be written again. Deleting and removing are final.
+fn is_replaceable() -> Expr {
+    is_any(Column::State, [State::Live, State::Missing])
 }
 
 /// For a query that began as [`with_notes`]: a [`Post::revision`]. It is empty until the first

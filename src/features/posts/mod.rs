@@ -38,7 +38,10 @@ pub fn register(registry: &mut Registry) {
     registry.maintenance("* * * * *", maintenance::refresh_posts);
     registry.maintenance("29 * * * *", maintenance::reread_posts);
 
-    registry.channel_moves.push(moving::move_messages_and_posts);
+    // First, since waiting messages and the next digest need these soonest.
+    registry
+        .channel_moves
+        .insert(0, moving::move_messages_and_posts);
     registry.on_channel_moved(moving::redirect_outbox);
     registry.erasers.push(store::tombstones::erase_author);
     registry.pruning.extend(store::tombstones::prune());

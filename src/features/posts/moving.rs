@@ -161,14 +161,14 @@ async fn move_batch(ctx: &Ctx, movers: &[Mover], step: &ChannelMove) -> Result<u
 }
 
 pub(super) fn move_messages_and_posts(step: &ChannelMove) -> Vec<Write> {
-    let mut writes = vec![outbox::review::follow_channel(&step.old, &step.new)];
+    let mut writes = vec![outbox::follow_channel(&step.old, &step.new)];
     writes.extend(store::moves::to_channel(&step.old, &step.new));
     writes
 }
 
 /// Moves the outbox's first batch at once, so that waiting messages are not sent to the old id.
 pub(super) async fn redirect_outbox(ctx: Ctx, step: ChannelMove) -> Result<()> {
-    let commit = Commit::new(outbox::review::follow_channel(&step.old, &step.new));
+    let commit = Commit::new(outbox::follow_channel(&step.old, &step.new));
     outbox::commit(&ctx, "redirect messages to a channel's new id", commit).await?;
     Ok(())
 }

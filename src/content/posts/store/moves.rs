@@ -12,8 +12,6 @@ use crate::{
     ids::ChannelId,
 };
 
-const BATCH_SIZE: u64 = 5000; // SHIM
-
 /// Moves a batch. A message that has already arrived under the new id is a twin of the old post,
 /// and is deleted first.
 pub fn to_channel(old: &ChannelId, new: &ChannelId) -> [Write; 2] {

@@ -7,9 +7,10 @@ use serde_json::json;
 
 use super::{Output, actor, member_id, open};
 use crate::{
+    app,
     error::{Error, Result},
     features::{
-        privacy,
+        privacy::Erasure,
         transfer::{export, folder::Folder, import::Import},
     },
     ids::UserId,
@@ -54,19 +55,17 @@ pub async fn import(args: ImportArgs, out: Output) -> Result<()> {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")?;
     let bar = ProgressBar::new(folder.count() as u64).with_style(style);
     let mut import = Import::new(&ctx, &owner, folder.notes(owner.zone.clone()));
-    ctx.db
-        .run(actor().did("notes import", &args.user.0))
-        .await?;
+    let audit_line = actor().did("notes import", &args.user.0);
+    ctx.db.execute("record an import", audit_line).await?;
     while import.step().await? {
         bar.set_position(import.tally.seen() as u64);
     }
     bar.finish_and_clear();
 
     let tally = import.tally;
-    tally
-        .unreadable
-        .iter()
-        .for_each(|(path, problem)| out.warn(&format!("{path}: {problem}")));
+    for (path, problem) in &tally.unreadable {
+        out.warn(&format!("{path}: {problem}"));
+    }
     if tally.added + tally.already_there == 0 {
         return Err(Error::fault(format!(
             "there is no readable Markdown note in {}",
@@ -84,7 +83,12 @@ pub async fn import(args: ImportArgs, out: Output) -> Result<()> {
         tally.already_there,
         unreadable.len()
     );
-    out.either(&json!({ "added": tally.added, "already_there": tally.already_there, "unreadable": unreadable }), &text)
+    let report = json!({
+        "added": tally.added,
+        "already_there": tally.already_there,
+        "unreadable": unreadable,
+    });
+    out.either(&report, &text)
 }
 
 pub async fn export(args: ExportArgs, out: Output) -> Result<()> {
@@ -97,6 +101,8 @@ pub async fn export(args: ExportArgs, out: Output) -> Result<()> {
 }
 
 pub async fn erase(args: EraseArgs, out: Output) -> Result<()> {
-    privacy::erase(&open().await?, &actor(), &args.user).await?;
+    let ctx = open().await?;
+    let erasure = Erasure::new(&app::registry(&ctx));
+    erasure.erase(&ctx, &actor(), &args.user).await?;
     out.done(&format!("Everything on {} has been erased.", args.user))
 }

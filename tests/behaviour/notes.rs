@@ -1,5 +1,5 @@
 use tilbot::{
-    features::til::{NoteId, Writing, store},
+    content::notes::{NoteId, Writing, store},
     slack::markup::Markdown,
 };
 

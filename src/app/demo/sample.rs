@@ -182,10 +182,8 @@ pub async fn populate(ctx: &Ctx, slack: &LocalSlack) -> Result<()> {
     admin::settings::change(ctx, &Actor::CommandLine("demo".into()), &settings).await?;
 
     for (hours_ago, author, channel, text, reactions) in POSTS {
-        let (author, draft) = (
-            slack.member(author),
-            Draft::new(text).at(slack.now() - TimeDelta::hours(hours_ago)),
-        );
+        let author = slack.member(author);
+        let draft = Draft::new(text).at(slack.now() - TimeDelta::hours(hours_ago));
         let post = author.say(&slack.channel(channel), draft).await;
         for colleague in members
             .iter()
@@ -204,7 +202,8 @@ pub async fn populate(ctx: &Ctx, slack: &LocalSlack) -> Result<()> {
 
 async fn write_notes(ctx: &Ctx, member: &Member) -> Result<()> {
     let person = people::find(ctx, &member.id().to_string().into()).await?;
-    let (language, now) = (person.locale as usize, ctx.now());
+    let language = person.locale as usize;
+    let now = ctx.now();
     let earlier = NOTES.map(|(days_ago, texts)| {
         let (title, body) = texts[language];
         let created = Some(now - TimeDelta::days(days_ago));

@@ -34,6 +34,12 @@ use crate::{
 pub struct NoteId(i64);
 column!(NoteId wraps i64);
 
+impl From<NoteId> for i64 {
+    fn from(id: NoteId) -> Self {
+        id.0
+    }
+}
+
 impl NoteId {
     /// The same author and origin always give the same id, so nothing is saved twice.
     pub fn of(author: &UserId, origin: impl Display) -> Self {
@@ -111,7 +117,8 @@ impl Note {
 }
 
 /// A finished note as lists show it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, DerivePartialModel)]
+#[sea_orm(entity = "Entity")]
 pub struct Listed {
     pub id: NoteId,
     pub title: String,

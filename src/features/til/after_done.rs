@@ -1,169 +1,139 @@
-//! A finished note whose thread changes. It does not follow by itself, since a message can also
-//! vanish for reasons that are not its author's: the bot says so, and offers to.
+//! A finished note whose thread changes.
+//!
+//! The note does not follow by itself, since a message can also vanish for reasons that are not its
+//! author's. The bot says what happened, and offers to update the note.
 
-use super::{Note, NoteId, action, editor, left_out, left_out::LeftOut, store, thread};
-pub use crate::content::notes::sources::{Source, Sources};
+use std::fmt::Display;
+
+use super::{edit_form, editor, store, thread, views};
 use crate::{
-    db::Json,
+    content::notes::{
+        self, Note, NoteId,
+        left_out::{self, LeftOut},
+        sources::{self, Source, Sources},
+    },
     error::Result,
-    ids::{ChannelId, Ts},
+    ids::{ChannelId, FileId, Ts},
     ingress::{Ack, Click},
     outbox::{self, Key},
     refusal,
-    slack::{Content, Message, blocks, markup::Markdown, time_of},
-    sql, t,
+    slack::{File, Message, markup::Markdown, time_of, ts_at},
+    t,
     workspace::{Ctx, Person, Role, people},
 };
 
-/// What the note took from this message, if it is one of its sources.
-fn source(note: &Note, message: &Message) -> Option<Source> {
-    if let Some(sources) = note.sources() {
-        return sources
-            .messages
-            .iter()
-            .find(|source| source.ts == message.ts)
-            .cloned();
-    }
-    let finished_at = note
-        .finished_at
-        .filter(|finished_at| time_of(&message.ts) <= Some(*finished_at))?;
-    let files = message.files.iter().map(|file| file.id.clone()).collect();
-    Some(Source {
-        ts: message.ts.clone(),
-        version: crate::slack::ts_at(finished_at),
-        files,
-    })
-}
-
-/// For an event about a message in a finished note's thread, which may only say that a link has
-/// unfurled.
-pub(super) async fn edited(
-    ctx: &Ctx,
-    person: &Person,
-    id: NoteId,
-    message: &Message,
-) -> Result<()> {
-    let Some(note) = store::find_own(&ctx.db, &person.id, id).await? else {
+/// For an event about a message in a finished note's thread. It may only say that a link has
+/// unfurled, which is no change.
+pub async fn on_edited(ctx: &Ctx, author: &Person, id: NoteId, message: &Message) -> Result<()> {
+    let Some(note) = notes::store::find_own(&ctx.db, &author.id, id).await? else {
         return Ok(());
     };
-    let Some(source) = source(&note, message) else {
+    let Some(source) = find_source(&note, message) else {
         return Ok(());
     };
-    let lost_files = source
-        .files
-        .iter()
-        .filter(|id| thread::attachments(message).all(|file| file.id != **id))
-        .count();
-    if message.version().0 <= source.version.0 && lost_files == 0 {
+    let is_lost = |id: &&FileId| sources::attachments(message).all(|file| file.id != **id);
+    let lost_files = source.files.iter().filter(is_lost).count();
+    if *message.version() <= source.version && lost_files == 0 {
         return Ok(());
     }
-    offer(
-        ctx,
-        person,
-        &note,
-        format!("{}:{}:{lost_files}", message.ts, message.version()),
-    )
-    .await
+    let change = format!("{}:{}:{lost_files}", message.ts, message.version());
+    offer_to_follow(ctx, author, &note, change).await
 }
 
-/// For a deleted message that was in no draft. Its event does not say which thread it was in.
-pub(super) async fn deleted(ctx: &Ctx, dm: &ChannelId, ts: &Ts) -> Result<()> {
-    let made_from_it = sql!(
-        "dm = $1 AND thread_ts <= $2 AND state = 'done' AND coalesce(sources LIKE $3, finished_at >= $4)
-         ORDER BY thread_ts DESC LIMIT 5",
-        dm,
-        ts,
-        format!("%\"ts\":\"{ts}\"%"),
-        time_of(ts)
-    );
-    for note in store::select(&ctx.db, made_from_it).await? {
-        let known = people::known(ctx, std::slice::from_ref(&note.author))
-            .await?
-            .remove(&note.author);
-        let author = known.unwrap_or_else(|| people::stand_in(ctx, &note.author, Role::Guest));
-        offer(ctx, &author, &note, ts.to_string()).await?;
+/// For a deleted message that was in no draft.
+pub async fn on_deleted(ctx: &Ctx, dm: &ChannelId, ts: &Ts) -> Result<()> {
+    for note in store::drafts::notes_made_from(&ctx.db, dm, ts).await? {
+        let mut known = people::known(ctx, std::slice::from_ref(&note.author)).await?;
+        let author = known
+            .remove(&note.author)
+            .unwrap_or_else(|| people::stand_in(ctx, &note.author, Role::Guest));
+        offer_to_follow(ctx, &author, &note, ts).await?;
     }
     Ok(())
 }
 
-async fn offer(ctx: &Ctx, author: &Person, note: &Note, cause: String) -> Result<()> {
-    let Some((dm, root)) = note.dm.as_ref().zip(note.thread_ts.as_ref()) else {
+/// What the note took from this message, if it is one of its sources.
+fn find_source(note: &Note, message: &Message) -> Option<Source> {
+    if let Some(sources) = note.sources() {
+        let mut sources = sources.messages.iter();
+        return sources.find(|source| source.ts == message.ts).cloned();
+    }
+    // A note from tilbot 0.1.0 records no sources. It has whatever was there when it was finished.
+    let finished_at = note.finished_at?;
+    let was_there = time_of(&message.ts) <= Some(finished_at);
+    was_there.then(|| Source {
+        ts: message.ts.clone(),
+        version: ts_at(finished_at),
+        files: message.files.iter().map(|file| file.id.clone()).collect(),
+    })
+}
+
+/// Sends one offer for each `change`, however often its event comes.
+async fn offer_to_follow(
+    ctx: &Ctx,
+    author: &Person,
+    note: &Note,
+    change: impl Display,
+) -> Result<()> {
+    let Some((dm, root)) = note.thread() else {
         return Ok(());
     };
-    let words = t!(
-        author.locale,
-        if note.share.is_some() {
-            "thread-changed-shared"
-        } else {
-            "thread-changed"
-        }
-    );
-    let button = blocks::button(
-        &t!(author.locale, "thread-follow"),
-        action::FOLLOW_THREAD,
-        note.id,
-    );
-    let content = Content::new(&words, vec![blocks::section_with(&words, button)]);
-    let key = Key::new("changed", format_args!("{}:{cause}", note.id));
-    let offer = outbox::Message::post(key, &author.id, content)
+    let key = Key::new("changed", format_args!("{}:{change}", note.id));
+    let offer = outbox::Message::post(key, &author.id, views::thread_changed(author.locale, note))
         .in_dm(dm)
-        .in_thread(root);
-    outbox::send(
-        ctx,
-        [offer.unless_erased_since(note.finished_at.unwrap_or(author.as_of))],
-    )
-    .await
+        .in_thread(root)
+        .unless_erased_since(note.finished_at.unwrap_or(author.as_of));
+    outbox::send(ctx, [offer]).await
 }
 
 /// The offer's button. The thread never overwrites what was done in the editor: such a note only
 /// loses its deleted files, and opens for editing.
-pub async fn follow(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
-    let note = store::own_finished(&ctx.db, &person.id, click.parse()?).await?;
-    let mut messages = thread::messages(&ctx, &note).await?.unwrap_or_default();
-    messages.retain(|message| source(&note, message).is_some());
+pub async fn follow_thread(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
+    let note = notes::store::own_finished(&ctx.db, &person.id, click.parse()?).await?;
+    let messages = thread::read_messages(&ctx, &note).await?;
+    let mut messages = messages.unwrap_or_default();
+    messages.retain(|message| find_source(&note, message).is_some());
     if messages.iter().any(|message| message.unreadable) {
         return Err(refusal!("draft-unreadable"));
     }
-    let rewritten = note
-        .sources()
-        .map_or(note.updated_at.is_some(), |sources| sources.rewritten);
+
     let mut body = Markdown::join(messages.iter().map(Message::markdown));
     let mut files = thread::files_in(&messages);
-
-    // A shared note gains no quote or file that its readers do not have already.
-    let quoted = left_out::forwards(&note.body)
-        .into_iter()
-        .map(|forward| forward.place);
-    let shown: Vec<String> = quoted
-        .chain(note.files.0.iter().map(|file| file.id.0.clone()))
-        .collect();
-    let is_left_out = |id: &str| note.share.is_some() && !shown.iter().any(|shown| shown == id);
-    let mut left_out = LeftOut::take(&mut body, &mut files, is_left_out);
+    let mut left_out = leave_out_unshared(&note, &mut body, &mut files);
+    let rewritten = match note.sources() {
+        Some(sources) => sources.rewritten,
+        None => note.updated_at.is_some(),
+    };
     if rewritten {
         body = note.body.clone();
-        left_out.quotes = note
-            .left_out()
-            .iter()
-            .flat_map(|earlier| earlier.quotes.clone())
-            .collect();
+        left_out.quotes = note.left_out().cloned().unwrap_or_default().quotes;
     }
     if body.is_empty() && files.is_empty() {
-        return Ok(Ack::Open(editor::delete_form(person.locale, &note)));
+        return Ok(Ack::Open(edit_form::delete_form(person.locale, &note)));
     }
 
-    let sources = Sources {
-        rewritten,
-        ..Sources::of(&messages)
+    let edit = notes::store::Edit {
+        writing: editor::prepare(&ctx, &note, body, files).await?,
+        sources: Some(Sources {
+            rewritten,
+            ..Sources::of(&messages)
+        }),
+        left_out: left_out.if_any(),
     };
-    let columns = sql!(
-        "sources = $1, left_out = $2",
-        Json(sources),
-        left_out.if_any().map(Json)
-    );
-    editor::apply(&ctx, &person, &note, body, files, columns).await?;
+    editor::apply(&ctx, &person, &note, edit).await?;
     if rewritten {
-        let note = store::own_finished(&ctx.db, &person.id, note.id).await?;
-        return editor::edit_form(person.locale, &note).map(Ack::Open);
+        let note = notes::store::own_finished(&ctx.db, &person.id, note.id).await?;
+        return Ok(Ack::Open(edit_form::form(person.locale, &note)?));
     }
     Ok(Ack::words(t!(person.locale, "thread-followed")))
+}
+
+/// Takes out each quote and file that a shared note's readers do not have already.
+fn leave_out_unshared(note: &Note, body: &mut Markdown, files: &mut Vec<File>) -> LeftOut {
+    let quotes = left_out::forwards(&note.body);
+    let is_shown = |id: &str| {
+        quotes.iter().any(|forward| forward.place == id)
+            || note.files.0.iter().any(|file| file.id.0 == id)
+    };
+    LeftOut::take(body, files, |id| note.share.is_some() && !is_shown(id))
 }

@@ -1,10 +1,17 @@
-//! A draft's buttons: start, finish, discard and restore.
+//! Starting a draft, and its buttons: finish, discard and restore.
+//!
+//! A draft is a thread in its author's DM. The *card* is the bot's message there that holds the
+//! buttons. When the bot starts the thread itself, the card is its first message, the *opener*.
 
 use slack_morphism::SlackTriggerId;
 
-use super::{Note, NoteId, State, Writing, store, thread, views};
+use super::{
+    store::{self, drafts::NewDraft},
+    thread, views,
+};
 use crate::{
-    db::Sql,
+    content::notes::{self, Note, NoteId, State, Writing},
+    db::Write,
     error::Result,
     home,
     ids::UserId,
@@ -12,67 +19,76 @@ use crate::{
     outbox::{self, Key, Message, Recipient, Sent, SentHook, Subject},
     refusal,
     slack::Content,
-    sql, t,
+    t,
     workspace::{Ctx, Person},
 };
 
-/// The kind of key of the message that starts a draft's thread.
-pub const OPENER: &str = "draft";
+pub const OPENER_KEY_KIND: &str = "draft";
 
-/// A draft is known by its thread, so it exists once its opener is in Slack.
+/// A draft is known by its thread, so it is stored once its opener is in Slack.
 pub const ON_OPENER_SENT: SentHook = SentHook {
-    record: |sent| {
-        Some(store::open_draft(
-            author(sent)?,
-            &sent.at.channel,
-            &sent.at.ts,
-            Some(&sent.key),
-            sql!(":now"),
-        ))
-    },
-    afterwards: |ctx, sent| {
-        author(sent)
-            .into_iter()
-            .for_each(|author| home::refresh(ctx, author))
-    },
+    record: record_draft,
+    afterwards: show_draft,
 };
 
-fn author(sent: &Sent) -> Option<&UserId> {
-    if let Recipient::Person(author) = &sent.to {
-        Some(author)
-    } else {
-        None
+fn record_draft(opener: &Sent) -> Option<Write> {
+    Some(store::drafts::insert(NewDraft {
+        author: recipient(opener)?,
+        dm: &opener.at.channel,
+        root: &opener.at.ts,
+        card: Some(opener.key.clone()),
+        asked_at: None,
+    }))
+}
+
+fn show_draft(ctx: &Ctx, opener: &Sent) {
+    if let Some(author) = recipient(opener) {
+        home::refresh(ctx, author);
     }
 }
 
-pub async fn open(ctx: &Ctx, person: &Person, trigger: &SlackTriggerId) -> Result<()> {
-    let key = Key::new(OPENER, NoteId::of(&person.id, trigger));
-    let opener = Message::post(key, &person.id, views::opener(person.locale));
-    outbox::send_at_once(
-        ctx,
-        opener
-            .about(&cards_of(&person.id))
-            .unless_erased_since(person.as_of),
-    )
-    .await
+fn recipient(opener: &Sent) -> Option<&UserId> {
+    match &opener.to {
+        Recipient::Person(author) => Some(author),
+        Recipient::Channel(_) => None,
+    }
 }
 
-/// Having a subject keeps a card's outbox row, so that it can be updated however old the draft is.
-pub(super) fn cards_of(author: &UserId) -> Subject {
+pub async fn send_opener(ctx: &Ctx, person: &Person, trigger: &SlackTriggerId) -> Result<()> {
+    let key = Key::new(OPENER_KEY_KIND, NoteId::of(&person.id, trigger));
+    let opener = Message::post(key, &person.id, views::opener(person.locale))
+        .about(&cards_subject(&person.id))
+        .unless_erased_since(person.as_of);
+    outbox::send(ctx, [opener]).await
+}
+
+/// The outbox keeps a message that has a subject, so a card can be updated however old it is.
+pub fn cards_subject(author: &UserId) -> Subject {
     Subject::new("cards", author)
 }
 
+/// The writes that give a note's card new content. None for a note without a card.
+pub fn update_card(note: &Note, content: Content) -> Vec<Write> {
+    let Some(card) = &note.card else {
+        return Vec::new();
+    };
+    vec![
+        outbox::reword(card, content.clone()),
+        outbox::enqueue([Message::update(card, &note.author, content)]),
+    ]
+}
+
 pub async fn write(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
-    open(&ctx, &person, &click.trigger)
-        .await
-        .map(|()| Ack::Done)
+    send_opener(&ctx, &person, &click.trigger).await?;
+    Ok(Ack::Done)
 }
 
 pub async fn done(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
-    finish(&ctx, &person, &click).await.map(|_| Ack::Done)
+    finish(&ctx, &person, &click).await?;
+    Ok(Ack::Done)
 }
 
-/// The reminder's button. The thread is out of sight there, so it says what happened.
+/// The reminder's button. The thread is out of sight there, so the answer says what happened.
 pub async fn keep(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     let title = finish(&ctx, &person, &click).await?;
     Ok(Ack::words(t!(person.locale, "draft-kept", title = title)))
@@ -84,16 +100,10 @@ async fn finish(ctx: &Ctx, person: &Person, click: &Click) -> Result<String> {
     if draft.state == State::Done {
         return Ok(draft.title);
     }
-    let (body, files, sources) = thread::read_now(ctx, &draft).await?;
-    let writing = Writing::read(ctx, body, files).await?;
-    store::finish(
-        ctx,
-        &draft,
-        &writing,
-        sources,
-        update_card(&draft, views::saved(person.locale, draft.id, &writing)),
-    )
-    .await?;
+    let written = thread::read_contents(ctx, &draft).await?;
+    let writing = Writing::read(ctx, written.body, written.files).await?;
+    let card = update_card(&draft, views::saved(person.locale, draft.id, &writing));
+    notes::store::finish(ctx, draft.id, &writing, written.sources, card).await?;
     home::refresh(ctx, &person.id);
     Ok(writing.title)
 }
@@ -103,59 +113,46 @@ pub async fn discard(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     if draft.state == State::Done {
         return Err(refusal!("draft-already-finished"));
     }
-    let card = update_card(
-        &draft,
-        Content::words(&t!(person.locale, "draft-discarded")),
-    );
-    store::erase(&ctx, &draft, card).await?;
+    let discarded = Content::words(&t!(person.locale, "draft-discarded"));
+    notes::store::delete(&ctx, &draft, update_card(&draft, discarded)).await?;
     home::refresh(&ctx, &person.id);
     Ok(Ack::Done)
 }
 
 pub async fn restore(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     let draft = clicked_draft(&ctx, &person, &click).await?;
-    ctx.db
-        .run(store::restore(draft.id, &person.id, sql!("TRUE")))
-        .await?;
+    let restore = store::drafts::restore(draft.id, &person.id);
+    ctx.db.execute("restore a draft", restore).await?;
     home::refresh(&ctx, &person.id);
     Ok(Ack::Done)
 }
 
-pub(super) fn update_card(note: &Note, content: Content) -> Vec<Sql> {
-    let Some(card) = &note.card else {
-        return Vec::new();
-    };
-    let update = outbox::enqueue_legacy([Message::update(card, &note.author, content.clone())]);
-    [outbox::reword(card, content)]
-        .into_iter()
-        .chain(update)
-        .collect()
-}
-
-/// An opener's buttons carry no id, since the draft had none when it was written: its place in the
-/// DM says which.
+/// The draft whose button was clicked, which may be trashed or finished by now.
 async fn clicked_draft(ctx: &Ctx, person: &Person, click: &Click) -> Result<Note> {
+    // An opener's buttons carry no id, since the id comes from the opener's own place in the DM.
     let opener = click
         .message
         .as_ref()
         .filter(|message| click.value.is_empty() && message.channel.0.starts_with('D'));
-    let id = opener.map_or_else(
-        || click.parse(),
-        |opener| Ok(NoteId::of_thread(&person.id, &opener.ts)),
-    )?;
-    let mut draft = store::find_own(&ctx.db, &person.id, id).await?;
-    // The opener can be on screen before its pod has heard back from Slack.
-    if let (None, Some(opener)) = (&draft, opener) {
-        ctx.db
-            .run(store::open_draft(
-                &person.id,
-                &opener.channel,
-                &opener.ts,
-                None,
-                sql!("$1", person.as_of),
-            ))
-            .await?;
-        draft = store::find_own(&ctx.db, &person.id, id).await?;
+    let id = match opener {
+        Some(opener) => NoteId::of_thread(&person.id, &opener.ts),
+        None => click.parse()?,
+    };
+    let mut draft = notes::store::find_own(&ctx.db, &person.id, id).await?;
+
+    // An opener can be on screen before the pod that sent it has stored its draft.
+    if draft.is_none()
+        && let Some(opener) = opener
+    {
+        let insert = store::drafts::insert(NewDraft {
+            author: &person.id,
+            dm: &opener.channel,
+            root: &opener.ts,
+            card: None,
+            asked_at: Some(person.as_of),
+        });
+        ctx.db.execute("start a draft", insert).await?;
+        draft = notes::store::find_own(&ctx.db, &person.id, id).await?;
     }
     draft
         .filter(|draft| draft.state != State::Deleted)

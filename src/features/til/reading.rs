@@ -1,45 +1,54 @@
-//! Reading a note whole, in a modal.
+//! Reading one's own note whole, in a modal.
 
-use slack_morphism::prelude::*;
+use std::sync::Arc;
 
-use super::{Note, action, store};
+use super::action;
 use crate::{
-    content::notes::views,
+    content::notes::{
+        self,
+        views::{self, Reading},
+    },
     error::Result,
+    features::NoteSection,
     ingress::{Ack, Click},
     refusal,
     workspace::{Ctx, Person},
 };
 
-/// The button's value is `ID` or `ID PAGE`.
-pub async fn open(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
-    let (id, page) = click
-        .value
-        .split_once(' ')
-        .map_or((&*click.value, None), |(id, page)| (id, page.parse().ok()));
-    let note = store::own_finished(
-        &ctx.db,
-        &person.id,
-        id.parse().map_err(|_| refusal!("error-stale"))?,
-    )
-    .await?;
-    let modal = reader(&ctx, &person, &note, page.unwrap_or_default(), action::OPEN).await?;
-    Ok(if page.is_some() {
-        Ack::Redraw(modal)
-    } else {
-        Ack::Open(modal)
+/// The value is `ID` from a note's Open button, or `ID PAGE` from a page button in the modal.
+pub async fn open(
+    ctx: Ctx,
+    person: Person,
+    click: Click,
+    sections: Arc<[NoteSection]>,
+) -> Result<Ack> {
+    let (id, page) = match click.value.split_once(' ') {
+        Some((id, page)) => (id, page.parse().ok()),
+        None => (click.value.as_str(), None),
+    };
+    let id = id.parse().map_err(|_| refusal!("error-stale"))?;
+    let note = notes::store::own_finished(&ctx.db, &person.id, id).await?;
+    let reading = Reading::load(&ctx, &person, &note).await?;
+
+    let mut modal = views::reader(person.locale, &reading, page.unwrap_or(0), action::OPEN);
+    for section in sections.iter() {
+        let blocks = section(ctx.clone(), person.clone(), note.id).await;
+        modal.blocks.extend(blocks);
+    }
+    Ok(match page {
+        Some(_) => Ack::Redraw(modal),
+        None => Ack::Open(modal),
     })
 }
 
-/// One page of a note that `person` may read. `turn` is the action that gets `ID PAGE` from the
-/// page buttons.
+// SHIM
 pub async fn reader(
     ctx: &Ctx,
     person: &Person,
-    note: &Note,
+    note: &notes::Note,
     page: usize,
     turn: &str,
-) -> Result<SlackModalView> {
-    let reading = views::Reading::load(ctx, person, note).await?;
+) -> Result<slack_morphism::prelude::SlackModalView> {
+    let reading = Reading::load(ctx, person, note).await?;
     Ok(views::reader(person.locale, &reading, page, turn))
 }

@@ -1,123 +1,140 @@
 //! `til-reminder`: one DM to each person who has unfinished notes.
 
-use chrono::TimeDelta;
+use std::collections::HashMap;
 
-use super::{NoteId, action, cleanup, store, views};
+use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    action,
+    cleanup::{self, Cleanup},
+    store::{self, reminders::Unfinished},
+    views,
+};
 use crate::{
-    cells,
     clock::Time,
-    db::Sql,
+    content::notes::NoteId,
+    db::{Commit, Conn},
     error::Result,
     home,
-    ids::{ChannelId, Ts, UserId},
+    ids::UserId,
     ingress::{Ack, Click},
-    outbox::{self, Message, Priority},
-    record, refusal,
-    scheduler::{Done, Run, Schedule},
-    slack::{Content, blocks, markup},
-    sql, t,
-    workspace::{Ctx, Identity, Person, Role, Settings, people},
+    outbox::{self, Key, Message, Priority},
+    refusal,
+    scheduler::{Done, Job, Run, Schedule},
+    slack::{Content, blocks},
+    t,
+    workspace::{Ctx, Identity, Person, Role, Settings, people, preferences},
 };
 
 /// Within Slack's 50 blocks and its limit on a message's text. More drafts continue in the
 /// reminder's thread.
 const DRAFTS_IN_A_MESSAGE: usize = 20;
-/// Their messages are in memory together.
-const PEOPLE_AT_ONCE: usize = 256;
+/// How many people's messages are in memory together.
+const PEOPLE_IN_A_BATCH: usize = 256;
 /// Time to deliver the reminders, on top of the notice that the cleanup demands.
 const DELIVERY_MARGIN: TimeDelta = TimeDelta::minutes(5);
+/// How long a reminder may wait to be sent when it announces no deletion.
+const DEFAULT_LIFETIME: TimeDelta = TimeDelta::days(1);
 
-record! {
-    struct Unfinished {
-        id: NoteId,
-        author: UserId,
-        dm: ChannelId,
-        thread_ts: Ts,
-        excerpt: String,
-    }
+#[derive(Serialize, Deserialize)]
+pub struct Reminder;
+
+impl Job for Reminder {
+    const NAME: &'static str = "til-reminder";
 }
 
-pub async fn job(ctx: Ctx, run: Run) -> Result<Done> {
-    let (read_at, settings) = (ctx.db.now().await?, Settings::load(&ctx.db).await?);
-    let cleanup = Schedule::named(&ctx.db, &cleanup::NAME.into()).await?;
+pub async fn remind(ctx: Ctx, run: Run, _: Reminder) -> Result<Done> {
+    let read_at = ctx.db.now().await?;
+    let settings = Settings::load(&ctx.db).await?;
+    let cleanup = Schedule::of::<Cleanup>(&ctx.db).await?;
     let delete_at = cleanup.fires_from(read_at + cleanup::NOTICE + DELIVERY_MARGIN, &settings);
-    let drafts: Vec<Unfinished> = ctx
-        .db
-        .all(sql!(
-            "SELECT id, author, dm, thread_ts, $1 AS excerpt FROM notes
-             WHERE $2 AND state = 'draft' AND $3 ORDER BY author, thread_ts",
-            sql!(store::DRAFT_EXCERPT),
-            sql!(store::UNFINISHED),
-            sql!(store::REMINDERS_ON)
-        ))
-        .await?;
-    let by_author: Vec<&[Unfinished]> = drafts.chunk_by(|a, b| a.author == b.author).collect();
-    let mut people = people::known(
-        &ctx,
-        &by_author
-            .iter()
-            .map(|own| own[0].author.clone())
-            .collect::<Vec<_>>(),
-    )
-    .await?;
 
-    let tx = run.begin(&ctx).await?;
-    for some in by_author.chunks(PEOPLE_AT_ONCE) {
-        let (mut messages, mut named) = (Vec::new(), Vec::new());
-        for own in some {
-            let author = &own[0].author;
-            let person = people
-                .remove(author)
-                .unwrap_or_else(|| people::stand_in(&ctx, author, Role::Guest));
-            if !person.active {
+    let drafts = store::reminders::unfinished(&ctx.db).await?;
+    let by_author: Vec<&[Unfinished]> = drafts.chunk_by(|a, b| a.author == b.author).collect();
+    let authors: Vec<UserId> = by_author.iter().map(|own| own[0].author.clone()).collect();
+    let reminders = &Reminders {
+        ctx: &ctx,
+        run: &run,
+        people: people::known(&ctx, &authors).await?,
+        read_at,
+        delete_at,
+    };
+    let by_author = &by_author;
+    run.finish_with(&ctx, "queue the reminders", |tx| async move {
+        for batch in by_author.chunks(PEOPLE_IN_A_BATCH) {
+            reminders.queue(&tx, batch).await?;
+        }
+        Ok(())
+    })
+    .await
+}
+
+/// What the reminders of one run have in common.
+struct Reminders<'a> {
+    ctx: &'a Ctx,
+    run: &'a Run,
+    people: HashMap<UserId, Person>,
+    /// When the drafts were read. One that changes after this is spared.
+    read_at: Time,
+    /// The first cleanup that gives enough notice, if one is coming.
+    delete_at: Option<Time>,
+}
+
+impl Reminders<'_> {
+    /// Queues each author's messages, and records on each draft which message names it.
+    async fn queue(&self, tx: &Conn, by_author: &[&[Unfinished]]) -> Result<()> {
+        let mut messages = Vec::new();
+        let mut named: Vec<(NoteId, Key)> = Vec::new();
+        for own in by_author {
+            let author = self.person(&own[0].author);
+            if !author.active {
                 continue;
             }
-            let first = run.key(author);
+            let first_key = self.run.key(&author.id);
             for (page, drafts) in own.chunks(DRAFTS_IN_A_MESSAGE).enumerate() {
-                let content = reminder(
-                    &ctx.identity,
-                    &person,
-                    drafts,
-                    (page == 0).then_some(own.len()),
-                    delete_at,
-                );
-                let key = if page == 0 {
-                    first.clone()
+                let is_first = page == 0;
+                let key = if is_first {
+                    first_key.clone()
                 } else {
-                    first.part(page)
+                    first_key.part(page)
                 };
-                named.extend(drafts.iter().map(|draft| cells![draft.id, key]));
-                let message = run
-                    .own(Message::post(key, author, content))
-                    .in_dm(&own[0].dm)
-                    .priority(Priority::Bulk);
-                let message = message.expires_at(delete_at.unwrap_or(read_at + TimeDelta::days(1)));
-                let message = message.unless_erased_since(read_at);
-                messages.push(if page == 0 {
-                    message
+                named.extend(drafts.iter().map(|draft| (draft.id, key.clone())));
+                messages.push(if is_first {
+                    self.message(key, &author, drafts, Some(own.len()))
                 } else {
-                    message.under(&first)
+                    self.message(key, &author, drafts, None).under(&first_key)
                 });
             }
         }
-        if messages.is_empty() {
-            continue;
-        }
-        outbox::enqueue_all(&tx, messages).await?;
-        tx.run(sql!(
-            "UPDATE notes SET reminder = named.column2, reminded_at = $2, delete_at = $3
-             FROM $1 AS named WHERE id = named.column1 AND state = 'draft'",
-            Sql::table(named),
-            read_at,
-            delete_at
-        ))
-        .await?;
+        outbox::enqueue_all(tx, messages).await?;
+        store::reminders::record(tx, named, self.read_at, self.delete_at).await
     }
-    run.finish_in(&ctx, tx).await
+
+    fn person(&self, id: &UserId) -> Person {
+        let known = self.people.get(id).cloned();
+        known.unwrap_or_else(|| people::stand_in(self.ctx, id, Role::Guest))
+    }
+
+    fn message(
+        &self,
+        key: Key,
+        author: &Person,
+        drafts: &[Unfinished],
+        total: Option<usize>,
+    ) -> Message {
+        let content = view(&self.ctx.identity, author, drafts, total, self.delete_at);
+        self.run
+            .own(Message::post(key, &author.id, content))
+            .in_dm(&drafts[0].dm)
+            .priority(Priority::Bulk)
+            .expires_at(self.delete_at.unwrap_or(self.read_at + DEFAULT_LIFETIME))
+            .unless_erased_since(self.read_at)
+    }
 }
 
-/// Only the first message of a reminder has the `total`, and the words around the list.
-fn reminder(
+/// Only the first message of a reminder has the `total` of drafts, and the words around the list.
+fn view(
     identity: &Identity,
     person: &Person,
     drafts: &[Unfinished],
@@ -128,69 +145,57 @@ fn reminder(
     let summary = match (total, delete_at) {
         (None, _) => t!(locale, "reminder-continued"),
         (Some(count), None) => t!(locale, "reminder-no-deletion", count = count),
-        (Some(count), Some(time)) => t!(
-            locale,
-            "reminder-deletion",
-            count = count,
-            time = deadline(person, time)
-        ),
+        (Some(count), Some(time)) => {
+            let time = deadline(person, time);
+            t!(locale, "reminder-deletion", count = count, time = time)
+        }
     };
     let mut view = vec![blocks::section(&summary)];
-    view.extend(drafts.iter().map(|draft| {
-        let url = identity.permalink(&draft.dm, &draft.thread_ts, Some(&draft.thread_ts));
-        let keep = blocks::button(&t!(locale, "reminder-keep"), action::KEEP, draft.id);
-        blocks::section_with(
-            &markup::link(&url, &views::draft_label(locale, &draft.excerpt)),
-            keep,
-        )
-    }));
-    if let Some(total) = total {
-        view.push(blocks::context(&t!(
+    for draft in drafts {
+        let link = views::draft_link(
+            identity,
             locale,
-            "reminder-footer",
-            more = total - drafts.len()
-        )));
+            &draft.dm,
+            &draft.thread_ts,
+            &draft.excerpt,
+        );
+        let keep = blocks::button(&t!(locale, "reminder-keep"), action::KEEP, draft.id);
+        view.push(blocks::section_with(&link, keep));
+    }
+    if let Some(total) = total {
+        let footer = t!(locale, "reminder-footer", more = total - drafts.len());
+        view.push(blocks::context(&footer));
         view.push(blocks::actions([views::reminder_switch(locale, true)]));
     }
     Content::new(&summary, view)
 }
 
-/// "Saturday 00:00" is easily read as a day later than it is.
+/// Names a midnight by the day that it ends, since "Saturday 00:00" is easily read as a day later
+/// than it is.
 fn deadline(person: &Person, time: Time) -> String {
-    let eve = person.zone.date(time - TimeDelta::seconds(1));
-    if eve == person.zone.date(time) {
-        return t!(person.locale, "reminder-moment", time = person.moment(time));
+    let locale = person.locale;
+    let day_before = person.zone.date(time - TimeDelta::seconds(1));
+    if day_before == person.zone.date(time) {
+        t!(locale, "reminder-moment", time = person.moment(time))
+    } else {
+        t!(locale, "reminder-midnight", day = locale.day(day_before))
     }
-    t!(
-        person.locale,
-        "reminder-midnight",
-        day = person.locale.day(eve)
-    )
 }
 
+/// The button that turns a person's reminders, and with them the cleanup, on or off.
 pub async fn switch(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     let on: bool = click.parse()?;
-    let choose = sql!(
-        "INSERT INTO preferences (person, reminders) SELECT $1, $2 WHERE $3
-         ON CONFLICT (person) DO UPDATE SET reminders = $2",
-        person.id,
-        on,
-        person.not_erased()
-    );
-    // They were just told that their drafts are kept, which must outlast turning reminders on
-    // again.
-    let disarm = sql!(
-        "UPDATE notes SET delete_at = NULL WHERE author = $1 AND state = 'draft' AND NOT $2",
-        person.id,
-        on
-    );
-    if !ctx.db.atomically(choose, [disarm]).await? {
+    let mut commit = Commit::new(preferences::set_reminders(&person, on));
+    if !on {
+        // They are told that their drafts are kept, which must hold if they turn reminders on again.
+        commit = commit.always(store::reminders::spare_all_of(&person.id));
+    }
+    if !ctx.db.commit("switch reminders", commit).await? {
         return Err(refusal!("privacy-not-saved"));
     }
     home::refresh(&ctx, &person.id);
-    Ok(if click.message.is_some() {
-        Ack::words(views::reminder_status(person.locale, on))
-    } else {
-        Ack::Done
+    Ok(match click.message {
+        Some(_) => Ack::words(views::reminder_status(person.locale, on)),
+        None => Ack::Done,
     })
 }

@@ -1,48 +1,44 @@
-//! A draft's thread. Events keep a copy for Home; the thread itself is what counts.
+//! A draft's thread.
+//!
+//! Events keep a copy of each message, a *part*, so that Home can show the draft. Events can be
+//! lost, so a note is made from the thread as Slack has it.
 
 use std::sync::Arc;
 
 use chrono::TimeDelta;
 
 use super::{
-    Note, NoteId, State,
-    after_done::{self, Sources},
-    drafts, store, views,
+    after_done, drafts,
+    store::{
+        self,
+        drafts::{NewDraft, Progress},
+    },
+    views,
 };
 use crate::{
     clock::Time,
-    db::{Sql, erasure},
+    content::notes::{
+        Note, NoteId, State,
+        sources::{self, Sources},
+    },
+    db::{Commit, Write},
     error::Result,
-    features::transfer,
     home,
     ids::{ChannelId, Ts, UserId},
     ingress::{Event, MessageChange},
     outbox::{self, Key},
-    record, refusal,
-    slack::{
-        self, Content, File, Message, Stretch,
-        markup::{Markdown, Names},
-        time_of,
-    },
-    sql, t,
-    workspace::{Ctx, Role, people},
+    refusal,
+    slack::{self, Content, File, Message, Stretch, markup::Markdown, time_of},
+    t,
+    workspace::{Ctx, Person, Role, people},
 };
 
 /// An edit can overtake its message, but not by more than this. Older messages start no draft.
 const LONGEST_EVENT_DELAY: TimeDelta = TimeDelta::days(2);
-const EXCERPT_CHARS: usize = 80;
 
-record! {
-    struct Known {
-        state: State,
-        closed_at: Option<Time>,
-        first_part: Option<Ts>,
-    }
-}
-
-pub async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
+pub async fn on_event(ctx: Ctx, event: Arc<Event>) -> Result<()> {
     let Event::Message {
-        channel,
+        channel: dm,
         in_dm: true,
         change,
     } = &*event
@@ -51,177 +47,172 @@ pub async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
     };
     match change {
         MessageChange::Posted(message) | MessageChange::Edited(message) => {
-            match message.human_author() {
-                Some(_)
-                    if message.text.trim().is_empty()
-                        && transfer::zips_in(message).next().is_some() =>
-                {
-                    Ok(())
-                }
-                Some(author) => written(&ctx, author, channel, message).await,
-                None => Ok(()),
-            }
+            on_written(&ctx, dm, message).await
         }
-        MessageChange::Deleted(ts) => deleted(&ctx, channel, ts).await,
+        MessageChange::Deleted(ts) => on_deleted(&ctx, dm, ts).await,
     }
 }
 
-async fn written(ctx: &Ctx, author: &UserId, dm: &ChannelId, message: &Message) -> Result<()> {
-    let (root, id) = (message.root(), NoteId::of_thread(author, message.root()));
-    let known = sql!(
-        "SELECT state, coalesce(finished_at, dropped_at) AS closed_at,
-             (SELECT min(ts) FROM draft_parts WHERE note = $1 AND gone_at IS NULL AND excerpt <> '') AS first_part
-         FROM notes WHERE id = $1",
-        id
-    );
+async fn on_written(ctx: &Ctx, dm: &ChannelId, message: &Message) -> Result<()> {
+    let Some(author) = message.human_author() else {
+        return Ok(());
+    };
+    let is_only_an_import =
+        message.text.trim().is_empty() && sources::zips_to_import(message).next().is_some();
+    if is_only_an_import {
+        return Ok(());
+    }
+
+    let note = NoteId::of_thread(author, message.root());
     let posted_at = time_of(&message.ts).unwrap_or_else(|| ctx.now());
-    let (person, known) = tokio::try_join!(
+    let (author, progress) = tokio::try_join!(
         people::find_as_of(ctx, author, posted_at),
-        ctx.db.first::<Known>(known)
+        store::drafts::progress(&ctx.db, note)
     )?;
-    let reply = |kind, content| {
-        let reply = outbox::Message::post(Key::new(kind, id), author, content);
-        reply
-            .in_dm(dm)
-            .in_thread(root)
-            .unless_erased_since(posted_at)
-    };
-    let part = store_part(id, author, dm, message);
-    let shows_on_home = match known {
-        _ if person.role == Role::Outsider => false,
-        None if ctx.now() - posted_at > LONGEST_EVENT_DELAY => false,
-        None => {
-            let draft = store::open_draft(
-                author,
-                dm,
-                root,
-                Some(&Key::new("card", id)),
-                sql!("$1", posted_at),
-            );
-            let card = outbox::enqueue_legacy([
-                reply("card", views::card(person.locale, id)).about(&drafts::cards_of(author))
-            ]);
-            outbox::commit_legacy(ctx, draft, card.into_iter().chain([part])).await?
-                || person.refuse_if_erased(ctx).await.is_ok()
-        }
-        Some(Known {
-            state: state @ (State::Done | State::Deleted),
-            closed_at,
-            ..
-        }) => {
-            if closed_at.is_some_and(|closed_at| posted_at > closed_at) {
-                outbox::send(
-                    ctx,
-                    [reply(
-                        "closed",
-                        Content::words(&t!(person.locale, "draft-closed")),
-                    )],
-                )
-                .await?;
-            } else if state == State::Done {
-                after_done::edited(ctx, &person, id, message).await?;
-            }
-            false
-        }
-        Some(Known { first_part, .. }) => {
-            // The cleanup may have read the thread just before this was written.
-            let restore = store::restore(
-                id,
-                author,
-                sql!("reminded_at < $1", time_of(message.version())),
-            );
-            ctx.db.atomically(restore, [part]).await?
-                || first_part.is_none_or(|first| message.ts.0 <= first.0)
-        }
-    };
-    if shows_on_home {
-        home::refresh(ctx, author);
+    if author.role == Role::Outsider {
+        return Ok(());
     }
-    Ok(())
-}
-
-/// An older version never overwrites a newer one, nor anything a deletion.
-pub(super) fn store_part(note: NoteId, author: &UserId, dm: &ChannelId, message: &Message) -> Sql {
-    let body = message.markdown();
-    let excerpt = match (
-        body.excerpt(&Names::new(), EXCERPT_CHARS),
-        message.files.first(),
-    ) {
-        (excerpt, Some(file)) if excerpt.is_empty() => file.name.clone(),
-        (excerpt, _) => excerpt,
-    };
-    sql!(
-        "INSERT INTO draft_parts AS old (dm, ts, note, version, excerpt, body) SELECT $1, $2, $3, $4, $5, $6 WHERE $7
-         ON CONFLICT (dm, ts) DO UPDATE SET version = $4, excerpt = $5, body = $6
-         WHERE old.gone_at IS NULL AND old.version <= $4",
-        dm,
-        message.ts,
+    let written = Written {
         note,
-        message.version(),
-        excerpt,
-        body,
-        erasure::none_since(author, time_of(&message.ts))
-    )
+        author,
+        dm,
+        message,
+        posted_at,
+    };
+    match progress {
+        None => written.start_draft(ctx).await,
+        Some(progress) => match progress.state {
+            State::Draft | State::Trashed => written.add_to_draft(ctx, &progress).await,
+            State::Done | State::Deleted => written.answer_when_closed(ctx, &progress).await,
+        },
+    }
 }
 
-async fn deleted(ctx: &Ctx, dm: &ChannelId, ts: &Ts) -> Result<()> {
-    let gone = sql!(
-        "INSERT INTO draft_parts AS old (dm, ts, version, gone_at) VALUES ($1, $2, $2, :now)
-         ON CONFLICT (dm, ts) DO UPDATE SET gone_at = :now, excerpt = '', body = '' WHERE old.gone_at IS NULL
-         RETURNING (SELECT author FROM notes WHERE id = note)",
-        dm,
-        ts
-    );
-    match ctx.db.values::<Option<UserId>>(gone).await?.pop().flatten() {
+/// A message that someone posted or edited in their DM with the bot.
+struct Written<'a> {
+    /// The note of its thread, which may not exist yet.
+    note: NoteId,
+    author: Person,
+    dm: &'a ChannelId,
+    message: &'a Message,
+    posted_at: Time,
+}
+
+impl Written<'_> {
+    async fn start_draft(&self, ctx: &Ctx) -> Result<()> {
+        if ctx.now() - self.posted_at > LONGEST_EVENT_DELAY {
+            return Ok(());
+        }
+        let card_key = Key::new("card", self.note);
+        let draft = store::drafts::insert(NewDraft {
+            author: &self.author.id,
+            dm: self.dm,
+            root: self.message.root(),
+            card: Some(card_key.clone()),
+            asked_at: Some(self.posted_at),
+        });
+        let card = self
+            .reply(card_key, views::card(self.author.locale, self.note))
+            .about(&drafts::cards_subject(&self.author.id));
+        // Another event of this thread may start the draft first, and the part still belongs in it.
+        let commit = Commit::new(draft)
+            .if_changed(outbox::enqueue([card]))
+            .always(self.save_part());
+
+        let started = outbox::commit(ctx, "start a draft", commit).await?;
+        if started || self.author.refuse_if_erased(ctx).await.is_ok() {
+            home::refresh(ctx, &self.author.id);
+        }
+        Ok(())
+    }
+
+    async fn add_to_draft(&self, ctx: &Ctx, progress: &Progress) -> Result<()> {
+        // The cleanup may have read the thread, and trashed it, just before this was written.
+        let restore = store::drafts::restore_if_reminded_before(
+            self.note,
+            &self.author.id,
+            time_of(self.message.version()),
+        );
+        let commit = Commit::new(restore).always(self.save_part());
+        let restored = ctx.db.commit("add to a draft", commit).await?;
+
+        // Home shows only a draft's first words.
+        let first_part = progress.first_part.as_ref();
+        if restored || first_part.is_none_or(|first| self.message.ts <= *first) {
+            home::refresh(ctx, &self.author.id);
+        }
+        Ok(())
+    }
+
+    /// For the thread of a note that is finished or deleted.
+    async fn answer_when_closed(&self, ctx: &Ctx, progress: &Progress) -> Result<()> {
+        let is_late = progress.closed_at.is_some_and(|at| self.posted_at > at);
+        if is_late {
+            let closed = Content::words(&t!(self.author.locale, "draft-closed"));
+            outbox::send(ctx, [self.reply(Key::new("closed", self.note), closed)]).await?;
+        } else if progress.state == State::Done {
+            after_done::on_edited(ctx, &self.author, self.note, self.message).await?;
+        }
+        Ok(())
+    }
+
+    fn save_part(&self) -> Write {
+        store::parts::save(self.note, &self.author.id, self.dm, self.message)
+    }
+
+    fn reply(&self, key: Key, content: Content) -> outbox::Message {
+        outbox::Message::post(key, &self.author.id, content)
+            .in_dm(self.dm)
+            .in_thread(self.message.root())
+            .unless_erased_since(self.posted_at)
+    }
+}
+
+async fn on_deleted(ctx: &Ctx, dm: &ChannelId, ts: &Ts) -> Result<()> {
+    match store::parts::mark_gone(&ctx.db, dm, ts).await? {
         Some(author) => home::refresh(ctx, &author),
-        None => after_done::deleted(ctx, dm, ts).await?,
+        None => after_done::on_deleted(ctx, dm, ts).await?,
     }
     Ok(())
 }
 
-/// What the author has written in a draft's thread, as Slack has it now.
-pub(super) async fn read_now(ctx: &Ctx, draft: &Note) -> Result<(Markdown, Vec<File>, Sources)> {
-    let Some(messages) = messages(ctx, draft).await? else {
-        // The workspace's retention policy has removed it, and our copy is all that is left.
-        let parts = sql!(
-            "SELECT body FROM draft_parts WHERE note = $1 AND gone_at IS NULL ORDER BY ts",
-            draft.id
-        );
-        return Ok((
-            Markdown::join(ctx.db.values(parts).await?),
-            Vec::new(),
-            Sources::default(),
-        ));
-    };
-    let mut parts = Vec::new();
-    for message in &messages {
-        let stored = sql!(
-            "SELECT body FROM draft_parts WHERE note = $1 AND ts = $2",
-            draft.id,
-            message.ts
-        );
-        parts.extend(if message.unreadable {
-            ctx.db.values(stored).await?
-        } else {
-            vec![message.markdown()]
+/// What the author has written in a draft's thread.
+#[derive(Default)]
+pub struct Contents {
+    pub body: Markdown,
+    pub files: Vec<File>,
+    pub sources: Sources,
+}
+
+/// Reads a draft from Slack. Our own parts stand in for what Slack cannot give.
+pub async fn read_contents(ctx: &Ctx, draft: &Note) -> Result<Contents> {
+    let Some(messages) = read_messages(ctx, draft).await? else {
+        // The workspace's retention policy has removed the thread.
+        return Ok(Contents {
+            body: Markdown::join(store::parts::bodies(&ctx.db, draft.id).await?),
+            ..Contents::default()
         });
+    };
+    let mut bodies = Vec::new();
+    for message in &messages {
+        if message.unreadable {
+            bodies.extend(store::parts::body(&ctx.db, draft.id, &message.ts).await?);
+        } else {
+            bodies.push(message.markdown());
+        }
     }
-    Ok((
-        Markdown::join(parts),
-        files_in(&messages),
-        Sources::of(&messages),
-    ))
+    Ok(Contents {
+        body: Markdown::join(bodies),
+        files: files_in(&messages),
+        sources: Sources::of(&messages),
+    })
 }
 
 /// The author's messages in a note's thread. `None` when the thread is gone.
-pub(super) async fn messages(ctx: &Ctx, note: &Note) -> Result<Option<Vec<Message>>> {
-    let (dm, root) = note
-        .dm
-        .as_ref()
-        .zip(note.thread_ts.as_ref())
-        .ok_or_else(|| refusal!("note-not-yours"))?;
-    let stretch = Stretch::of_thread(dm, root);
-    match slack::all_pages(|cursor| ctx.slack.messages(&stretch, cursor)).await {
+pub async fn read_messages(ctx: &Ctx, note: &Note) -> Result<Option<Vec<Message>>> {
+    let (dm, root) = note.thread().ok_or_else(|| refusal!("note-not-yours"))?;
+    let thread = Stretch::of_thread(dm, root);
+    match slack::all_pages(|cursor| ctx.slack.messages(&thread, cursor)).await {
         Ok(messages) => Ok(Some(by_author(messages, &note.author))),
         Err(error) if error.is_any(&["thread_not_found"]) => Ok(None),
         Err(error) => {
@@ -231,27 +222,20 @@ pub(super) async fn messages(ctx: &Ctx, note: &Note) -> Result<Option<Vec<Messag
     }
 }
 
-pub(super) fn files_in(messages: &[Message]) -> Vec<File> {
+pub fn files_in(messages: &[Message]) -> Vec<File> {
     messages
         .iter()
         .filter(|message| !message.unreadable)
-        .flat_map(attachments)
+        .flat_map(sources::attachments)
         .cloned()
         .collect()
 }
 
-/// A zip that was sent for import holds private notes, which sharing this one must not publish.
-pub(super) fn attachments(message: &Message) -> impl Iterator<Item = &File> {
-    message.files.iter().filter(|file| {
-        !file.name.is_empty() && transfer::zips_in(message).all(|zip| zip.id != file.id)
-    })
-}
-
-/// With any that could not be read, which may be theirs. In order and once each: Slack repeats a
-/// thread's first message on every page.
-pub(super) fn by_author(mut messages: Vec<Message>, author: &UserId) -> Vec<Message> {
+/// Keeps the author's messages, in order, and any unreadable ones, which may be theirs.
+pub fn by_author(mut messages: Vec<Message>, author: &UserId) -> Vec<Message> {
     messages.retain(|message| message.unreadable || message.human_author() == Some(author));
-    messages.sort_by(|a, b| a.ts.0.cmp(&b.ts.0));
+    messages.sort_by(|a, b| a.ts.cmp(&b.ts));
+    // Slack repeats a thread's first message on every page.
     messages.dedup_by(|a, b| a.ts == b.ts);
     messages
 }

@@ -1,17 +1,23 @@
-//! The blocks that several of this feature's screens share.
+//! The bot's messages about notes and drafts, and the blocks that they share with Today.
 
 use slack_morphism::prelude::*;
 
-use super::{NoteId, Writing, action};
-pub use crate::content::notes::views::{headline, note_row}; // SHIM
-use crate::content::notes::views::{open_button, share_button};
+use super::action;
 use crate::{
+    content::notes::{
+        Note, NoteId, Writing,
+        views::{open_button, share_button},
+    },
     i18n::Locale,
-    slack::{Content, blocks},
+    ids::{ChannelId, Ts},
+    slack::{Content, MAX_FILE_BYTES, blocks, markup},
     t,
+    workspace::Identity,
 };
 
-pub(super) fn saved(locale: Locale, id: NoteId, writing: &Writing) -> Content {
+pub use crate::content::notes::views::{headline, note_row}; // SHIM
+
+pub fn saved(locale: Locale, id: NoteId, writing: &Writing) -> Content {
     let saved = t!(locale, "note-saved");
     let view = vec![
         blocks::context(&saved),
@@ -24,8 +30,32 @@ pub(super) fn saved(locale: Locale, id: NoteId, writing: &Writing) -> Content {
     Content::new(&saved, view)
 }
 
+pub fn shared(locale: Locale, channel: &ChannelId, uncopied_files: usize) -> Content {
+    let done = t!(locale, "share-done", channel = format!("<#{channel}>"));
+    let mut view = vec![blocks::section(&done)];
+    if uncopied_files > 0 {
+        view.push(blocks::context(&t!(
+            locale,
+            "share-files-left-out",
+            count = uncopied_files,
+            megabytes = MAX_FILE_BYTES / 1024 / 1024
+        )));
+    }
+    Content::new(&t!(locale, "share-done-summary"), view)
+}
+
+/// Offers to update a finished note from its thread.
+pub fn thread_changed(locale: Locale, note: &Note) -> Content {
+    let words = match note.share {
+        Some(_) => t!(locale, "thread-changed-shared"),
+        None => t!(locale, "thread-changed"),
+    };
+    let follow = blocks::button(&t!(locale, "thread-follow"), action::FOLLOW_THREAD, note.id);
+    Content::new(&words, vec![blocks::section_with(&words, follow)])
+}
+
 /// Starts the thread of a draft that was opened by the command or from Home.
-pub(super) fn opener(locale: Locale) -> Content {
+pub fn opener(locale: Locale) -> Content {
     let view = vec![
         blocks::section(&t!(locale, "draft-opener")),
         draft_buttons(locale, None),
@@ -34,7 +64,7 @@ pub(super) fn opener(locale: Locale) -> Content {
 }
 
 /// Answers the message with which someone started a draft.
-pub(super) fn card(locale: Locale, id: NoteId) -> Content {
+pub fn card(locale: Locale, id: NoteId) -> Content {
     let view = vec![
         blocks::section(&t!(locale, "draft-card")),
         draft_buttons(locale, Some(id)),
@@ -42,16 +72,17 @@ pub(super) fn card(locale: Locale, id: NoteId) -> Content {
     Content::new(&t!(locale, "draft-summary"), view)
 }
 
-pub(super) fn draft_buttons(locale: Locale, id: Option<NoteId>) -> SlackBlock {
+pub fn draft_buttons(locale: Locale, id: Option<NoteId>) -> SlackBlock {
     let id = id.map(|id| id.to_string()).unwrap_or_default();
+    let done = blocks::button(&t!(locale, "draft-done"), action::DONE, &id);
     let discard = blocks::button(&t!(locale, "draft-discard"), action::DISCARD, &id);
     blocks::actions([
-        blocks::primary(blocks::button(&t!(locale, "draft-done"), action::DONE, &id)),
+        blocks::primary(done),
         blocks::confirmed(locale, discard, &t!(locale, "draft-discard-question")),
     ])
 }
 
-pub(super) fn draft_label(locale: Locale, excerpt: &str) -> String {
+pub fn draft_label(locale: Locale, excerpt: &str) -> String {
     if excerpt.is_empty() {
         t!(locale, "draft-blank")
     } else {
@@ -59,28 +90,31 @@ pub(super) fn draft_label(locale: Locale, excerpt: &str) -> String {
     }
 }
 
-pub(super) fn reminder_status(locale: Locale, on: bool) -> String {
-    t!(
-        locale,
-        if on {
-            "reminders-are-on"
-        } else {
-            "reminders-are-off"
-        }
-    )
+/// A draft's first words as a link to its thread, in mrkdwn.
+pub fn draft_link(
+    identity: &Identity,
+    locale: Locale,
+    dm: &ChannelId,
+    root: &Ts,
+    excerpt: &str,
+) -> String {
+    let url = identity.permalink(dm, root, Some(root));
+    markup::link(&url, &draft_label(locale, excerpt))
 }
 
-pub(super) fn reminder_switch(locale: Locale, on: bool) -> SlackBlockButtonElement {
-    blocks::button(
-        &t!(
-            locale,
-            if on {
-                "reminders-turn-off"
-            } else {
-                "reminders-turn-on"
-            }
-        ),
-        action::REMINDERS,
-        !on,
-    )
+pub fn reminder_status(locale: Locale, on: bool) -> String {
+    if on {
+        t!(locale, "reminders-are-on")
+    } else {
+        t!(locale, "reminders-are-off")
+    }
+}
+
+pub fn reminder_switch(locale: Locale, on: bool) -> SlackBlockButtonElement {
+    let label = if on {
+        t!(locale, "reminders-turn-off")
+    } else {
+        t!(locale, "reminders-turn-on")
+    };
+    blocks::button(&label, action::REMINDERS, !on)
 }

@@ -2,22 +2,26 @@
 
 use std::{fs, io::Write, os::unix::fs::DirBuilderExt, path::Path};
 
-use super::{naming::FileNames, note_file::NoteFile};
+use super::{naming::FileNames, note_file::NoteFile, store};
 use crate::{
     clock::Time,
+    content::notes::{Note, NoteId},
     error::{Error, Result},
-    features::til::{Note, NoteId, store},
     ids::UserId,
-    refusal, sql,
+    refusal,
     workspace::{Ctx, audit::Actor},
 };
 
-const NOTES_IN_A_PAGE: i64 = 200;
-
 pub(super) struct Export<'a> {
     author: &'a UserId,
-    after: Option<(Option<Time>, NoteId)>,
+    /// When the last note that was read was finished, and its id.
+    after: Option<(Time, NoteId)>,
     names: FileNames,
+}
+
+pub(super) struct ExportedFile {
+    pub name: String,
+    pub text: String,
 }
 
 impl<'a> Export<'a> {
@@ -29,33 +33,29 @@ impl<'a> Export<'a> {
         }
     }
 
-    /// File names and their text. Empty at the end.
-    pub async fn next_page(&mut self, ctx: &Ctx) -> Result<Vec<(String, String)>> {
-        let onward = self.after.map_or(sql!("TRUE"), |(time, id)| {
-            sql!("(finished_at, id) > ($1, $2)", time, id)
+    /// The next few hundred files, or `None` at the end.
+    pub async fn next_page(&mut self, ctx: &Ctx) -> Result<Option<Vec<ExportedFile>>> {
+        let notes = store::page_of_notes(&ctx.db, self.author, self.after).await?;
+        let Some(last) = notes.last() else {
+            return Ok(None);
+        };
+        let finished_at = last
+            .finished_at
+            .ok_or_else(|| Error::fault(format!("note {} has no finishing time", last.id)))?;
+        self.after = Some((finished_at, last.id));
+        let files = notes.into_iter().map(|note| ExportedFile {
+            name: self.names.for_title(&note.title),
+            text: note_file(note).write(),
         });
-        let page = sql!(
-            "author = $1 AND state = 'done' AND $2 ORDER BY finished_at, id LIMIT $3",
-            self.author,
-            onward,
-            NOTES_IN_A_PAGE
-        );
-        let notes = store::select(&ctx.db, page).await?;
-        self.after = notes
-            .last()
-            .map(|last| (last.finished_at, last.id))
-            .or(self.after);
-        Ok(notes
-            .into_iter()
-            .map(|note| (self.names.for_title(&note.title), file(note).write()))
-            .collect())
+        Ok(Some(files.collect()))
     }
 }
 
-fn file(note: Note) -> NoteFile {
+fn note_file(note: Note) -> NoteFile {
+    let (body, _) = note.whole();
     NoteFile {
         id: Some(note.id.to_string()),
-        body: note.whole().0.into_string(),
+        body: body.into_string(),
         title: note.title,
         tags: note.tags.0,
         created: note.finished_at,
@@ -71,58 +71,48 @@ pub async fn to_folder(
     folder: &Path,
     only: Option<&UserId>,
 ) -> Result<usize> {
-    // It might hold the very notes that were imported, edited since.
-    if folder
+    // A folder in use might hold the very notes that were imported, with edits made since.
+    let is_in_use = folder
         .read_dir()
-        .is_ok_and(|mut entries| entries.next().is_some())
-    {
-        return Err(refusal!(
-            "export-folder-in-use",
-            folder = folder.display().to_string()
-        ));
+        .is_ok_and(|mut entries| entries.next().is_some());
+    if is_in_use {
+        let folder = folder.display().to_string();
+        return Err(refusal!("export-folder-in-use", folder = folder));
     }
-    let create = |folder: &Path| {
-        let created = fs::DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(folder);
-        created
-            .map_err(|error| Error::fault(format!("cannot create {}: {error}", folder.display())))
-    };
-    create(folder)?;
-    ctx.db
-        .run(actor.did("notes export", only.map_or("everyone", |author| &author.0)))
-        .await?;
-    let authors: Vec<UserId> = match only {
-        Some(author) => vec![author.clone()],
-        None => {
-            ctx.db
-                .values(sql!(
-                    "SELECT DISTINCT author FROM notes WHERE state = 'done'"
-                ))
-                .await?
-        }
-    };
+    create_private_folder(folder)?;
+    let audit_line = actor.did("notes export", only.map_or("everyone", |author| &author.0));
+    ctx.db.execute("record an export", audit_line).await?;
+
+    if let Some(author) = only {
+        return write_notes(ctx, author, folder).await;
+    }
     let mut written = 0;
-    for author in &authors {
-        let own_name: String = author
-            .0
-            .chars()
-            .filter(char::is_ascii_alphanumeric)
-            .collect();
-        let folder = if only.is_some() {
-            folder.to_owned()
-        } else {
-            folder.join(own_name)
-        };
-        create(&folder)?;
-        let mut export = Export::of(author);
-        while let page @ [_, ..] = export.next_page(ctx).await?.as_slice() {
-            for (name, text) in page {
-                fs::File::create_new(folder.join(name))?.write_all(text.as_bytes())?;
-            }
-            written += page.len();
+    for author in store::authors(&ctx.db).await? {
+        let name = author.0.replace(|c: char| !c.is_ascii_alphanumeric(), "");
+        let own_folder = folder.join(name);
+        create_private_folder(&own_folder)?;
+        written += write_notes(ctx, &author, &own_folder).await?;
+    }
+    Ok(written)
+}
+
+fn create_private_folder(folder: &Path) -> Result<()> {
+    fs::DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(folder)
+        .map_err(|error| Error::fault(format!("cannot create {}: {error}", folder.display())))
+}
+
+/// Returns how many were written.
+async fn write_notes(ctx: &Ctx, author: &UserId, folder: &Path) -> Result<usize> {
+    let mut export = Export::of(author);
+    let mut written = 0;
+    while let Some(page) = export.next_page(ctx).await? {
+        for file in &page {
+            fs::File::create_new(folder.join(&file.name))?.write_all(file.text.as_bytes())?;
         }
+        written += page.len();
     }
     Ok(written)
 }

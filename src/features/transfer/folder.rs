@@ -1,6 +1,7 @@
 //! The notes in a folder on disk.
 
 use std::{
+    ffi::OsStr,
     fs::File,
     io,
     path::{Path, PathBuf},
@@ -43,27 +44,26 @@ impl Folder {
 
     /// Reads one file at a time, in the order of their names. It blocks.
     pub fn notes(self, zone: Zone) -> impl Iterator<Item = Entry> + Send {
-        walk(&self.root).map(move |found| {
-            let full = found
-                .as_ref()
-                .map_or_else(|error| error.path().unwrap_or(&self.root), DirEntry::path);
-            let relative = full.strip_prefix(&self.root).unwrap_or(full);
-            let path = normalize(
-                &relative
-                    .iter()
-                    .map(|part| part.to_string_lossy())
-                    .collect::<Vec<_>>()
-                    .join("/"),
-            );
-            let note = match &found {
-                Err(error) => Err(error
-                    .io_error()
-                    .map_or_else(|| unreadable(error), unreadable)),
-                Ok(_) if relative.to_str().is_none() => Err(NoteError::NameNotText),
-                Ok(file) => read(&path, file, &zone),
-            };
-            Entry { path, note }
-        })
+        walk(&self.root).map(move |found| self.entry(&found, &zone))
+    }
+
+    fn entry(&self, found: &walkdir::Result<DirEntry>, zone: &Zone) -> Entry {
+        let full = match found {
+            Ok(file) => file.path(),
+            Err(error) => error.path().unwrap_or(&self.root),
+        };
+        let relative = full.strip_prefix(&self.root).unwrap_or(full);
+        let parts: Vec<_> = relative.iter().map(OsStr::to_string_lossy).collect();
+        let path = normalize(&parts.join("/"));
+        let note = match found {
+            Ok(_) if relative.to_str().is_none() => Err(NoteError::NameNotText),
+            Ok(file) => read(&path, file, zone),
+            // Its cause alone, since the walk's own message repeats the path.
+            Err(error) => Err(error
+                .io_error()
+                .map_or_else(|| unreadable(error), unreadable)),
+        };
+        Entry { path, note }
     }
 }
 

@@ -10,6 +10,8 @@ use yaml_rust2::{
 use super::note_file::{MAX_FRONT_MATTER_BYTES, MAX_FRONT_MATTER_DEPTH, NoteError};
 use crate::text_file::line_at;
 
+const YAML_FENCE: &str = "---";
+const TOML_FENCE: &str = "+++";
 /// Tools write an alias for a repeated date. More of them, or one for a whole list, could multiply
 /// the text.
 const MAX_ALIASES: usize = 16;
@@ -33,35 +35,20 @@ impl FrontMatter {
         let Some((fence, rest)) = text.trim_start().split_once('\n') else {
             return none;
         };
-        let (fence, assignment) = match fence.trim_end() {
-            "---" => ("---", ':'),
-            "+++" => ("+++", '='),
-            _ => return none,
+        let fence = fence.trim_end();
+        if fence != YAML_FENCE && fence != TOML_FENCE {
+            return none;
+        }
+        let closes = |line: &str| {
+            line.trim_end() == fence || fence == YAML_FENCE && line.trim_end() == "..."
         };
-        let closes =
-            |line: &str| line.trim_end() == fence || fence == "---" && line.trim_end() == "...";
         let length = rest
             .split_inclusive('\n')
             .take_while(|line| !closes(line))
             .map(str::len)
             .sum();
         let (block, rest_from_fence) = rest.split_at(length);
-        // A note may also open with a horizontal rule.
-        let first = block
-            .lines()
-            .map(str::trim)
-            .find(|line| !line.is_empty() && !line.starts_with('#'));
-        let is_key = |key: &str| {
-            key.chars()
-                .all(|c| c.is_alphanumeric() || " _-.\"'".contains(c))
-        };
-        let assigns = |line: &str| {
-            line.split_once(assignment)
-                .is_some_and(|(key, value)| is_key(key) && !value.starts_with("//"))
-        };
-        if !first.map_or(block.trim().is_empty(), |line| {
-            assigns(line) || fence == "+++"
-        }) {
+        if !is_front_matter(fence, block) {
             return none;
         }
         if rest_from_fence.is_empty() {
@@ -73,17 +60,13 @@ impl FrontMatter {
             });
         }
         let lines_above = line_at(text, text.len() - rest.len()) - 1;
-        let matter = if fence == "---" {
+        let matter = if fence == YAML_FENCE {
             Self::yaml(block, lines_above)?
         } else {
             Self::toml(block, lines_above)?
         };
-        Ok((
-            matter,
-            rest_from_fence
-                .split_once('\n')
-                .map_or("", |(_, body)| body),
-        ))
+        let (_, body) = rest_from_fence.split_once('\n').unwrap_or_default();
+        Ok((matter, body))
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
@@ -104,8 +87,12 @@ impl FrontMatter {
             List(Vec<String>),
             Map { key: Option<String> },
         }
-        let (mut matter, mut parser) = (Self::default(), Parser::new_from_str(block));
-        let (mut open, mut anchors, mut aliases) = (Vec::new(), HashMap::new(), 0);
+        let mut matter = Self::default();
+        let mut parser = Parser::new_from_str(block);
+        // The lists and maps that have begun and not ended, outermost first.
+        let mut open = Vec::new();
+        let mut anchors = HashMap::new();
+        let mut aliases = 0;
         loop {
             let (event, _) = parser
                 .next_token()
@@ -207,4 +194,23 @@ impl FrontMatter {
             value,
         );
     }
+}
+
+/// Tells front matter from a note that opens with a horizontal rule, which is YAML's fence too.
+fn is_front_matter(fence: &str, block: &str) -> bool {
+    let mut lines = block.lines().map(str::trim);
+    match lines.find(|line| !line.is_empty() && !line.starts_with('#')) {
+        Some(first) => fence == TOML_FENCE || is_yaml_entry(first),
+        // Lines that start with `#` and nothing else are headings rather than comments.
+        None => block.trim().is_empty(),
+    }
+}
+
+/// Whether a line reads `key: value`. A URL does not count.
+fn is_yaml_entry(line: &str) -> bool {
+    let Some((key, value)) = line.split_once(':') else {
+        return false;
+    };
+    let fits_a_key = |c: char| c.is_alphanumeric() || " _-.\"'".contains(c);
+    key.chars().all(fits_a_key) && !value.starts_with("//")
 }

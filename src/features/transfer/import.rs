@@ -7,18 +7,14 @@ use chrono::TimeDelta;
 use super::{
     note_file::{NoteError, NoteFile},
     source::Entry,
+    store,
 };
 use crate::{
     clock::Time,
-    db::Sql,
+    content::notes::{self, NoteId, Writing, store::Imported},
     error::Result,
-    features::{
-        search,
-        til::{NoteId, Writing, store},
-    },
     ids::UserId,
-    slack::markup::Markdown,
-    sql,
+    slack::markup::{Markdown, Names},
     workspace::{Ctx, Person, people},
 };
 
@@ -41,7 +37,7 @@ impl Tally {
 pub struct Import<'a, Entries> {
     ctx: &'a Ctx,
     owner: &'a Person,
-    /// Away on a blocking thread while a batch is read.
+    /// `None` at the end, and while a blocking thread reads a batch from it.
     entries: Option<Entries>,
     /// A note without a date goes to the archive, rather than filling today's list.
     undated: Time,
@@ -80,44 +76,41 @@ impl<'a, Entries: Iterator<Item = Entry> + Send + 'static> Import<'a, Entries> {
         }
         let read = files.len();
         let added = self.store(files).await?;
-        // Or the next search would have all of it to index.
-        search::index::catch_up(self.ctx).await?;
         self.tally.added += added;
         self.tally.already_there += read - added;
         Ok(true)
     }
 
+    /// Returns how many of the files were new.
     async fn store(&self, mut files: Vec<NoteFile>) -> Result<usize> {
-        let (ctx, author) = (self.ctx, &self.owner.id);
+        let author = self.owner.id.clone();
         let exported = self.still_as_exported(&files).await?;
+        files.retain(|file| file.id.as_ref().is_none_or(|id| !exported.contains(id)));
         let mut ids = HashSet::new();
-        files.retain(|file| !exported.contains(&file.id) && ids.insert(id_for(author, file)));
+        files.retain(|file| ids.insert(id_for(&author, file)));
+
         let mentioned: Vec<UserId> = files
             .iter()
             .flat_map(|file| Markdown::new(&file.body).mentions())
             .collect();
-        let names = people::known_names(ctx, &mentioned).await?;
-        let (owner, undated, now) = (author.clone(), self.undated, ctx.now());
-        let prepare = move || {
-            let note = |file: NoteFile| store::Imported {
-                id: id_for(&owner, &file),
-                finished_at: file.created.unwrap_or(undated).min(now),
-                updated_at: file.updated,
-                writing: writing(file, &names),
-            };
-            files.into_iter().map(note).collect::<Vec<_>>()
+        let names = people::known_names(self.ctx, &mentioned).await?;
+        let undated = self.undated;
+        let now = self.ctx.now();
+        let to_note = move |file: NoteFile| Imported {
+            id: id_for(&author, &file),
+            finished_at: file.created.unwrap_or(undated).min(now),
+            updated_at: file.updated,
+            writing: writing(file, &names),
         };
-        store::import(
-            ctx,
-            self.owner,
-            &tokio::task::spawn_blocking(prepare).await?,
-        )
-        .await
+        // Parsing megabytes of Markdown would hold up other requests.
+        let notes: Vec<Imported> =
+            tokio::task::spawn_blocking(move || files.into_iter().map(to_note).collect()).await?;
+        notes::store::import(self.ctx, self.owner, &notes).await
     }
 
     /// The ids of files that came from an export and still read like the owner's note. A file that
     /// differs is added beside the note, since either may be the newer.
-    async fn still_as_exported(&self, files: &[NoteFile]) -> Result<HashSet<Option<String>>> {
+    async fn still_as_exported(&self, files: &[NoteFile]) -> Result<HashSet<String>> {
         let claimed: HashMap<NoteId, &NoteFile> = files
             .iter()
             .filter_map(|file| Some((file.id.as_ref()?.parse().ok()?, file)))
@@ -125,22 +118,19 @@ impl<'a, Entries: Iterator<Item = Entry> + Send + 'static> Import<'a, Entries> {
         if claimed.is_empty() {
             return Ok(HashSet::new());
         }
-        let own = sql!(
-            "id IN $1 AND author = $2 AND state = 'done'",
-            Sql::list(claimed.keys()),
-            self.owner.id
-        );
-        let notes = store::select(&self.ctx.db, own).await?;
+        let ids = claimed.keys().copied();
+        let notes = store::notes_among(&self.ctx.db, &self.owner.id, ids).await?;
         let pairs = notes.iter().map(|note| (note, claimed[&note.id]));
         let same = pairs.filter(|(note, file)| {
             note.title == file.title && note.whole().0.as_str() == file.body
         });
-        Ok(same.map(|(_, file)| file.id.clone()).collect())
+        Ok(same.filter_map(|(_, file)| file.id.clone()).collect())
     }
 }
 
 fn next_batch(entries: &mut impl Iterator<Item = Entry>) -> Vec<Entry> {
-    let (mut batch, mut bytes) = (Vec::new(), 0);
+    let mut batch = Vec::new();
+    let mut bytes = 0;
     while batch.len() < NOTES_IN_A_BATCH && bytes < BYTES_IN_A_BATCH {
         let Some(entry) = entries.next() else { break };
         bytes += entry.note.as_ref().map_or(0, |note| note.body.len());
@@ -152,19 +142,12 @@ fn next_batch(entries: &mut impl Iterator<Item = Entry>) -> Vec<Entry> {
 /// From the text alone: tags and dates vary with the folder that was chosen and with the importer's
 /// zone.
 fn id_for(author: &UserId, file: &NoteFile) -> NoteId {
-    let NoteFile {
-        title, body, id, ..
-    } = file;
-    NoteId::of(
-        author,
-        format_args!(
-            "file\0{}\0{title}\0{body}",
-            id.as_deref().unwrap_or_default()
-        ),
-    )
+    let NoteFile { title, body, .. } = file;
+    let exported_id = file.id.as_deref().unwrap_or_default();
+    NoteId::of(author, format_args!("file\0{exported_id}\0{title}\0{body}"))
 }
 
-fn writing(file: NoteFile, names: &crate::slack::markup::Names) -> Writing {
+fn writing(file: NoteFile, names: &Names) -> Writing {
     let mut writing = Writing::new(Markdown::new(file.body), Vec::new(), names.clone());
     if !file.title.is_empty() {
         writing.title = file.title;

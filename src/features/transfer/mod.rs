@@ -1,33 +1,31 @@
 //! Notes can come and go as Markdown files: a folder on the command line, or a zip in Slack.
+//!
+//! A zip is handled by a job, so that the work outlives the pod that was asked.
 
 pub mod export;
+mod export_zip;
 pub mod folder;
 mod front_matter;
-mod handlers;
 pub mod import;
+mod import_zip;
 pub mod naming;
 pub mod note_file;
 pub mod source;
+mod store;
 #[cfg(test)]
 mod tests;
 mod views;
 pub mod zipped;
 
-pub use handlers::zips_in;
-pub use views::export_button;
-
 use super::Registry;
-use crate::workspace::Role;
+use crate::workspace::Role::Guest;
 
 const EXPORT: &str = "transfer:export";
-const IMPORT_JOB: &str = "import-zip";
-const EXPORT_JOB: &str = "export-zip";
 
 pub fn register(registry: &mut Registry) {
-    registry
-        .router
-        .action(EXPORT, Role::Guest, handlers::request_export);
-    registry.router.listen(handlers::receive_zip);
-    registry.jobs.add(IMPORT_JOB, handlers::import_zip);
-    registry.jobs.add(EXPORT_JOB, handlers::export_zip);
+    registry.home_sections.buttons.push(views::export_button);
+    registry.router.action(EXPORT, Guest, export_zip::request);
+    registry.job(export_zip::export);
+    registry.router.listen(import_zip::on_event);
+    registry.job(import_zip::import);
 }

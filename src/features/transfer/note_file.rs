@@ -6,7 +6,7 @@ use chrono::{Datelike, NaiveDate, SecondsFormat};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use super::front_matter::{FrontMatter, Value};
-pub use crate::features::til::MAX_NOTE_BYTES;
+pub use crate::content::notes::MAX_NOTE_BYTES;
 use crate::{
     clock::{Time, TimeError, Zone, spelling::leading_date},
     text_file::{NotText, decode, normalize},
@@ -123,14 +123,9 @@ impl NoteFile {
             }
             note.tidied()
         };
-        // An escape in a quoted value can spell one.
-        if note
-            .tags
-            .iter()
-            .chain(&note.id)
-            .chain([&note.title])
-            .any(|text| text.contains('\0'))
-        {
+        // An escape in a quoted value can spell a NUL.
+        let has_nul = |text: &String| text.contains('\0');
+        if has_nul(&note.title) || note.tags.iter().chain(&note.id).any(has_nul) {
             return Err(NoteError::Nul);
         }
         if note.body.len() > MAX_NOTE_BYTES {
@@ -162,27 +157,6 @@ impl NoteFile {
 
     /// The note as its front matter states it.
     fn declared(matter: &FrontMatter, body: &str, zone: &Zone) -> Result<Self, NoteError> {
-        let time = |keys: &[&'static str]| {
-            let found = keys
-                .iter()
-                .find_map(|key| Some((*key, matter.text(key).filter(|it| !it.trim().is_empty())?)));
-            found
-                .map(|(key, text)| {
-                    zone.parse_time(text)
-                        .map_err(|reason| NoteError::Date { key, reason })
-                })
-                .transpose()
-        };
-        let tags = TAG_KEYS
-            .iter()
-            .filter_map(|key| Some((key, matter.get(key)?)))
-            .flat_map(|(key, value)| match value {
-                Value::List(tags) => tags.clone(),
-                Value::One(tags) if tags.contains(',') || *key == "category" => {
-                    tags.split(',').map(Into::into).collect()
-                }
-                Value::One(tags) => tags.split_whitespace().map(Into::into).collect(),
-            });
         Ok(Self {
             title: matter
                 .text("title")
@@ -190,9 +164,9 @@ impl NoteFile {
                 .unwrap_or_default()
                 .into(),
             body: body.into(),
-            tags: tags.collect(),
-            created: time(&CREATED_KEYS)?,
-            updated: time(&UPDATED_KEYS)?,
+            tags: declared_tags(matter),
+            created: declared_time(matter, &CREATED_KEYS, zone)?,
+            updated: declared_time(matter, &UPDATED_KEYS, zone)?,
             id: matter.text("tilbotid").map(Into::into),
         })
     }
@@ -243,12 +217,48 @@ impl NoteFile {
     }
 }
 
+/// The time under the first of `keys` that has a value.
+fn declared_time(
+    matter: &FrontMatter,
+    keys: &[&'static str],
+    zone: &Zone,
+) -> Result<Option<Time>, NoteError> {
+    for key in keys {
+        if let Some(text) = matter.text(key)
+            && !text.trim().is_empty()
+        {
+            let time = zone.parse_time(text);
+            return time
+                .map(Some)
+                .map_err(|reason| NoteError::Date { key, reason });
+        }
+    }
+    Ok(None)
+}
+
+fn declared_tags(matter: &FrontMatter) -> Vec<String> {
+    let mut tags = Vec::new();
+    for key in TAG_KEYS {
+        match matter.get(key) {
+            Some(Value::List(list)) => tags.extend_from_slice(list),
+            // A category is one name, even with spaces in it.
+            Some(Value::One(text)) if text.contains(',') || key == "category" => {
+                tags.extend(text.split(',').map(String::from));
+            }
+            Some(Value::One(text)) => tags.extend(text.split_whitespace().map(String::from)),
+            None => {}
+        }
+    }
+    tags
+}
+
 fn without_leading_blank_lines(text: &str) -> &str {
-    &text[text
+    let blank_bytes: usize = text
         .split_inclusive('\n')
         .take_while(|line| line.trim().is_empty())
         .map(str::len)
-        .sum()..]
+        .sum();
+    &text[blank_bytes..]
 }
 
 /// The text of the first heading, and its place if taking it out loses nothing: no link in it, only
@@ -258,7 +268,8 @@ fn first_heading(body: &str) -> Option<(String, Option<Range<usize>>)> {
         return None;
     }
     let mut events = Parser::new(body).into_offset_iter();
-    let (mut depth, mut is_removable) = (0, true);
+    let mut depth = 0;
+    let mut is_removable = true;
     let range = loop {
         match events.next()? {
             (Event::Start(Tag::Heading { .. }), range) if depth == 0 => break range,
@@ -288,42 +299,49 @@ fn first_heading(body: &str) -> Option<(String, Option<Range<usize>>)> {
 
 /// What a file name such as `2027-01-08-row-locks` says.
 fn date_and_title(stem: &str) -> (Option<NaiveDate>, String) {
-    let dashed = stem.replace('_', "-");
-    let found = dashed
-        .match_indices(|c: char| c.is_ascii_digit())
-        .find_map(|(start, _)| {
-            let digits = dashed[start..]
-                .bytes()
-                .take_while(u8::is_ascii_digit)
-                .count();
-            let starts_with_year =
-                matches!(digits, 4 | 8) && !dashed[..start].ends_with(char::is_numeric);
-            let (date, rest) = leading_date(&dashed[start..])
-                .ok()
-                .filter(|_| starts_with_year)?;
-            (date.year() < 2100).then_some((date, start, stem.len() - rest.len()))
-        });
-    let title = match found {
-        Some((date, 0, end)) if !stem[end..].contains(char::is_alphanumeric) => {
-            return (Some(date), stem.into());
-        }
-        Some((_, 0, end)) => stem[end..].trim_start_matches(['-', '_', ' ']),
-        _ => stem,
+    let Some((date, range)) = find_date(stem) else {
+        return (None, slug_to_words(stem));
     };
-    let is_slug = !title.contains(' ') && found.is_none_or(|(_, start, _)| start == 0);
-    (
-        found.map(|(date, ..)| date),
-        if is_slug {
-            title.replace(['-', '_'], " ")
-        } else {
-            title.into()
-        },
-    )
+    let rest = &stem[range.end..];
+    let is_prefix = range.start == 0 && rest.contains(char::is_alphanumeric);
+    let title = if is_prefix {
+        slug_to_words(rest.trim_start_matches(['-', '_', ' ']))
+    } else {
+        stem.into()
+    };
+    (Some(date), title)
+}
+
+/// The first date in a file name that begins with its year, and where it stands.
+fn find_date(stem: &str) -> Option<(NaiveDate, Range<usize>)> {
+    let dashed = stem.replace('_', "-");
+    for (start, _) in dashed.match_indices(|c: char| c.is_ascii_digit()) {
+        let (before, text) = dashed.split_at(start);
+        let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+        let starts_with_year = matches!(digits, 4 | 8) && !before.ends_with(char::is_numeric);
+        if starts_with_year
+            && let Ok((date, rest)) = leading_date(text)
+            && date.year() < 2100
+        {
+            return Some((date, start..stem.len() - rest.len()));
+        }
+    }
+    None
+}
+
+/// `row-locks` becomes `row locks`. A name with spaces keeps its dashes.
+fn slug_to_words(name: &str) -> String {
+    if name.contains(' ') {
+        name.into()
+    } else {
+        name.replace(['-', '_'], " ")
+    }
 }
 
 /// A YAML string in double quotes, with whatever could break its line escaped.
 fn quote(text: &str) -> String {
-    let (mut quoted, mut is_escaped) = (String::from('"'), false);
+    let mut quoted = String::from('"');
+    let mut is_escaped = false;
     for c in text.chars() {
         // An accent would merge with the last letter of an escape before it.
         is_escaped = c.is_control()

@@ -1,4 +1,6 @@
-use slack_morphism::prelude::SlackBlockButtonElement;
+//! What the bot says about imports and exports.
+
+use slack_morphism::prelude::{SlackBlock, SlackBlockButtonElement};
 
 use super::{EXPORT, import::Tally, note_file::NoteError, zipped::ZipError};
 use crate::{
@@ -14,7 +16,7 @@ use crate::{
 const BAR_CELLS: usize = 20;
 const PROBLEMS_SHOWN: usize = 15;
 
-pub fn export_button(locale: Locale) -> SlackBlockButtonElement {
+pub(super) fn export_button(locale: Locale) -> SlackBlockButtonElement {
     blocks::button(&t!(locale, "export-button"), EXPORT, "")
 }
 
@@ -32,29 +34,26 @@ pub(super) fn progress(locale: Locale, name: &str, done: usize, total: usize) ->
 }
 
 pub(super) fn summary(locale: Locale, name: &str, tally: &Tally) -> Content {
-    let (added, known, unread) = (tally.added, tally.already_there, tally.unreadable.len());
     let mut content = Content::words(&t!(
         locale,
         "import-done",
         name = name,
-        added = added,
-        known = known,
-        unread = unread
+        added = tally.added,
+        known = tally.already_there,
+        unread = tally.unreadable.len()
     ));
-    content.blocks.extend(
-        tally
-            .unreadable
-            .iter()
-            .take(PROBLEMS_SHOWN)
-            .map(|(path, problem)| {
-                blocks::rich([
-                    Span::Bold(&shorten(path, 150)),
-                    Span::Plain(": "),
-                    Span::Plain(&shorten(&reason(locale, problem), 250)),
-                ])
-            }),
-    );
+    for (path, problem) in tally.unreadable.iter().take(PROBLEMS_SHOWN) {
+        content.blocks.push(problem_line(locale, path, problem));
+    }
     content
+}
+
+fn problem_line(locale: Locale, path: &str, problem: &NoteError) -> SlackBlock {
+    blocks::rich([
+        Span::Bold(&shorten(path, 150)),
+        Span::Plain(": "),
+        Span::Plain(&shorten(&reason(locale, problem), 250)),
+    ])
 }
 
 /// The whole list, when the summary cannot hold it.

@@ -16,6 +16,8 @@ pub const MAX_ZIP_BYTES: usize = 64 << 20;
 pub const MAX_ENTRIES: usize = 50_000;
 /// All the notes together.
 pub const MAX_UNPACKED_BYTES: u64 = 256 << 20;
+/// How each entry of a zip file's directory begins.
+const DIRECTORY_RECORD: &[u8; 4] = b"PK\x01\x02";
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ZipError {
@@ -55,19 +57,18 @@ impl Zipped {
         }
         // The zip crate loads the whole directory before it tells its length, so count the
         // directory's records first.
-        if bytes
+        let records = bytes
             .array_windows()
-            .filter(|window| *window == b"PK\x01\x02")
-            .nth(MAX_ENTRIES)
-            .is_some()
-        {
+            .filter(|window| *window == DIRECTORY_RECORD);
+        if records.count() > MAX_ENTRIES {
             return Err(ZipError::TooManyEntries { limit: MAX_ENTRIES });
         }
         let damaged = |error: zip::result::ZipError| ZipError::Damaged {
             reason: error.to_string(),
         };
         let archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-        let (mut members, mut unpacked) = (Vec::new(), 0);
+        let mut members = Vec::new();
+        let mut unpacked = 0;
         for index in 0..archive.len() {
             let file = archive.by_index_data(index).map_err(damaged)?;
             let name = normalize(&file.name().map_err(damaged)?);
@@ -79,24 +80,20 @@ impl Zipped {
             if !is_markdown(&name) || parts.iter().any(|part| is_hidden(part)) {
                 continue;
             }
-            let problem = [
-                (
-                    str::from_utf8(file.name_raw()).is_err(),
-                    NoteError::NameNotText,
-                ),
-                (file.is_symlink(), NoteError::NotAFile),
-                (file.encrypted(), NoteError::Encrypted),
-                (
-                    file.size() > MAX_FILE_BYTES as u64,
-                    NoteError::TooLarge {
-                        limit: MAX_NOTE_BYTES,
-                    },
-                ),
-            ];
-            let problem = problem
-                .into_iter()
-                .find_map(|(applies, problem)| applies.then_some(problem));
-            unpacked += if problem.is_none() { file.size() } else { 0 };
+            let problem = if str::from_utf8(file.name_raw()).is_err() {
+                Some(NoteError::NameNotText)
+            } else if file.is_symlink() {
+                Some(NoteError::NotAFile)
+            } else if file.encrypted() {
+                Some(NoteError::Encrypted)
+            } else if file.size() > MAX_FILE_BYTES as u64 {
+                Some(NoteError::TooLarge {
+                    limit: MAX_NOTE_BYTES,
+                })
+            } else {
+                unpacked += file.size();
+                None
+            };
             members.push(Member {
                 path: parts.join("/"),
                 index,
@@ -109,13 +106,7 @@ impl Zipped {
             });
         }
         members.sort_by(|a, b| a.path.split('/').cmp(b.path.split('/')));
-        let top = members
-            .first()
-            .and_then(|first| first.path.split_inclusive('/').next())
-            .filter(|top| top.ends_with('/'));
-        let wrapper = top
-            .filter(|top| members.iter().all(|member| member.path.starts_with(top)))
-            .map_or(0, str::len);
+        let wrapper = common_folder(&members).map_or(0, str::len);
         Ok(Self {
             archive,
             members: members.into_iter(),
@@ -136,6 +127,14 @@ impl Zipped {
             note
         }
     }
+}
+
+/// The top folder, with its slash, if every member is in it.
+fn common_folder(members: &[Member]) -> Option<&str> {
+    let first = &members.first()?.path;
+    let top = &first[..=first.find('/')?];
+    let holds_all = members.iter().all(|member| member.path.starts_with(top));
+    holds_all.then_some(top)
 }
 
 impl Iterator for Zipped {

@@ -78,6 +78,7 @@ fn text_columns(writing: &Writing) -> ActiveModel {
     }
 }
 
-fn next_revision() -> Expr {
+/// The value of `revision` in every update that changes a note's state or contents.
+pub fn next_revision() -> Expr {
     col(Column::Revision).add(literal(1))
 }

@@ -1,27 +1,22 @@
-use std::collections::HashMap;
+//! `tilbot schedule`
 
-use serde_json::{Value, json};
+mod show;
 
 use super::{Output, actor, open};
 use crate::{
-    clock::{Time, Zone, rfc3339},
+    clock::{Zone, rfc3339},
     error::{Error, Result},
     features::schedules::{
         edits::{self, What, When, field},
-        messages,
         mistakes::{bad_cron, bad_time, bad_zone},
-        notices,
-        post::Post,
-        span,
-        standing::{self, Standing},
+        standing,
     },
-    i18n::Locale,
     refusal,
     scheduler::{
         RunId, Schedule, ScheduleName,
         calendar::{Calendar, DaysOff, OnDaysOff, Timing},
         edit::{self, Change},
-        history::{self, Occurrence},
+        retraction,
     },
     workspace::{Ctx, Settings},
 };
@@ -102,6 +97,25 @@ pub struct Fields {
     catch_up: Option<String>,
 }
 
+impl Fields {
+    fn split(self) -> (ScheduleName, When, What) {
+        let when = When {
+            cron: self.cron,
+            at: self.at,
+            zone: self.tz,
+            days_off: self.days_off,
+            catch_up: self.catch_up,
+            from_now: false,
+        };
+        let what = What {
+            channel: self.channel,
+            text: self.text,
+            notify: self.notify,
+        };
+        (edits::name(&self.name), when, what)
+    }
+}
+
 #[derive(clap::Args)]
 pub struct Next {
     /// Five fields, or six with seconds first
@@ -120,6 +134,7 @@ pub async fn run(command: Command, out: Output) -> Result<()> {
     perform(command, out).await.map_err(naming_the_option)
 }
 
+/// Puts the option that a refusal points at before its text.
 pub(super) fn naming_the_option(error: Error) -> Error {
     match error {
         Error::Refused {
@@ -134,122 +149,75 @@ async fn perform(command: Command, out: Output) -> Result<()> {
     if let Command::Next(args) = command {
         return next(&args, out);
     }
-    let (ctx, actor) = (&open().await?, &actor());
-    let change = async |name: &ScheduleName, change| {
-        standing::require_sound(&Schedule::named(&ctx.db, name).await?)?;
-        edit::change(ctx, actor, name, change).await
-    };
-    let adding = matches!(command, Command::Add(_));
-    let from_now = matches!(command, Command::Set { from_now: true, .. });
-    let mut told = Vec::new();
-    let changed = match command {
-        Command::Next(_) => unreachable!("answered above"),
-        Command::List => return show(ctx, &Schedule::list(&ctx.db).await?, out).await,
+    let ctx = &open().await?;
+    match command {
+        Command::Next(_) => unreachable!("answered above, without a database"),
+        Command::List => show::list(ctx, out).await,
         Command::History { name, limit } => {
-            return show_history(ctx, &edits::name(&name), limit, out).await;
+            show::history(ctx, &edits::name(&name), limit, out).await
         }
-        Command::Add(fields) | Command::Set { fields, .. } => {
-            let Fields {
-                name,
-                cron,
-                at,
-                tz,
-                channel,
-                text,
-                notify,
-                days_off,
-                catch_up,
-            } = fields;
-            let (when, what) = (
-                When {
-                    cron,
-                    at,
-                    zone: tz,
-                    days_off,
-                    catch_up,
-                    from_now,
-                },
-                What {
-                    channel,
-                    text,
-                    notify,
-                },
-            );
-            let name = edits::name(&name);
-            match adding {
-                true => edits::add(ctx, actor, &name, &when, &what).await?,
-                false => told = edits::set(ctx, actor, &name, &when, &what).await?,
-            }
-            name.to_string()
-        }
-        Command::Pause { name, until: None } => {
-            edit::change(ctx, actor, &edits::name(&name), Change::Pause)
-                .await
-                .map(|_| name)?
-        }
-        Command::Pause {
-            name,
-            until: Some(until),
-        } => edits::pause_until(ctx, actor, &edits::name(&name), &until)
-            .await
-            .map(|()| name)?,
-        Command::Resume { name } => change(&edits::name(&name), Change::Resume)
-            .await
-            .map(|_| name)?,
-        Command::Skip { name } => change(&edits::name(&name), Change::SkipNext)
-            .await
-            .map(|_| name)?,
-        Command::Run { name } => {
-            let name = edits::name(&name);
-            standing::require_sound(&Schedule::named(&ctx.db, &name).await?)?;
-            edit::run_now(
-                ctx,
-                actor,
-                &name,
-                &format!("cli:{:x}", rand::random::<u64>()),
-            )
-            .await?;
-            return out.done(&format!(
-                "{name} is queued, and runs as soon as a pod takes it."
-            ));
-        }
-        Command::Retract { name, run } => {
-            let name = Schedule::named(&ctx.db, &edits::name(&name)).await?.name;
-            let run = run.or(messages::retractable(&ctx.db, &name, 1).await?.pop());
-            messages::retract(
-                ctx,
-                actor,
-                &name,
-                run.ok_or_else(|| refusal!("schedule-nothing-to-retract"))?,
-            )
-            .await?;
-            return out.done("The post is being taken back.");
-        }
+        Command::Add(fields) => add(ctx, fields, out).await,
+        Command::Set { fields, from_now } => set(ctx, fields, from_now, out).await,
+        Command::Pause { name, until } => pause(ctx, &edits::name(&name), until, out).await,
+        Command::Resume { name } => change(ctx, &edits::name(&name), Change::Resume, out).await,
+        Command::Skip { name } => change(ctx, &edits::name(&name), Change::SkipNext, out).await,
+        Command::Run { name } => run_now(ctx, &edits::name(&name), out).await,
+        Command::Retract { name, run } => retract(ctx, &edits::name(&name), run, out).await,
         Command::Remove { name } => {
-            edit::remove(ctx, actor, &edits::name(&name)).await?;
-            return out.done(&format!("{name} is removed."));
+            edit::remove(ctx, &actor(), &edits::name(&name)).await?;
+            out.done(&format!("{name} is removed."))
         }
-    };
-    let schedule = Schedule::named(&ctx.db, &edits::name(&changed)).await?;
-    let told: Vec<String> = told
-        .iter()
-        .map(|notice| notices::in_words(Locale::En, notice))
-        .collect();
-    let mut shown = describe(ctx, &schedule, None);
-    shown["notices"] = json!(told);
-    let next = shown["next_at"]
-        .as_str()
-        .map_or("no next run".into(), |time| format!("next run {time}"));
-    let skips = shown["skips"]
-        .as_str()
-        .map(|time| format!(", skips {time}"))
-        .unwrap_or_default();
-    let summary = format!(
-        "{}: {}, {next}{skips}",
-        schedule.name,
-        Standing::of(&schedule, ctx.now())
-    );
-    out.either(&shown, &[vec![summary], told].concat().join("\n"))
+    }
+}
+
+async fn add(ctx: &Ctx, fields: Fields, out: Output) -> Result<()> {
+    let (name, when, what) = fields.split();
+    edits::add(ctx, &actor(), &name, &when, &what).await?;
+    show::changed(ctx, &name, &[], out).await
+}
+
+async fn set(ctx: &Ctx, fields: Fields, from_now: bool, out: Output) -> Result<()> {
+    let (name, mut when, what) = fields.split();
+    when.from_now = from_now;
+    let notices = edits::set(ctx, &actor(), &name, &when, &what).await?;
+    show::changed(ctx, &name, &notices, out).await
+}
+
+async fn pause(ctx: &Ctx, name: &ScheduleName, until: Option<String>, out: Output) -> Result<()> {
+    if let Some(until) = until {
+        edits::pause_until(ctx, &actor(), name, &until).await?;
+    } else {
+        edit::change(ctx, &actor(), name, Change::Pause).await?;
+    }
+    show::changed(ctx, name, &[], out).await
+}
+
+/// Refuses a broken schedule.
+async fn change(ctx: &Ctx, name: &ScheduleName, change: Change, out: Output) -> Result<()> {
+    standing::require_sound(&Schedule::named(&ctx.db, name).await?)?;
+    edit::change(ctx, &actor(), name, change).await?;
+    show::changed(ctx, name, &[], out).await
+}
+
+async fn run_now(ctx: &Ctx, name: &ScheduleName, out: Output) -> Result<()> {
+    standing::require_sound(&Schedule::named(&ctx.db, name).await?)?;
+    let request = format!("cli:{:x}", rand::random::<u64>());
+    edit::run_now(ctx, &actor(), name, &request).await?;
+    out.done(&format!(
+        "{name} is queued, and runs as soon as a pod takes it."
+    ))
+}
+
+async fn retract(ctx: &Ctx, name: &ScheduleName, run: Option<RunId>, out: Output) -> Result<()> {
+    let schedule = Schedule::named(&ctx.db, name).await?;
+    let latest = retraction::retractable(&ctx.db, &schedule.name, 1)
+        .await?
+        .pop();
+    let run = run
+        .or(latest)
+        .ok_or_else(|| refusal!("schedule-nothing-to-retract"))?;
+    retraction::retract(ctx, &actor(), &schedule.name, run).await?;
+    out.done("The post is being taken back.")
 }
 
 fn next(args: &Next, out: Output) -> Result<()> {
@@ -277,112 +245,4 @@ fn next(args: &Next, out: Output) -> Result<()> {
         .map(|occurrence| rfc3339(occurrence.at, &calendar.zone))
         .collect();
     out.either(&times, &times.join("\n"))
-}
-
-async fn show(ctx: &Ctx, schedules: &[Schedule], out: Output) -> Result<()> {
-    let mut last_runs = HashMap::new();
-    for schedules in schedules.chunks(1024) {
-        let ids: Vec<_> = schedules.iter().map(|schedule| schedule.id).collect();
-        last_runs.extend(
-            history::latest(&ctx.db, &ids)
-                .await?
-                .into_iter()
-                .map(|run| (run.schedule, run)),
-        );
-    }
-    let shown: Vec<Value> = schedules
-        .iter()
-        .map(|schedule| describe(ctx, schedule, last_runs.get(&schedule.id)))
-        .collect();
-    let rows = shown.iter().map(|shown| {
-        let cell = |keys: &[&str]| {
-            keys.iter()
-                .filter_map(|key| shown[key].as_str())
-                .collect::<Vec<_>>()
-                .join(" ")
-        };
-        [
-            &["name"][..],
-            &["cron", "at"],
-            &["tz"],
-            &["channel"],
-            &["state", "problem"],
-            &["next_at"],
-            &["last_at", "last_status"],
-        ]
-        .map(cell)
-    });
-    out.table(
-        &shown,
-        ["NAME", "WHEN", "ZONE", "CHANNEL", "STATE", "NEXT", "LAST"],
-        rows,
-    )
-}
-
-fn describe(ctx: &Ctx, schedule: &Schedule, last: Option<&Occurrence>) -> Value {
-    let (settings, plan, post) = (ctx.settings(), schedule.plan().ok(), Post::of(schedule));
-    let zone = standing::zone(schedule, &settings);
-    let obstacle = standing::obstacle(schedule, &settings).map(|why| why.render(Locale::En));
-    let local = |time: Option<Time>| time.map(|time| rfc3339(time, &zone));
-    let (cron, at) = match plan.as_ref().map(|plan| &plan.timing) {
-        Some(Timing::Cron(cron)) => (Some(cron.to_string()), None),
-        Some(Timing::Once(time)) => (None, Some(*time)),
-        None => (None, None),
-    };
-    json!({
-        "name": schedule.name,
-        "kind": schedule.kind(),
-        "state": Standing::of(schedule, ctx.now()),
-        "problem": standing::damage(schedule).or(obstacle),
-        "cron": cron,
-        "at": local(at),
-        "tz": zone.name(),
-        "days_off": plan.as_ref().map(|plan| plan.on_days_off),
-        "catch_up": plan.as_ref().map(|plan| span::spell(plan.catch_up)),
-        "channel": post.as_ref().map(|post| &post.channel),
-        "text": post.as_ref().map(|post| &post.text),
-        "notify": post.as_ref().map(|post| post.notify.to_string()),
-        "paused": schedule.paused,
-        "paused_until": local(schedule.paused_until),
-        "skips": local(standing::skips(schedule, ctx.now())),
-        "next_at": local(standing::next_time(schedule, &settings)),
-        "last_at": local(last.map(|run| run.scheduled_for)),
-        "last_status": last.map(|run| run.status),
-    })
-}
-
-async fn show_history(ctx: &Ctx, name: &ScheduleName, limit: i64, out: Output) -> Result<()> {
-    let schedule = Schedule::named(&ctx.db, name).await?;
-    let (runs, zone) = (
-        history::of(&ctx.db, schedule.id, limit).await?,
-        standing::zone(&schedule, &ctx.settings()),
-    );
-    let rows = runs.iter().map(|run| {
-        let counts = [(run.waiting, "waiting"), (run.parked, "parked")];
-        let rest: String = counts
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, state)| format!(", {count} {state}"))
-            .collect();
-        [
-            run.id.to_string(),
-            rfc3339(run.scheduled_for, &zone),
-            run.started_at
-                .map(|time| rfc3339(time, &zone))
-                .unwrap_or_default(),
-            run.region.clone().unwrap_or_default(),
-            format!(
-                "{}{}",
-                run.status,
-                if run.manual { " (run now)" } else { "" }
-            ),
-            format!("{} of {}{rest}", run.delivered, run.messages),
-            run.error.clone().unwrap_or_default(),
-        ]
-    });
-    out.table(
-        &runs,
-        ["ID", "DUE", "RAN", "REGION", "STATUS", "DELIVERED", "ERROR"],
-        rows,
-    )
 }

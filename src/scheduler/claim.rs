@@ -3,141 +3,144 @@
 use chrono::TimeDelta;
 
 use super::{
-    Kind, Schedule, ScheduleId, Status,
+    Kind, Schedule, Status,
     calendar::{DaysOff, Timing},
     schedule::days_off,
+    store::{
+        runs::{self, NewRun},
+        schedules::{self, Advance},
+    },
 };
 use crate::{
     clock::Time,
-    db::Sql,
+    db::Tx,
     error::{Error, Result},
-    sql,
     workspace::{Ctx, Settings},
 };
 
 const SCHEDULES_AT_ONCE: usize = 250;
 /// After a long outage the backlog is recorded over several transactions, so that each stays short.
-const OCCURRENCES_AT_ONCE: usize = 2000;
-/// No outage lasts this long, and recording what it missed could fill the disk.
+pub(super) const OCCURRENCES_AT_ONCE: usize = 2000;
+/// A recurring schedule that is further behind counts as corrupt. No outage lasts this long, and
+/// recording all that it missed could fill the disk.
 const LONGEST_OUTAGE: TimeDelta = TimeDelta::days(3650);
 
 /// What is due of one schedule, and where that leaves it.
 pub(super) struct Due {
-    pub occurrences: Vec<(Time, Status)>,
+    pub runs: Vec<NewRun>,
     pub next_at: Option<Time>,
+}
+
+/// What one transaction has recorded.
+#[derive(Default)]
+struct Claimed {
+    schedules: usize,
+    runs: Vec<NewRun>,
 }
 
 /// Returns whether more may be due.
 pub(super) async fn claim_due(ctx: &Ctx) -> Result<bool> {
-    let tx = ctx.db.begin().await?;
-    let locked = sql!(
-        "next_at <= :now ORDER BY next_at LIMIT $1 :lock_or_skip",
-        SCHEDULES_AT_ONCE as i64
-    );
-    let schedules = Schedule::select_without_payload(&tx, locked).await?;
-    if schedules.is_empty() {
-        return Ok(false);
+    let claim = |tx: Tx| async move { claim_batch(ctx, &tx).await };
+    let claimed = ctx.db.transaction("claim the due schedules", claim).await?;
+    runs::count_ended(&claimed.runs);
+    Ok(claimed.schedules == SCHEDULES_AT_ONCE || claimed.runs.len() >= OCCURRENCES_AT_ONCE)
+}
+
+async fn claim_batch(ctx: &Ctx, tx: &Tx) -> Result<Claimed> {
+    let locked = schedules::lock_due(tx, SCHEDULES_AT_ONCE as u64).await?;
+    if locked.is_empty() {
+        return Ok(Claimed::default());
     }
-    let (now, revision): (Time, i64) = tx
-        .one(sql!("SELECT :now, settings_revision FROM installation"))
-        .await?;
+    // Read after locking, because a change of the zone or the days off takes the same locks. This
+    // pod's copy of the settings may not show that change yet.
+    let (now, revision) = runs::time_and_settings_revision(tx).await?;
     let mut settings = ctx.settings();
     if settings.revision != revision {
-        settings = Settings::load(&tx).await?.into();
+        settings = Settings::load(tx).await?.into();
     }
     let days_off = days_off(&settings);
 
-    let (mut runs, mut moves) = (Vec::new(), Vec::new());
-    for schedule in &schedules {
-        let room = OCCURRENCES_AT_ONCE.saturating_sub(runs.len()).max(1);
-        let (next_at, broken) = match due(schedule, now, &settings, &days_off, room) {
+    let mut new_runs = Vec::new();
+    let mut advances = Vec::new();
+    for schedule in &locked {
+        let room = OCCURRENCES_AT_ONCE.saturating_sub(new_runs.len()).max(1);
+        match find_due(schedule, now, &settings, &days_off, room) {
             Ok(due) => {
-                runs.extend(
-                    due.occurrences
-                        .into_iter()
-                        .map(|(time, status)| run_row(schedule.id, time, status)),
-                );
-                (due.next_at, None)
+                new_runs.extend(due.runs);
+                advances.push(Advance {
+                    id: schedule.id,
+                    next_at: due.next_at,
+                    broken: None,
+                });
             }
-            Err(error) => {
-                tracing::error!(schedule = %schedule.name, %error, "a schedule is corrupt and has been stopped");
-                (None, Some(error.to_string()))
-            }
-        };
-        moves.push(sql!("($1, $2, $3)", schedule.id, next_at, broken));
+            Err(error) => advances.push(stop_corrupt(schedule, &error)),
+        }
     }
-    let more = schedules.len() == SCHEDULES_AT_ONCE || runs.len() >= OCCURRENCES_AT_ONCE;
-    if let Some(insert) = insert_runs(runs) {
-        tx.run(insert).await?;
-    }
-    tx.run(sql!(
-        "UPDATE schedules SET next_at = moved.column2, broken = moved.column3, revision = revision + 1,
-             paused_until = NULL, skip_at = CASE WHEN skip_at >= moved.column2 THEN skip_at END
-         FROM ($1) AS moved WHERE id = moved.column1",
-        Sql::rows(moves)
-    ))
-    .await?;
-    tx.commit().await?;
-    Ok(more)
+    tx.execute("record the due occurrences", runs::insert(&new_runs))
+        .await?;
+    schedules::advance(tx, advances).await?;
+    Ok(Claimed {
+        schedules: locked.len(),
+        runs: new_runs,
+    })
 }
 
-/// Of the occurrences up to `now` only the latest runs, and only within its catch-up window.
-pub(super) fn due(
+fn stop_corrupt(schedule: &Schedule, error: &Error) -> Advance {
+    tracing::error!(schedule = %schedule.name, %error, "a schedule is corrupt and has been stopped");
+    Advance {
+        id: schedule.id,
+        next_at: None,
+        broken: Some(error.to_string()),
+    }
+}
+
+/// Up to `limit` of the schedule's occurrences until `now`. Fails if its row is corrupt.
+///
+/// Only the latest is to run, and only within its catch-up window. A maintenance job runs once for
+/// all that it has missed, however late.
+pub(super) fn find_due(
     schedule: &Schedule,
     now: Time,
     settings: &Settings,
     days_off: &DaysOff,
-    most: usize,
+    limit: usize,
 ) -> Result<Due> {
     let plan = schedule.plan()?;
-    if matches!(plan.timing, Timing::Cron(_))
-        && schedule
-            .next_at
-            .is_some_and(|time| now - time > LONGEST_OUTAGE)
-    {
+    let is_far_behind = schedule
+        .next_at
+        .is_some_and(|time| now - time > LONGEST_OUTAGE);
+    if is_far_behind && matches!(plan.timing, Timing::Cron(_)) {
         return Err(Error::fault("its next time is over ten years ago"));
     }
     let calendar = plan.calendar(settings);
-    let (mut occurrences, mut next_at) = (Vec::new(), schedule.next_at);
-    while let Some(time) = next_at.filter(|time| *time <= now && occurrences.len() < most) {
-        let is_chore = schedule.kind() == Kind::Chore;
+    let is_maintenance = schedule.kind() == Kind::Maintenance;
+
+    let mut runs = Vec::new();
+    let mut next_at = schedule.next_at;
+    while let Some(time) = next_at
+        && time <= now
+        && runs.len() < limit
+    {
         next_at = match plan.timing {
             Timing::Once(_) => None,
-            Timing::Cron(_) => calendar.next_after(if is_chore { now } else { time }, days_off),
+            Timing::Cron(_) if is_maintenance => calendar.next_after(now, days_off),
+            Timing::Cron(_) => calendar.next_after(time, days_off),
         };
-        let overtaken = next_at.is_some_and(|next| next <= now);
-        let status = match () {
-            () if is_chore => Status::Pending,
-            () if schedule.skip_at == Some(time) => Status::Skipped,
-            () if overtaken || now - time > plan.catch_up => Status::Missed,
-            () => Status::Pending,
+        let is_overtaken = next_at.is_some_and(|next| next <= now);
+        let status = if is_maintenance {
+            Status::Pending
+        } else if schedule.skip_at == Some(time) {
+            Status::Skipped
+        } else if is_overtaken || now - time > plan.catch_up {
+            Status::Missed
+        } else {
+            Status::Pending
         };
-        occurrences.push((time, status));
+        runs.push(NewRun {
+            schedule: schedule.id,
+            scheduled_for: time,
+            status,
+        });
     }
-    Ok(Due {
-        occurrences,
-        next_at,
-    })
-}
-
-pub(super) fn run_row(schedule: ScheduleId, time: Time, status: Status) -> Sql {
-    if status != Status::Pending {
-        status.count();
-    }
-    sql!("($1, $2, $3)", schedule, time, status)
-}
-
-/// Unique on schedule and time, which holds even where a lock did not.
-pub(super) fn insert_runs(rows: Vec<Sql>) -> Option<Sql> {
-    (!rows.is_empty()).then(|| {
-        sql!(
-            "INSERT INTO runs (schedule, scheduled_for, status, claimed_at, due_at)
-             SELECT *, :now, :now FROM ($1) AS due
-             WHERE :changed AND NOT EXISTS (
-                 SELECT 1 FROM runs JOIN schedules ON schedules.id = runs.schedule
-                 WHERE schedule = due.column1 AND status IN ('pending', 'running') AND kind = 'chore' AND cron IS NOT NULL)
-             ON CONFLICT DO NOTHING",
-            Sql::rows(rows)
-        )
-    })
+    Ok(Due { runs, next_at })
 }

@@ -2,8 +2,15 @@
 
 use chrono::TimeDelta;
 
-use super::{Job, Kind, Plan, calendar::Timing, edit, entities::schedule};
-use crate::{db::prelude::*, error::Result, workspace::Ctx};
+use super::{
+    Job, Kind, Plan,
+    calendar::Timing,
+    store::schedules::{self, NewSchedule},
+};
+use crate::{error::Result, workspace::Ctx};
+
+/// How JSON spells a unit struct.
+const NO_DATA: &str = "null";
 
 /// A recurring schedule of a job without data. It has the job's name, and is created at start-up.
 #[derive(Clone, Debug)]
@@ -36,18 +43,20 @@ impl DefaultSchedule {
 pub async fn ensure_schedules(ctx: &Ctx, defaults: &[DefaultSchedule]) -> Result<()> {
     // Reading first spares a read-only database the inserts.
     let names = defaults.iter().map(|default| default.job);
-    let stored = select(
-        schedule::Column::Name,
-        one_of(schedule::Column::Name, names),
-    );
-    let stored: Vec<String> = ctx
-        .db
-        .fetch_all("read the schedules' names", stored.read_tuple())
-        .await?;
+    let stored = schedules::existing_names(&ctx.db, names).await?;
     for default in defaults {
-        if stored.iter().all(|name| name != default.job) {
-            edit::ensure(ctx, default.job, default.kind, &default.plan).await?;
+        if stored.iter().any(|name| name.as_str() == default.job) {
+            continue;
         }
+        let insert = schedules::insert(NewSchedule {
+            name: default.job.into(),
+            kind: default.kind,
+            job: default.job,
+            payload: NO_DATA.into(),
+            plan: &default.plan,
+            next_at: default.plan.next_after(ctx.now(), &ctx.settings()),
+        });
+        ctx.db.execute("add a default schedule", insert).await?;
     }
     Ok(())
 }

@@ -1,33 +1,29 @@
 //! Creating and changing schedules. No change fires anything from the past.
 
 pub(super) mod realign;
-mod retime;
-
-use std::sync::Arc;
-
-use chrono::TimeDelta;
-use serde::Serialize;
+pub(super) mod retime;
+mod snapshot;
 
 pub use self::retime::{Effect, Notice, Retimed};
-use self::retime::{Progress, Retiming};
+use self::snapshot::Snapshot;
 use super::{
-    Kind, Plan, Schedule, ScheduleId, ScheduleName, Status,
-    calendar::{DaysOff, Timetable, Timing},
-    claim,
-    schedule::days_off,
+    Job, Kind, Plan, Schedule, ScheduleName, job,
+    store::{
+        retimings, runs,
+        schedules::{self, NewSchedule},
+    },
 };
 use crate::{
     clock::Time,
-    db::Sql,
+    db::{Commit, Tx},
     error::{Error, Result},
-    outbox, refusal, sql,
-    workspace::{Ctx, Settings, audit::Actor},
+    outbox, refusal,
+    workspace::{Ctx, audit::Actor},
 };
 
 /// A change is tried again when the schedule fires, or the settings change, between reading and
 /// writing it.
 const MOST_TRIES: usize = 8;
-const MOST_MISSED_RECORDED: usize = 2000;
 
 /// What an admin can do to a schedule.
 #[derive(Clone, Debug)]
@@ -45,74 +41,43 @@ pub enum Change {
     SkipNext,
 }
 
-/// Fails if the name is taken or the plan never fires.
-pub async fn create(
+impl Change {
+    /// The audit trail's word for it.
+    fn action(&self) -> &'static str {
+        match self {
+            Self::Plan(_) | Self::PlanFromNow(_) => "schedule set",
+            Self::Pause | Self::PauseUntil(_) => "schedule pause",
+            Self::Resume | Self::EndPause => "schedule resume",
+            Self::SkipNext => "schedule skip",
+        }
+    }
+}
+
+/// Adds an admin's own schedule. Fails if the name is taken or the plan never fires.
+pub async fn add<J: Job>(
     ctx: &Ctx,
     actor: &Actor,
     name: &ScheduleName,
-    job: &'static str,
+    job: &J,
     plan: &Plan,
 ) -> Result<()> {
     let next_at = plan
         .next_after(ctx.now(), &ctx.settings())
         .ok_or_else(never_fires)?;
-    let insert = insert(name, Kind::Custom, job, plan, Some(next_at), "NOTHING");
-    if !ctx
-        .db
-        .atomically(insert, [actor.did("schedule add", name.as_str())])
-        .await?
-    {
+    let insert = schedules::insert(NewSchedule {
+        name: name.clone(),
+        kind: Kind::Custom,
+        job: J::NAME,
+        payload: job::encode(job),
+        plan,
+        next_at: Some(next_at),
+    });
+    let commit = Commit::new(insert).if_changed(actor.did("schedule add", name.as_str()));
+    if !ctx.db.commit("add a schedule", commit).await? {
         return Err(refusal!("schedule-name-taken", name = name.as_str()));
     }
     super::wake(ctx);
     Ok(())
-}
-
-/// Adds a built-in schedule or a recurring chore, named like its job, unless it is there.
-pub async fn ensure(ctx: &Ctx, job: &'static str, kind: Kind, plan: &Plan) -> Result<()> {
-    let next_at = plan.next_after(ctx.now(), &ctx.settings());
-    ctx.db
-        .run(insert(&job.into(), kind, job, plan, next_at, "NOTHING"))
-        .await
-        .map(drop)
-}
-
-/// The statement, guarded by `:changed`, that has `job` run once at `time` on some pod, whatever
-/// dies meanwhile. The same name again replaces the time and payload. Call [`wake`](super::wake)
-/// after the commit.
-pub fn defer(
-    name: &ScheduleName,
-    job: &'static str,
-    payload: &impl Serialize,
-    time: Time,
-) -> Result<Sql> {
-    let plan = Plan {
-        payload: serde_json::to_string(payload)?,
-        ..Plan::new(Timing::Once(time), TimeDelta::zero())
-    };
-    let replace = "UPDATE SET once_at = excluded.once_at, next_at = excluded.next_at, payload = excluded.payload, \
-                   revision = schedules.revision + 1";
-    Ok(insert(name, Kind::Chore, job, &plan, Some(time), replace))
-}
-
-fn insert(
-    name: &ScheduleName,
-    kind: Kind,
-    job: &str,
-    plan: &Plan,
-    next_at: Option<Time>,
-    or: &'static str,
-) -> Sql {
-    sql!(
-        "INSERT INTO schedules (name, kind, job, next_at, cron, once_at, zone, on_days_off, catch_up, payload)
-         SELECT $1, $2, $3, $4, $5 WHERE :changed ON CONFLICT (name) DO $6",
-        name,
-        kind,
-        job,
-        next_at,
-        plan.columns(),
-        sql!(or)
-    )
 }
 
 /// Returns what the admin should hear of it.
@@ -122,39 +87,44 @@ pub async fn change(
     name: &ScheduleName,
     change: Change,
 ) -> Result<Vec<Notice>> {
+    apply(ctx, actor, name, &change, None).await
+}
+
+/// [`change`], together with new data for the schedule's job, which must be a `J`.
+pub async fn change_with_job<J: Job>(
+    ctx: &Ctx,
+    actor: &Actor,
+    name: &ScheduleName,
+    change: Change,
+    job: &J,
+) -> Result<Vec<Notice>> {
+    apply(ctx, actor, name, &change, Some(&job::encode(job))).await
+}
+
+/// Holds no lock while it decides. Its write fails instead if what it read is out of date.
+async fn apply(
+    ctx: &Ctx,
+    actor: &Actor,
+    name: &ScheduleName,
+    change: &Change,
+    payload: Option<&str>,
+) -> Result<Vec<Notice>> {
     for _ in 0..MOST_TRIES {
         let seen = Snapshot::read(ctx, name).await?;
-        let Update {
-            action,
-            columns,
-            runs,
-            retimed,
-        } = seen.update(&change)?;
-        let update = sql!(
-            "UPDATE schedules SET $1, revision = revision + 1
-             WHERE id = $2 AND revision = $3 AND (SELECT settings_revision FROM installation) = $4",
-            columns,
-            seen.schedule.id,
-            seen.schedule.revision,
-            seen.settings.revision
-        );
-        let consequences = [
-            insert_runs(
-                runs.into_iter()
-                    .map(|(time, status)| (seen.schedule.id, time, status)),
-            ),
-            retimed
-                .as_ref()
-                .map(|retimed| Progress::store([&retimed.progress])),
-            Some(actor.did(action, name.as_str())),
-        ];
-        if ctx
-            .db
-            .atomically(update, consequences.into_iter().flatten())
-            .await?
-        {
+        let update = seen.decide(change)?;
+        let edit = schedules::edit(&seen.schedule, seen.settings.revision, update.edit, payload);
+        let progress = update.retimed.as_ref().map(|retimed| &retimed.progress);
+        let commit = Commit::new(edit)
+            .if_changed(runs::insert(&update.runs))
+            .if_changed(retimings::store(progress))
+            .if_changed(actor.did(change.action(), name.as_str()));
+        if ctx.db.commit("change a schedule", commit).await? {
+            runs::count_ended(&update.runs);
             super::wake(ctx);
-            return Ok(retimed.map(|retimed| retimed.notices).unwrap_or_default());
+            return Ok(update
+                .retimed
+                .map(|retimed| retimed.notices)
+                .unwrap_or_default());
         }
         ctx.reload_settings().await?;
     }
@@ -166,259 +136,66 @@ pub async fn foresee(ctx: &Ctx, name: &ScheduleName, plan: &Plan) -> Result<Reti
     Ok(Snapshot::read(ctx, name).await?.retimed(plan, false))
 }
 
-/// A schedule as a change finds it. Any claim or other change since shows in its revision.
-struct Snapshot {
-    schedule: Schedule,
-    progress: Progress,
-    /// Occurrences that are due, and that no pod has claimed. They would otherwise vanish from the
-    /// history.
-    overdue: Vec<(Time, Status)>,
-    settings: Arc<Settings>,
-    days_off: DaysOff,
-    now: Time,
-}
-
-struct Update {
-    /// The audit trail's word for it.
-    action: &'static str,
-    columns: Sql,
-    runs: Vec<(Time, Status)>,
-    retimed: Option<Retimed>,
-}
-
-impl Update {
-    fn of(action: &'static str, columns: Sql) -> Self {
-        Self {
-            action,
-            columns,
-            runs: Vec::new(),
-            retimed: None,
-        }
-    }
-}
-
-impl Snapshot {
-    async fn read(ctx: &Ctx, name: &ScheduleName) -> Result<Self> {
-        let schedule = Schedule::named(&ctx.db, name).await?;
-        let progress = Progress::select(&ctx.db, sql!("id = $1", schedule.id))
-            .await?
-            .remove(&schedule.id);
-        let mut progress =
-            progress.ok_or_else(|| refusal!("schedule-unknown", name = name.as_str()))?;
-        let (settings, now) = (ctx.settings(), ctx.now());
-        let days_off = days_off(&settings);
-        let due = claim::due(&schedule, now, &settings, &days_off, MOST_MISSED_RECORDED);
-        let overdue = due.map(|due| due.occurrences).unwrap_or_default();
-        progress.count(&overdue);
-        Ok(Self {
-            schedule,
-            progress,
-            overdue,
-            settings,
-            days_off,
-            now,
-        })
-    }
-
-    fn update(&self, change: &Change) -> Result<Update> {
-        let Self { schedule, now, .. } = self;
-        Ok(match change {
-            Change::Pause => self.pause(true, None, None),
-            Change::PauseUntil(until) if until <= now => {
-                return Err(refusal!("schedule-time-past"));
-            }
-            Change::PauseUntil(until) => {
-                self.pause(false, Some(*until), self.next_after(just_before(*until))?)
-            }
-            Change::Resume | Change::EndPause if schedule.is_paused(*now) => {
-                let columns = sql!(
-                    "paused = FALSE, paused_until = NULL, next_at = $1",
-                    self.next_after(*now)?
-                );
-                Update::of("schedule resume", columns)
-            }
-            Change::Resume => Update::of("schedule resume", sql!("skip_at = NULL")),
-            Change::EndPause => Update::of("schedule resume", sql!("paused = FALSE")),
-            Change::SkipNext if schedule.next_at.is_none() => {
-                return Err(refusal!("schedule-nothing-to-skip"));
-            }
-            Change::SkipNext => Update::of("schedule skip", sql!("skip_at = next_at")),
-            Change::Plan(plan) => self.replan(plan, false)?,
-            Change::PlanFromNow(plan) => self.replan(plan, true)?,
-        })
-    }
-
-    /// Nothing fires once the admin has paused it, not even what is due.
-    fn pause(&self, paused: bool, until: Option<Time>, next_at: Option<Time>) -> Update {
-        let columns = sql!(
-            "paused = $1, paused_until = $2, next_at = $3",
-            paused,
-            until,
-            next_at
-        );
-        let unrun = |status| {
-            if status == Status::Pending {
-                Status::Missed
-            } else {
-                status
-            }
-        };
-        let runs = self
-            .overdue
-            .iter()
-            .map(|(time, status)| (*time, unrun(*status)))
-            .collect();
-        Update {
-            runs,
-            ..Update::of("schedule pause", columns)
-        }
-    }
-
-    fn replan(&self, plan: &Plan, from_now: bool) -> Result<Update> {
-        let columns = sql!(
-            "(cron, once_at, zone, on_days_off, catch_up, payload) = ($1), broken = NULL",
-            plan.columns()
-        );
-        if !from_now && self.timetable() == Some(plan.timetable(&self.settings, &self.days_off)) {
-            return Ok(Update::of("schedule set", columns));
-        }
-        plan.next_after(self.now, &self.settings)
-            .ok_or_else(never_fires)?;
-        let retimed = self.retimed(plan, from_now);
-        let Retimed {
-            next_at,
-            skip_at,
-            paused_until,
-            ..
-        } = retimed;
-        let columns = sql!(
-            "$1, next_at = $2, skip_at = $3, paused_until = $4",
-            columns,
-            next_at,
-            skip_at,
-            paused_until
-        );
-        let runs = self
-            .overdue
-            .iter()
-            .copied()
-            .chain(retimed.missed())
-            .collect();
-        Ok(Update {
-            action: "schedule set",
-            columns,
-            runs,
-            retimed: Some(retimed),
-        })
-    }
-
-    fn retimed(&self, plan: &Plan, from_now: bool) -> Retimed {
-        let Self {
-            schedule,
-            progress,
-            now,
-            ..
-        } = self;
-        let new = plan.timetable(&self.settings, &self.days_off);
-        Retiming {
-            schedule,
-            progress,
-            old: self.timetable(),
-            new,
-            now: *now,
-            from_now,
-        }
-        .outcome()
-    }
-
-    /// `None` if the schedule is broken.
-    fn timetable(&self) -> Option<Timetable<'_>> {
-        let plan = self
-            .schedule
-            .plan()
-            .ok()
-            .filter(|_| self.schedule.broken.is_none())?;
-        Some(plan.timetable(&self.settings, &self.days_off))
-    }
-
-    fn next_after(&self, time: Time) -> Result<Option<Time>> {
-        Ok(self.progress.next_after(
-            time,
-            &self
-                .schedule
-                .plan()?
-                .timetable(&self.settings, &self.days_off),
-        ))
-    }
-}
-
-fn just_before(time: Time) -> Time {
-    time - TimeDelta::milliseconds(1)
-}
-
 fn never_fires() -> Error {
     refusal!("schedule-never-fires")
 }
 
-fn insert_runs(runs: impl Iterator<Item = (ScheduleId, Time, Status)>) -> Option<Sql> {
-    claim::insert_runs(
-        runs.map(|(schedule, time, status)| claim::run_row(schedule, time, status))
-            .collect(),
-    )
-}
-
 /// Adds a run for this moment. The same `request`, as from a click delivered twice, adds one.
 pub async fn run_now(ctx: &Ctx, actor: &Actor, name: &ScheduleName, request: &str) -> Result<()> {
-    let insert = sql!(
-        "INSERT INTO runs (schedule, scheduled_for, request, status, claimed_at, due_at)
-         VALUES ($1, :now, $2, 'pending', :now, :now) ON CONFLICT DO NOTHING",
-        Schedule::named(&ctx.db, name).await?.id,
-        request
-    );
-    ctx.db
-        .atomically(insert, [actor.did("schedule run", name.as_str())])
-        .await?;
+    let schedule = Schedule::named(&ctx.db, name).await?;
+    let commit = Commit::new(runs::insert_manual(schedule.id, request))
+        .if_changed(actor.did("schedule run", name.as_str()));
+    ctx.db.commit("run a schedule now", commit).await?;
     super::wake(ctx);
     Ok(())
 }
 
 /// Its history goes with it, and its messages that still wait are cancelled.
 pub async fn remove(ctx: &Ctx, actor: &Actor, name: &ScheduleName) -> Result<()> {
+    const DOING: &str = "remove a schedule";
     let schedule = Schedule::named(&ctx.db, name).await?;
     if schedule.kind() == Kind::BuiltIn {
         return Err(refusal!("schedule-built-in", name = name.as_str()));
     }
-    let tx = ctx.db.begin().await?;
-    let waiting = sql!(
-        "state <> 'sent' AND run IN (SELECT id FROM runs WHERE schedule = $1)",
-        schedule.id
-    );
-    // Stopping it and ending its runs first waits for a pod that is claiming it or queueing its
-    // message right now.
-    let halt = sql!(
-        "UPDATE schedules SET next_at = NULL WHERE id = $1",
-        schedule.id
-    );
-    let stop = sql!(
-        "UPDATE runs SET status = 'failed' WHERE schedule = $1 AND status IN ('pending', 'running')",
-        schedule.id
-    );
-    let delete = sql!("DELETE FROM schedules WHERE id = $1", schedule.id);
-    let [delete_sent, cancel] = outbox::retract_where(waiting);
-    for statement in [
-        halt,
-        stop,
-        delete_sent,
-        cancel,
-        delete,
-        actor.did("schedule remove", name.as_str()),
-    ] {
-        tx.run(statement).await?;
-    }
-    tx.commit().await
+    // The first two wait for a pod that is claiming the schedule or queueing its message right now,
+    // so that the retraction sees every message.
+    let mut steps = vec![schedules::stop(schedule.id), runs::abort(schedule.id)];
+    steps.extend(outbox::retract_unsent_of_runs(runs::ids_of(schedule.id)));
+    steps.push(schedules::delete([schedule.id]));
+    steps.push(actor.did("schedule remove", name.as_str()));
+
+    let steps = &steps;
+    let execute_steps = |tx: Tx| async move {
+        for step in steps {
+            tx.execute(DOING, step.clone()).await?;
+        }
+        Ok(())
+    };
+    ctx.db.transaction(DOING, execute_steps).await
 }
 
-// SHIM
-pub async fn realign(tx: &crate::db::Tx, after: &Settings) -> Result<Vec<Notice>> {
-    super::realign(tx, &Settings::load(tx).await?, after).await
+// SHIM: from here to the end.
+pub async fn realign(tx: &Tx, after: &crate::workspace::Settings) -> Result<Vec<Notice>> {
+    super::realign(tx, &crate::workspace::Settings::load(tx).await?, after).await
+}
+
+pub fn defer(
+    name: &ScheduleName,
+    job: &'static str,
+    payload: &impl serde::Serialize,
+    time: Time,
+) -> Result<crate::db::Write> {
+    let plan = &Plan::new(
+        super::calendar::Timing::Once(time),
+        chrono::TimeDelta::zero(),
+    );
+    let payload = serde_json::to_string(payload)?;
+    Ok(schedules::upsert_one_off(NewSchedule {
+        name: name.clone(),
+        kind: Kind::Maintenance,
+        job,
+        payload,
+        plan,
+        next_at: Some(time),
+    }))
 }

@@ -2,11 +2,25 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use chrono::TimeDelta;
 use futures::{FutureExt, future::BoxFuture};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Done, Kind, Run, ScheduleId, ScheduleName, entities::schedule};
-use crate::{clock::Time, db::prelude::*, error::Result, ids::UserId, workspace::Ctx};
+use super::{
+    Done, Kind, Plan, Run, ScheduleName,
+    calendar::Timing,
+    store::{
+        jobs::{self, StoredJob},
+        schedules::{self, NewSchedule},
+    },
+};
+use crate::{
+    clock::Time,
+    db::{Conn, Write},
+    error::Result,
+    ids::UserId,
+    workspace::Ctx,
+};
 
 /// A kind of work, whose value is the payload that a schedule stores as JSON. A job without data is
 /// a unit struct.
@@ -43,7 +57,7 @@ impl Jobs {
     ) where
         F: Future<Output = Result<Done>> + Send + 'static,
     {
-        let decode_and_handle = move |ctx, run: Run| match run.payload() {
+        let decode_and_handle = move |ctx, run: Run| match run.decode_job() {
             Ok(job) => handler(ctx, run, job).boxed(),
             Err(error) => std::future::ready(Err(error)).boxed(),
         };
@@ -72,27 +86,23 @@ impl Jobs {
     /// Their runs go with them, so one that is under way commits nothing more. Call it outside any
     /// transaction, since it reads every deferred job.
     pub async fn deletion_for(&self, db: &Conn, person: &UserId) -> Result<Write> {
-        use schedule::Column;
-        let deferred = schedule::Entity::find()
-            .select_only()
-            .columns([Column::Id, Column::Job, Column::Payload])
-            .filter(is(Column::Kind, Kind::Maintenance));
-        let deferred: Vec<(ScheduleId, String, String)> = db
-            .fetch_all("read the deferred jobs", deferred.read_tuple())
-            .await?;
-        let theirs = deferred.iter().filter_map(|(id, job, payload)| {
-            let owner = (self.0.get(job.as_str())?.person_of)(payload)?;
-            (owner == *person).then_some(*id)
-        });
-        Ok(schedule::Entity::delete_many()
-            .filter(one_of(Column::Id, theirs))
-            .into())
+        let deferred = jobs::maintenance(db).await?;
+        let theirs = deferred
+            .iter()
+            .filter(|stored| self.person_of(stored).as_ref() == Some(person));
+        Ok(schedules::delete(theirs.map(|stored| stored.id)))
+    }
+
+    fn person_of(&self, stored: &StoredJob) -> Option<UserId> {
+        let registered = self.0.get(stored.job.as_str())?;
+        (registered.person_of)(&stored.payload)
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &'static str> {
         self.0.keys().copied()
     }
 
+    /// `name` must be one of [`Jobs::names`].
     pub(super) fn handler(&self, name: &str) -> Handler {
         self.0[name].handler.clone()
     }
@@ -103,25 +113,51 @@ fn person_of<J: Job>(payload: &str) -> Option<UserId> {
     job.person().cloned()
 }
 
+pub(super) fn encode(job: &impl Job) -> String {
+    serde_json::to_string(job).expect("a job's maps have texts as keys")
+}
+
 /// The write that has `job` run once at `time` on some pod, whatever dies meanwhile.
 ///
 /// The same name again replaces the time and the payload. Call [`wake`](super::wake) after the
 /// commit.
 pub fn defer<J: Job>(name: impl Into<ScheduleName>, job: &J, time: Time) -> Write {
-    super::edit::defer(&name.into(), J::NAME, job, time).expect("payloads have string keys")
+    schedules::upsert_one_off(NewSchedule {
+        name: name.into(),
+        kind: Kind::Maintenance,
+        job: J::NAME,
+        payload: encode(job),
+        plan: &Plan::new(Timing::Once(time), TimeDelta::zero()),
+        next_at: Some(time),
+    })
 }
 
 /// The job that was last deferred under `name`. It can be read until it is pruned, also after it
 /// has run.
 pub async fn deferred<J: Job>(db: &Conn, name: impl Into<ScheduleName>) -> Result<Option<J>> {
-    use schedule::Column;
-    let query = schedule::Entity::find()
-        .select_only()
-        .column(Column::Payload)
-        .filter(Column::Name.eq(name.into()))
-        .filter(Column::Job.eq(J::NAME));
-    let payload: Option<String> = db
-        .fetch_optional("read a deferred job", query.read_tuple())
-        .await?;
-    Ok(payload.as_deref().map(serde_json::from_str).transpose()?)
+    match jobs::named::<J>(db, name.into()).await? {
+        Some(stored) => Ok(Some(serde_json::from_str(&stored.payload)?)),
+        None => Ok(None),
+    }
+}
+
+/// Replaces each stored job of type `J` for which `update` returns another. For a job that it has
+/// returned, `update` must return `None`.
+pub async fn update_jobs<J: Job>(db: &Conn, update: impl Fn(J) -> Option<J>) -> Result<()> {
+    let updated = |stored: StoredJob| {
+        let job = update(serde_json::from_str(&stored.payload).ok()?)?;
+        Some(StoredJob {
+            payload: encode(&job),
+            ..stored
+        })
+    };
+    // A schedule that fires or is edited between the read and the write is left for the next round.
+    loop {
+        let stored = jobs::of_type::<J>(db).await?;
+        let changed: Vec<StoredJob> = stored.into_iter().filter_map(&updated).collect();
+        let wanted = changed.len() as u64;
+        if jobs::store_payloads(db, changed).await? == wanted {
+            return Ok(());
+        }
+    }
 }

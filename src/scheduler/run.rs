@@ -2,21 +2,18 @@
 
 use std::fmt::Display;
 
-use chrono::TimeDelta;
-use serde::{Serialize, de::DeserializeOwned};
+use sea_orm::FromQueryResult;
+use serde::Serialize;
 
-use super::ScheduleName;
+use super::{Job, ScheduleName, schedule::catch_up_of, store::leases};
 use crate::{
     clock::Time,
     column,
-    db::{Sql, Tx},
+    db::{Commit, Tx, Write},
     error::Result,
     outbox::{self, Key, Message, Priority},
-    record, sql,
     workspace::Ctx,
 };
-
-pub(super) const LEASE: TimeDelta = TimeDelta::seconds(20);
 
 #[derive(
     Clone,
@@ -64,30 +61,32 @@ pub enum Status {
 column!(Status as words);
 
 impl Status {
+    /// Adds one run that has ended with this status to the metrics.
     pub(super) fn count(self) {
         metrics::counter!("tilbot_runs_total", "status" => <&str>::from(self)).increment(1);
     }
 }
 
-record! {
-    #[derive(Clone, Debug)]
-    pub struct Run {
-        pub id: RunId,
-        pub schedule: ScheduleName,
-        pub scheduled_for: Time,
-        pub(super) job: String,
-        payload: String,
-        catch_up: TimeDelta,
-        pub(super) is_chore: bool,
-        request: String,
-        /// It may be the repeat of one that the database forgot in a failover or a restore.
-        in_doubt: bool,
-        pub(super) started_at: Time,
-        /// It is an occurrence, and a later one of its schedule is waiting too.
-        pub(super) overtaken: bool,
-        pub(super) attempt: i64,
-        pub(super) failures: i64,
-    }
+/// A run whose lease this pod holds.
+#[derive(Clone, Debug, FromQueryResult)]
+pub struct Run {
+    pub id: RunId,
+    pub schedule: ScheduleName,
+    pub scheduled_for: Time,
+    pub(super) job: String,
+    payload: String,
+    catch_up: i64,
+    pub(super) is_maintenance: bool,
+    /// Run now asked for it.
+    is_manual: bool,
+    /// It may be the repeat of one that the database forgot in a failover or a restore.
+    in_doubt: bool,
+    pub(super) started_at: Time,
+    /// It is an occurrence, and a later one of its schedule is waiting too.
+    pub(super) overtaken: bool,
+    /// How often it has been started, this time included.
+    pub(super) attempt: i64,
+    pub(super) failures: i64,
 }
 
 /// Proof that a run was recorded as finished.
@@ -99,27 +98,24 @@ pub struct Done(pub(super) Status);
 pub(super) struct LeaseLost;
 
 impl Run {
-    pub fn payload<T: DeserializeOwned>(&self) -> Result<T> {
+    pub(super) fn decode_job<J: Job>(&self) -> Result<J> {
         Ok(serde_json::from_str(&self.payload)?)
     }
 
     /// The end of its catch-up window.
     pub fn too_late_at(&self) -> Time {
         self.scheduled_for
-            .checked_add_signed(self.catch_up)
+            .checked_add_signed(catch_up_of(self.catch_up))
             .unwrap_or(Time::MAX_UTC)
     }
 
     /// Made of the schedule, the time and `recipient`, so that it is the same after a restore.
     pub fn key(&self, recipient: impl Display) -> Key {
-        let manual = if self.request.is_empty() { "" } else { "m" };
+        let millis = self.scheduled_for.timestamp_millis();
+        let manual = if self.is_manual { "m" } else { "" };
         Key::new(
             "run",
-            format_args!(
-                "{}:{}{manual}:{recipient}",
-                self.schedule,
-                self.scheduled_for.timestamp_millis()
-            ),
+            format_args!("{}:{millis}{manual}:{recipient}", self.schedule),
         )
     }
 
@@ -130,42 +126,25 @@ impl Run {
             .of_run(self.id.0, self.in_doubt.then_some(self.scheduled_for))
     }
 
-    /// Commits a step of the work, unless the lease is lost. Guard each statement with `:changed`.
-    pub async fn commit(&self, ctx: &Ctx, statements: impl IntoIterator<Item = Sql>) -> Result<()> {
-        held(outbox::commit_legacy(ctx, self.renewal(), statements).await?)
+    /// Commits a step of the work as one [`Commit`]. If the lease is lost, it writes nothing and
+    /// fails.
+    pub async fn commit(&self, ctx: &Ctx, writes: impl IntoIterator<Item = Write>) -> Result<()> {
+        let commit = Commit::new(leases::renew(self)).if_changed_all(writes);
+        require_lease(outbox::commit(ctx, "commit a step of a run", commit).await?)
     }
 
-    /// Commits the last step and the success together. Guard each statement with `:changed`.
-    pub async fn finish(
-        &self,
-        ctx: &Ctx,
-        statements: impl IntoIterator<Item = Sql>,
-    ) -> Result<Done> {
-        held(outbox::commit_legacy(ctx, self.success(), statements).await?)
-            .map(|()| Done(Status::Succeeded))
+    /// [`Run::commit`] for the last step, which is committed together with the success.
+    pub async fn finish(&self, ctx: &Ctx, writes: impl IntoIterator<Item = Write>) -> Result<Done> {
+        let commit = Commit::new(leases::succeed(self)).if_changed_all(writes);
+        require_lease(outbox::commit(ctx, "finish a run", commit).await?)?;
+        Ok(Done(Status::Succeeded))
     }
 
     /// Ends a run that had nothing to act on. Its history shows `reason`.
     pub async fn skip(&self, ctx: &Ctx, reason: &str) -> Result<Done> {
-        let skipped = self.fenced(sql!(
-            "status = 'skipped', finished_at = :now, error = $1",
-            reason
-        ));
-        held(ctx.db.run(skipped).await? > 0).map(|()| Done(Status::Skipped))
-    }
-
-    /// For more work than [`Run::commit`] takes. The run's row stays locked, so nobody takes over
-    /// meanwhile.
-    pub async fn begin(&self, ctx: &Ctx) -> Result<Tx> {
-        let tx = ctx.db.begin().await?;
-        held(tx.run(self.renewal()).await? > 0).map(|()| tx)
-    }
-
-    pub async fn finish_in(&self, ctx: &Ctx, tx: Tx) -> Result<Done> {
-        held(tx.run(self.success()).await? > 0)?;
-        tx.commit().await?;
-        outbox::wake(ctx);
-        Ok(Done(Status::Succeeded))
+        let skip = leases::end(self, Status::Skipped, Some(reason));
+        require_lease(ctx.db.execute("skip a run", skip).await? > 0)?;
+        Ok(Done(Status::Skipped))
     }
 
     /// For more work than [`Run::commit`] takes. The run's row stays locked, so nobody takes over
@@ -181,7 +160,11 @@ impl Run {
     {
         let work = &work;
         let fenced = |tx: Tx| async move {
-            held(tx.execute("renew a run's lease", self.renewal()).await? > 0)?;
+            require_lease(
+                tx.execute("renew a run's lease", leases::renew(self))
+                    .await?
+                    > 0,
+            )?;
             work(tx).await
         };
         let outcome = ctx.db.transaction(doing, fenced).await?;
@@ -202,35 +185,34 @@ impl Run {
         let work = &work;
         let finish = |tx: Tx| async move {
             work(tx.clone()).await?;
-            held(tx.execute("record a run's success", self.success()).await? > 0)
+            require_lease(tx.execute("finish a run", leases::succeed(self)).await? > 0)
         };
         self.transaction(ctx, doing, finish).await?;
         Ok(Done(Status::Succeeded))
     }
+}
 
-    pub(super) fn renewal(&self) -> Sql {
-        self.fenced(sql!("due_at = :now + $1", LEASE))
+// SHIM: the whole block.
+impl Run {
+    pub fn payload<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
+        Ok(serde_json::from_str(&self.payload)?)
     }
 
-    fn success(&self) -> Sql {
-        self.fenced(sql!(
-            "status = 'succeeded', finished_at = :now, error = NULL"
-        ))
+    pub async fn begin(&self, ctx: &Ctx) -> Result<Tx> {
+        let tx = ctx.db.begin().await?;
+        require_lease(tx.execute("renew", leases::renew(self)).await? > 0).map(|()| tx)
     }
 
-    /// After a failover the id and the attempt may both come again, but not with the same start.
-    pub(super) fn fenced(&self, change: Sql) -> Sql {
-        sql!(
-            "UPDATE runs SET $1 WHERE id = $2 AND attempt = $3 AND started_at = $4 AND status = 'running'",
-            change,
-            self.id,
-            self.attempt,
-            self.started_at
-        )
+    pub async fn finish_in(&self, ctx: &Ctx, tx: Tx) -> Result<Done> {
+        require_lease(tx.execute("finish", leases::succeed(self)).await? > 0)?;
+        tx.commit().await?;
+        outbox::wake(ctx);
+        Ok(Done(Status::Succeeded))
     }
 }
 
-fn held(changed: bool) -> Result<()> {
+/// A fenced write that changed no row shows that the lease is lost.
+fn require_lease(changed: bool) -> Result<()> {
     if changed {
         Ok(())
     } else {

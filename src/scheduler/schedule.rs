@@ -1,15 +1,20 @@
 //! A schedule's row, and what it means.
 
 use chrono::TimeDelta;
+use sea_orm::FromQueryResult;
 use serde::Serialize;
 
-use super::calendar::{Calendar, Cron, DaysOff, OnDaysOff, Timetable, Timing};
+use super::{
+    Job,
+    calendar::{Calendar, Cron, DaysOff, OnDaysOff, Timetable, Timing},
+    store::schedules,
+};
 use crate::{
     clock::{Time, Zone},
     column,
-    db::{Conn, Sql},
+    db::Conn,
     error::{Error, Result},
-    record, refusal, sql,
+    refusal,
     workspace::Settings,
 };
 
@@ -40,6 +45,7 @@ crate::column!(ScheduleId wraps i64);
     Serialize,
     derive_more::Display,
     derive_more::From,
+    derive_more::FromStr,
     sea_orm::DeriveValueType,
 )]
 #[from(String, &str)]
@@ -77,16 +83,10 @@ pub enum Kind {
     Maintenance,
 }
 
-// SHIM
-#[allow(non_upper_case_globals)]
-impl Kind {
-    pub const Chore: Self = Self::Maintenance;
-}
-
 column!(Kind as words);
 column!(OnDaysOff as words);
 
-/// When a schedule fires, and with what.
+/// When a schedule fires.
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub timing: Timing,
@@ -95,8 +95,6 @@ pub struct Plan {
     pub on_days_off: OnDaysOff,
     /// How late an occurrence may still run.
     pub catch_up: TimeDelta,
-    /// JSON for the job.
-    pub payload: String,
 }
 
 impl Plan {
@@ -106,7 +104,6 @@ impl Plan {
             zone: None,
             on_days_off: OnDaysOff::Run,
             catch_up,
-            payload: "null".into(),
         }
     }
 
@@ -134,126 +131,151 @@ impl Plan {
         self.calendar(settings)
             .next_after(time, &days_off(settings))
     }
+}
 
-    /// The values of the columns `cron, once_at, zone, on_days_off, catch_up, payload`.
-    pub(super) fn columns(&self) -> Sql {
-        let (cron, once_at) = match &self.timing {
-            Timing::Cron(cron) => (Some(cron.to_string()), None),
-            Timing::Once(time) => (None, Some(*time)),
-        };
-        sql!(
-            "$1, $2, $3, $4, $5, $6",
-            cron,
-            once_at,
-            self.zone,
-            self.on_days_off,
-            self.catch_up,
-            self.payload
-        )
-    }
+/// What can still be read of a plan whose row is corrupt.
+pub struct PartialPlan {
+    pub timing: Option<Timing>,
+    pub zone: Option<Zone>,
+    pub on_days_off: Option<OnDaysOff>,
+    pub catch_up: TimeDelta,
 }
 
 pub(super) fn days_off(settings: &Settings) -> DaysOff {
     settings.days_off.iter().copied().collect()
 }
 
-record! {
-    /// The plan is kept as stored and parsed on demand, so that one corrupt row stops only itself.
-    #[derive(Clone, Debug)]
-    pub struct Schedule {
-        pub id: ScheduleId,
-        pub name: ScheduleName,
-        kind: String,
-        pub job: String,
-        pub payload: String,
-        cron: Option<String>,
-        once_at: Option<i64>,
-        zone: Option<String>,
-        on_days_off: String,
-        catch_up: i64,
-        pub paused: bool,
-        pub paused_until: Option<Time>,
-        /// The occurrence that Skip next has set aside.
-        pub skip_at: Option<Time>,
-        pub next_at: Option<Time>,
-        /// Why it cannot fire, if its row is corrupt.
-        pub broken: Option<String>,
-        pub(super) revision: i64,
+/// Reads the column `catch_up`.
+pub(super) fn catch_up_of(millis: i64) -> TimeDelta {
+    TimeDelta::try_milliseconds(millis).unwrap_or_default()
+}
+
+/// The plan is kept as stored and parsed on demand, so that one corrupt row stops only itself.
+#[derive(Clone, Debug, FromQueryResult)]
+pub struct Schedule {
+    pub id: ScheduleId,
+    pub name: ScheduleName,
+    kind: String,
+    job: String,
+    /// `None` where the scheduler reads many rows for their times alone.
+    payload: Option<String>,
+    cron: Option<String>,
+    once_at: Option<i64>,
+    zone: Option<String>,
+    on_days_off: String,
+    catch_up: i64,
+    pub paused: bool,
+    pub paused_until: Option<Time>,
+    /// The occurrence that Skip next has set aside.
+    pub skip_at: Option<Time>,
+    pub next_at: Option<Time>,
+    /// Why it cannot fire, if its row is corrupt.
+    pub broken: Option<String>,
+    pub(super) revision: i64,
+}
+
+/// These find only what admins see, and so no maintenance job.
+impl Schedule {
+    /// The built-in ones first, then by name.
+    pub async fn list(db: &Conn) -> Result<Vec<Self>> {
+        schedules::visible(db).await
+    }
+
+    /// By name.
+    pub async fn list_built_in(db: &Conn) -> Result<Vec<Self>> {
+        schedules::built_in(db).await
+    }
+
+    /// The admins' own by name, from the start or from behind `after`.
+    pub async fn list_custom(
+        db: &Conn,
+        after: Option<&ScheduleName>,
+        limit: u64,
+    ) -> Result<Vec<Self>> {
+        schedules::custom_after(db, after, limit).await
+    }
+
+    /// The admins' own, backwards from `before`.
+    pub async fn list_custom_before(
+        db: &Conn,
+        before: &ScheduleName,
+        limit: u64,
+    ) -> Result<Vec<Self>> {
+        schedules::custom_before(db, before, limit).await
+    }
+
+    pub async fn find(db: &Conn, name: &ScheduleName) -> Result<Option<Self>> {
+        schedules::visible_named(db, name).await
+    }
+
+    /// Refuses a name that no schedule has.
+    pub async fn named(db: &Conn, name: &ScheduleName) -> Result<Self> {
+        Self::find(db, name).await?.ok_or_else(|| unknown(name))
+    }
+
+    /// The built-in schedule of `J`.
+    pub async fn of<J: Job>(db: &Conn) -> Result<Self> {
+        Self::named(db, &J::NAME.into()).await
     }
 }
 
 impl Schedule {
-    /// All that admins see: built-in ones first, then by name.
-    pub async fn list(db: &Conn) -> Result<Vec<Self>> {
-        Self::select(db, sql!("kind <> 'chore' ORDER BY kind, name")).await
-    }
-
-    pub async fn named(db: &Conn, name: &ScheduleName) -> Result<Self> {
-        let found = Self::select(db, sql!("name = $1 AND kind <> 'chore'", name))
-            .await?
-            .pop();
-        found.ok_or_else(|| refusal!("schedule-unknown", name = name.as_str()))
-    }
-
-    /// The built-in schedule of `J`.
-    pub async fn of<J: super::Job>(db: &Conn) -> Result<Self> {
-        Self::named(db, &J::NAME.into()).await
-    }
-
-    /// `rest` follows `WHERE`.
-    pub async fn select(db: &Conn, rest: Sql) -> Result<Vec<Self>> {
-        db.all(sql!(
-            "SELECT $1, payload FROM schedules WHERE $2",
-            sql!(COLUMNS),
-            rest
-        ))
-        .await
-    }
-
-    /// For locking many rows. A server that is stuck writing a long reply to a frozen pod is not
-    /// idle, so it would never end the transaction.
-    pub(super) async fn select_without_payload(db: &Conn, rest: Sql) -> Result<Vec<Self>> {
-        db.all(sql!(
-            "SELECT $1, '' AS payload FROM schedules WHERE $2",
-            sql!(COLUMNS),
-            rest
-        ))
-        .await
-    }
-
     pub fn kind(&self) -> Kind {
         self.kind.parse().unwrap_or(Kind::Custom)
+    }
+
+    /// Whether its job is a `J`.
+    pub fn runs<J: Job>(&self) -> bool {
+        self.job == J::NAME
+    }
+
+    /// `None` if its job is of another type, or cannot be read.
+    pub fn job<J: Job>(&self) -> Option<J> {
+        let payload = self.payload.as_ref().filter(|_| self.runs::<J>())?;
+        serde_json::from_str(payload).ok()
     }
 
     pub fn is_paused(&self, now: Time) -> bool {
         self.paused || self.paused_until.is_some_and(|until| until > now)
     }
 
+    /// Fails if the row is corrupt.
     pub fn plan(&self) -> Result<Plan> {
-        let timing = match (
-            &self.cron,
-            self.once_at.and_then(Time::from_timestamp_millis),
-        ) {
-            (Some(cron), _) => Timing::Cron(Cron::stored(cron)?),
-            (None, Some(time)) => Timing::Once(time),
-            (None, None) => return Err(Error::fault("it has no time")),
-        };
         Ok(Plan {
-            timing,
+            timing: self.timing()?,
             zone: self.zone.as_deref().map(str::parse).transpose()?,
             on_days_off: self.on_days_off.parse()?,
-            catch_up: TimeDelta::try_milliseconds(self.catch_up).unwrap_or(TimeDelta::zero()),
-            payload: self.payload.clone(),
+            catch_up: catch_up_of(self.catch_up),
         })
+    }
+
+    /// The parts of the plan that are sound, from which an admin can repair the rest.
+    pub fn partial_plan(&self) -> PartialPlan {
+        PartialPlan {
+            timing: self.timing().ok(),
+            zone: self.zone.as_deref().and_then(|name| name.parse().ok()),
+            on_days_off: self.on_days_off.parse().ok(),
+            catch_up: catch_up_of(self.catch_up),
+        }
+    }
+
+    fn timing(&self) -> Result<Timing> {
+        if let Some(cron) = &self.cron {
+            return Ok(Timing::Cron(Cron::stored(cron)?));
+        }
+        let time = self.once_at.and_then(Time::from_timestamp_millis);
+        time.map(Timing::Once)
+            .ok_or_else(|| Error::fault("it has no time"))
     }
 
     /// The first time at or after `earliest` that it will really fire, as things stand.
     pub fn fires_from(&self, earliest: Time, settings: &Settings) -> Option<Time> {
         let plan = self.plan().ok()?;
-        // After a retiming, the next time need not be one of the plan's.
-        let next = Some(self.next_at?).filter(|next_at| *next_at >= earliest);
-        let next =
-            next.or_else(|| plan.next_after(earliest - TimeDelta::milliseconds(1), settings))?;
+        // The stored time comes first: after a retiming, it need not be one of the plan's.
+        let mut next = self.next_at?;
+        if next < earliest {
+            next = plan.next_after(just_before(earliest), settings)?;
+        }
         if Some(next) == self.skip_at {
             plan.next_after(next, settings)
         } else {
@@ -262,5 +284,11 @@ impl Schedule {
     }
 }
 
-const COLUMNS: &str = "id, name, kind, job, cron, once_at, zone, on_days_off, catch_up, paused, paused_until, \
-                       skip_at, next_at, broken, revision";
+/// Turns a search for what is later than `time` into one that also finds `time`.
+pub(super) fn just_before(time: Time) -> Time {
+    time - TimeDelta::milliseconds(1)
+}
+
+pub(super) fn unknown(name: &ScheduleName) -> Error {
+    refusal!("schedule-unknown", name = name.as_str())
+}

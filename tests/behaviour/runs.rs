@@ -8,12 +8,14 @@ use std::{
     time::{Duration, Instant},
 };
 
+use serde::{Deserialize, Serialize};
 use tilbot::{
     config::{Config, Purpose},
     error::{Error, Result},
+    ids::UserId,
     outbox,
     scheduler::{
-        self, Done, Jobs, Plan, Run, Schedule,
+        self, Done, Job, Jobs, Plan, Run, Runner, Schedule,
         Status::{self, Failed, Missed, Pending, Running, Succeeded},
         calendar::{OnDaysOff, Timing},
         edit::{self, Change},
@@ -28,7 +30,31 @@ use crate::{
     support::{RawSql, TimeDelta, World, eventually, seoul, sql},
 };
 
-/// Two schedulers on one database. The job `held` hands its run to the test and never ends.
+/// Succeeds at once.
+#[derive(Serialize, Deserialize)]
+struct Well;
+
+impl Job for Well {
+    const NAME: &'static str = "well";
+}
+
+/// Hands its run to the test and never ends.
+#[derive(Serialize, Deserialize)]
+struct Held;
+
+impl Job for Held {
+    const NAME: &'static str = "held";
+}
+
+/// Fails in the way that the test registers.
+#[derive(Serialize, Deserialize)]
+struct Ill;
+
+impl Job for Ill {
+    const NAME: &'static str = "ill";
+}
+
+/// Two schedulers on one database.
 struct Schedulers {
     world: World,
     pods: Vec<Ctx>,
@@ -43,8 +69,8 @@ impl Schedulers {
     async fn with(mut jobs: Jobs) -> Self {
         let world = World::without_pods().await;
         let (hand_over, held) = mpsc::unbounded_channel();
-        jobs.add("well", async |ctx, run: Run| run.finish(&ctx, []).await);
-        jobs.add("held", move |_, run| {
+        jobs.register(async |ctx, run: Run, Well| run.finish(&ctx, []).await);
+        jobs.register(move |_, run, Held| {
             hand_over.send(run).unwrap();
             std::future::pending()
         });
@@ -54,7 +80,7 @@ impl Schedulers {
                 Ctx::open(Config::read(Purpose::Command, &|name| env.get(name).cloned()).unwrap())
                     .await
                     .unwrap();
-            tokio::spawn(scheduler::run(ctx.clone(), jobs.clone()));
+            tokio::spawn(Runner::new(&ctx, jobs.clone()).run());
             pods.push(ctx);
         }
         Self {
@@ -65,12 +91,12 @@ impl Schedulers {
     }
 
     /// A schedule named like its job.
-    async fn add(&self, job: &'static str, cron: &str, catch_up: TimeDelta) {
-        edit::create(
+    async fn add<J: Job>(&self, job: J, cron: &str, catch_up: TimeDelta) {
+        edit::add(
             &self.world.ctx,
             &operator(),
-            &job.into(),
-            job,
+            &J::NAME.into(),
+            &job,
             &plan(cron, catch_up),
         )
         .await
@@ -172,7 +198,7 @@ fn plan(cron: &str, catch_up: TimeDelta) -> Plan {
 #[tokio::test]
 async fn after_an_outage_an_occurrence_runs_only_within_its_window() {
     let bot = Schedulers::start().await;
-    bot.add("well", "0 9 * * MON", TimeDelta::hours(12)).await;
+    bot.add(Well, "0 9 * * MON", TimeDelta::hours(12)).await;
 
     bot.at("2027-01-11 15:00").await;
     bot.shows("well", &[Succeeded]).await;
@@ -183,7 +209,7 @@ async fn after_an_outage_an_occurrence_runs_only_within_its_window() {
 #[tokio::test]
 async fn of_a_week_of_occurrences_only_the_latest_runs_and_the_rest_are_recorded() {
     let bot = Schedulers::start().await;
-    bot.add("well", "*/2 * * * *", DAY * 7).await;
+    bot.add(Well, "*/2 * * * *", DAY * 7).await;
 
     bot.at("2027-01-13 10:00").await;
 
@@ -197,7 +223,7 @@ async fn of_a_week_of_occurrences_only_the_latest_runs_and_the_rest_are_recorded
 #[tokio::test]
 async fn resuming_or_retiming_fires_nothing_from_the_past() {
     let bot = Schedulers::start().await;
-    bot.add("well", "0 11 * * *", DAY).await;
+    bot.add(Well, "0 11 * * *", DAY).await;
     bot.change("well", Change::Pause).await;
     bot.at("2027-01-06 11:30").await;
 
@@ -221,20 +247,25 @@ async fn a_day_declared_off_after_its_occurrence_has_run_moves_nothing() {
             on_days_off: OnDaysOff::Move,
             ..plan(cron, DAY)
         };
-        edit::create(&bot.world.ctx, &operator(), &name.into(), "well", &moving)
+        edit::add(&bot.world.ctx, &operator(), &name.into(), &Well, &moving)
             .await
             .unwrap();
     }
     bot.at("2027-01-06 11:05").await;
     bot.shows("morning", &[Succeeded]).await;
 
-    let tx = bot.world.ctx.db.begin().await.unwrap();
-    let settings = Settings {
+    let before = &Settings::default();
+    let after = &Settings {
         days_off: ["2027-01-06".parse().unwrap()].into(),
         ..Settings::default()
     };
-    edit::realign(&tx, &settings).await.unwrap();
-    tx.commit().await.unwrap();
+    let realign = |tx| async move { scheduler::realign(&tx, before, after).await };
+    bot.world
+        .ctx
+        .db
+        .transaction("realign", realign)
+        .await
+        .unwrap();
 
     assert_eq!(
         bot.schedule("morning").await.next_at,
@@ -249,7 +280,7 @@ async fn a_day_declared_off_after_its_occurrence_has_run_moves_nothing() {
 #[tokio::test]
 async fn runs_of_one_schedule_never_overlap() {
     let bot = Schedulers::start().await;
-    bot.add("held", "0 11,12 * * *", DAY).await;
+    bot.add(Held, "0 11,12 * * *", DAY).await;
     bot.at("2027-01-06 11:00").await;
     let first = bot.next_held().await;
     bot.keep_leases().await;
@@ -271,7 +302,7 @@ async fn runs_of_one_schedule_never_overlap() {
 #[tokio::test]
 async fn occurrences_that_piled_up_behind_a_slow_run_do_not_arrive_as_a_flood() {
     let bot = Schedulers::start().await;
-    bot.add("held", "0 * * * *", DAY).await;
+    bot.add(Held, "0 * * * *", DAY).await;
     bot.at("2027-01-06 11:00").await;
     let slow = bot.next_held().await;
     for hour in 12..=14 {
@@ -295,13 +326,13 @@ async fn a_job_that_fails_or_panics_is_retried_with_backoff_then_failed_and_hold
     for (fault, error) in faults {
         let (mut jobs, tries) = (Jobs::default(), Arc::new(AtomicUsize::new(0)));
         let counted = tries.clone();
-        jobs.add("ill", move |_, _| {
+        jobs.register(move |_, _, Ill| {
             counted.fetch_add(1, SeqCst);
             async move { fault() }
         });
         let bot = Schedulers::with(jobs).await;
-        bot.add("ill", "0 11 * * *", DAY).await;
-        bot.add("well", "0 11 * * *", DAY).await;
+        bot.add(Ill, "0 11 * * *", DAY).await;
+        bot.add(Well, "0 11 * * *", DAY).await;
         bot.at("2027-01-06 11:00").await;
         bot.shows("well", &[Succeeded]).await;
 
@@ -332,7 +363,7 @@ async fn a_job_that_fails_or_panics_is_retried_with_backoff_then_failed_and_hold
 async fn a_run_that_has_been_taken_over_can_no_longer_write() {
     let bot = Schedulers::start().await;
     let ctx = &bot.world.ctx;
-    bot.add("held", "0 11 * * *", DAY).await;
+    bot.add(Held, "0 11 * * *", DAY).await;
     bot.at("2027-01-06 11:00").await;
     let stale = bot.next_held().await;
 
@@ -361,13 +392,13 @@ async fn a_corrupt_schedule_stops_only_itself() {
         "cron = NULL",
         "cron = '* * * * * *', next_at = 0",
     ];
-    bot.add("well", "0 11 * * *", DAY).await;
+    bot.add(Well, "0 11 * * *", DAY).await;
     for damage in damages {
-        edit::create(
+        edit::add(
             &bot.world.ctx,
             &operator(),
             &damage.into(),
-            "well",
+            &Well,
             &plan("0 11 * * *", DAY),
         )
         .await
@@ -397,11 +428,11 @@ async fn an_idle_pod_with_a_thousand_schedules_makes_a_few_queries_a_second() {
     let world = World::without_pods().await;
     let yearly = plan("0 9 1 6 *", DAY);
     for number in 0..1000 {
-        edit::create(
+        edit::add(
             &world.ctx,
             &operator(),
             &format!("s{number}").into(),
-            "post",
+            &Well,
             &yearly,
         )
         .await
@@ -428,11 +459,11 @@ async fn a_pod_starts_no_more_runs_than_it_has_room_for() {
     let bot = Schedulers::start().await;
     for number in 0..40 {
         let name = format!("held-{number}").into();
-        edit::create(
+        edit::add(
             &bot.world.ctx,
             &operator(),
             &name,
-            "held",
+            &Held,
             &plan("0 11 * * *", DAY),
         )
         .await
@@ -459,7 +490,7 @@ async fn a_pod_starts_no_more_runs_than_it_has_room_for() {
 #[tokio::test]
 async fn a_run_whose_pod_keeps_stopping_fails_and_doctor_names_it() {
     let bot = Schedulers::start().await;
-    bot.add("held", "0 11 * * *", DAY).await;
+    bot.add(Held, "0 11 * * *", DAY).await;
     bot.at("2027-01-06 11:00").await;
 
     for _ in 0..7 {
@@ -478,4 +509,74 @@ async fn a_run_whose_pod_keeps_stopping_fails_and_doctor_names_it() {
             .stdout
             .contains("schedule held")
     );
+}
+
+/// Works for `owner`, and only mentions `about`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Errand {
+    owner: UserId,
+    about: UserId,
+}
+
+impl Job for Errand {
+    const NAME: &'static str = "errand";
+
+    fn person(&self) -> Option<&UserId> {
+        Some(&self.owner)
+    }
+}
+
+/// Defers an errand under its owner's id.
+async fn defer_errand(world: &World, owner: &str, about: &str) -> Errand {
+    let errand = Errand {
+        owner: owner.into(),
+        about: about.into(),
+    };
+    let write = scheduler::defer(owner, &errand, world.now() + DAY);
+    world.ctx.db.execute("defer", write).await.unwrap();
+    errand
+}
+
+async fn errand_of(world: &World, owner: &str) -> Option<Errand> {
+    scheduler::deferred(&world.ctx.db, owner).await.unwrap()
+}
+
+#[tokio::test]
+async fn erasure_deletes_a_persons_jobs_and_not_those_that_mention_them() {
+    let world = World::without_pods().await;
+    let mut jobs = Jobs::default();
+    jobs.register(async |ctx, run: Run, _: Errand| run.finish(&ctx, []).await);
+    defer_errand(&world, "U1", "U2").await;
+    let others = defer_errand(&world, "U2", "U1").await;
+
+    let db = &world.ctx.db;
+    let deletion = jobs.deletion_for(db, &"U1".into()).await.unwrap();
+    db.execute("erase", deletion).await.unwrap();
+
+    assert_eq!(errand_of(&world, "U1").await, None);
+    assert_eq!(errand_of(&world, "U2").await, Some(others));
+}
+
+#[tokio::test]
+async fn updating_stored_jobs_changes_only_the_chosen_ones() {
+    let world = World::without_pods().await;
+    defer_errand(&world, "U1", "U7").await;
+    defer_errand(&world, "U2", "U7").await;
+    let unchanged = defer_errand(&world, "U3", "U8").await;
+
+    let update = |errand: Errand| {
+        (errand.about == UserId::from("U7")).then(|| Errand {
+            about: "U9".into(),
+            ..errand
+        })
+    };
+    scheduler::update_jobs(&world.ctx.db, update).await.unwrap();
+
+    for owner in ["U1", "U2"] {
+        assert_eq!(
+            errand_of(&world, owner).await.unwrap().about,
+            UserId::from("U9")
+        );
+    }
+    assert_eq!(errand_of(&world, "U3").await, Some(unchanged));
 }

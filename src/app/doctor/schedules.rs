@@ -6,7 +6,10 @@ use crate::{
     error::Result,
     features::schedules::post::Post,
     ids::ChannelId,
-    scheduler::{Plan, Schedule, ScheduleName, calendar::Timing},
+    scheduler::{
+        Schedule, ScheduleName,
+        calendar::{Cron, Timing},
+    },
 };
 
 /// Returns the channels of the posts that are still to come.
@@ -19,36 +22,19 @@ pub(super) async fn examine(
     let mut post_channels = Vec::new();
     for schedule in &schedules {
         let name = &schedule.name;
-        let plan = schedule.plan();
-        if let Some(why) = plan
-            .as_ref()
-            .err()
-            .map(ToString::to_string)
-            .or(schedule.broken.clone())
-        {
-            let fix = format!(
-                "Give it a time again: `tilbot schedule set {name} --cron EXPR --tz ZONE`."
-            );
-            report.fail("schedules", format!("{name} cannot fire: {why}"), fix);
-            continue;
+        match timing_of(schedule) {
+            Ok(Timing::Cron(cron)) => warn_of_doubt(report, name, &cron),
+            Ok(Timing::Once(_)) => {}
+            Err(why) => {
+                report_broken(report, name, &why);
+                continue;
+            }
         }
-        if let Ok(Plan {
-            timing: Timing::Cron(cron),
-            ..
-        }) = plan
-            && let Some(doubt) = cron.doubt()
+        if schedule.next_at.is_some()
+            && let Some(post) = schedule.job::<Post>()
         {
-            let fix = format!(
-                "It runs as it always has. Say what is meant: `tilbot schedule set {name} --cron EXPR`."
-            );
-            report.warn(
-                "schedules",
-                format!("The meaning of {name}, `{cron}`, is in doubt: {doubt}."),
-                fix,
-            );
+            post_channels.push((name.clone(), post.channel));
         }
-        let post = Post::of(schedule).filter(|_| schedule.next_at.is_some());
-        post_channels.extend(post.map(|post| (name.clone(), post.channel)));
     }
     if report.0.len() == findings_before {
         report.ok(
@@ -57,4 +43,29 @@ pub(super) async fn examine(
         );
     }
     Ok(post_channels)
+}
+
+/// When it fires, or why it cannot.
+fn timing_of(schedule: &Schedule) -> Result<Timing, String> {
+    let plan = schedule.plan().map_err(|error| error.to_string())?;
+    match &schedule.broken {
+        Some(why) => Err(why.clone()),
+        None => Ok(plan.timing),
+    }
+}
+
+fn report_broken(report: &mut Report, name: &ScheduleName, why: &str) {
+    let fix = format!("Give it a time again: `tilbot schedule set {name} --cron EXPR --tz ZONE`.");
+    report.fail("schedules", format!("{name} cannot fire: {why}"), fix);
+}
+
+fn warn_of_doubt(report: &mut Report, name: &ScheduleName, cron: &Cron) {
+    let Some(doubt) = cron.doubt() else {
+        return;
+    };
+    let finding = format!("The meaning of {name}, `{cron}`, is in doubt: {doubt}.");
+    let fix = format!(
+        "It runs as it always has. Say what is meant: `tilbot schedule set {name} --cron EXPR`."
+    );
+    report.warn("schedules", finding, fix);
 }

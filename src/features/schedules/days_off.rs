@@ -1,41 +1,27 @@
-//! The workspace's list of days off.
+//! Reading days off from what admins type or upload, and changing the workspace's list of them.
 
 use chrono::NaiveDate;
-use serde::Serialize;
 
 use super::mistakes::bad_days_off;
 use crate::{
-    db::{Conn, Sql},
+    db::{Tx, Write},
     error::Result,
     i18n::Text,
-    record, refusal,
+    refusal,
     scheduler::{
         self,
         calendar::holidays::{self, HolidayError, Imported, LeftOut, MAX_BYTES, MAX_DAYS},
     },
-    sql, text, text_file,
-    workspace::{Ctx, Settings, audit::Actor, settings::announce_change},
+    text, text_file,
+    workspace::{
+        Ctx, Settings,
+        audit::Actor,
+        days_off::{self, DayOff},
+        settings::announce_change,
+    },
 };
 
 const ROWS_AT_ONCE: usize = 500;
-
-record! {
-    #[derive(Serialize)]
-    pub struct DayOff {
-        pub day: NaiveDate,
-        pub name: String,
-    }
-}
-
-/// `rest` follows `WHERE`.
-pub async fn select(db: &Conn, rest: Sql) -> Result<Vec<DayOff>> {
-    db.all(sql!("SELECT day, name FROM days_off WHERE $1", rest))
-        .await
-}
-
-pub async fn list(db: &Conn) -> Result<Vec<DayOff>> {
-    select(db, sql!("TRUE ORDER BY day")).await
-}
 
 /// A date or a range on each line, then its name.
 pub fn read_typed(lines: &str) -> Result<Imported> {
@@ -61,21 +47,23 @@ pub fn read_file(ctx: &Ctx, name: &str, bytes: &[u8]) -> Result<Imported> {
     }
 }
 
-/// A heading, which is a row without a digit above the first date, becomes a blank line.
+/// Turns CSV into a typed list. A heading, which is a row without a digit above the first date,
+/// becomes a blank line, so that an error names the right line.
 fn rows_as_lines(table: &str) -> Result<String> {
     let mut rows = csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
         .from_reader(table.as_bytes());
-    let (mut lines, mut begun) = (String::new(), false);
+    let mut lines = String::new();
+    let mut is_past_heading = false;
     for row in rows.records() {
-        let line = row?
-            .iter()
-            .collect::<Vec<_>>()
-            .join(" ")
-            .replace(['\r', '\n'], " ");
-        begun |= line.contains(char::is_numeric);
-        lines += if begun { &line } else { "" };
+        let row = row?;
+        let cells: Vec<&str> = row.iter().collect();
+        let line = cells.join(" ").replace(['\r', '\n'], " ");
+        is_past_heading |= line.contains(char::is_numeric);
+        if is_past_heading {
+            lines.push_str(&line);
+        }
         lines.push('\n');
     }
     Ok(lines)
@@ -99,93 +87,79 @@ pub fn why_left_out(event: &LeftOut) -> Text {
 }
 
 /// Returns how many were new. A day that is listed already takes the new name, if it has one.
-pub async fn add(
-    ctx: &Ctx,
-    actor: &Actor,
-    Imported { days, left_out }: &Imported,
-) -> Result<usize> {
+pub async fn add(ctx: &Ctx, actor: &Actor, imported: &Imported) -> Result<usize> {
     // Nothing to add is no mistake when the events that were left out say why.
-    if days.is_empty() && !left_out.is_empty() {
+    if imported.days.is_empty() && !imported.left_out.is_empty() {
         return Ok(0);
     }
-    let upserts = days.chunks(ROWS_AT_ONCE).map(|days| {
-        sql!(
-            "INSERT INTO days_off (day, name) $1
-             ON CONFLICT (day) DO UPDATE SET name = excluded.name WHERE excluded.name <> ''",
-            Sql::rows(days.iter().map(|day| sql!("($1, $2)", day.date, day.name)))
-        )
-    });
-    let dates: Vec<NaiveDate> = days.iter().map(|day| day.date).collect();
-    change(
-        ctx,
-        actor,
-        "days-off add",
-        &dates,
-        upserts.collect(),
-        |settings| {
-            settings.days_off.extend(&dates);
-            let too_many = settings.days_off.len() > MAX_DAYS;
-            if too_many {
-                Err(bad_days_off(HolidayError::TooManyDays { limit: MAX_DAYS }))
-            } else {
-                Ok(())
-            }
-        },
-    )
-    .await
+    let dates: Vec<NaiveDate> = imported.days.iter().map(|day| day.date).collect();
+    let mut writes = Vec::new();
+    for batch in imported.days.chunks(ROWS_AT_ONCE) {
+        let rows = batch.iter().map(|day| DayOff {
+            day: day.date,
+            name: day.name.clone(),
+        });
+        writes.push(days_off::add(rows));
+    }
+    writes.push(actor.did("days-off add", audit_detail(&dates)?));
+    change(ctx, &writes, |settings| add_to(settings, &dates)).await
+}
+
+fn add_to(settings: &mut Settings, dates: &[NaiveDate]) -> Result<()> {
+    settings.days_off.extend(dates);
+    if settings.days_off.len() > MAX_DAYS {
+        return Err(bad_days_off(HolidayError::TooManyDays { limit: MAX_DAYS }));
+    }
+    Ok(())
 }
 
 /// Returns how many were listed, which must be at least one.
 pub async fn remove(ctx: &Ctx, actor: &Actor, dates: &[NaiveDate]) -> Result<usize> {
-    let deletions = dates
-        .chunks(ROWS_AT_ONCE)
-        .map(|dates| sql!("DELETE FROM days_off WHERE day IN $1", Sql::list(dates)));
-    change(
-        ctx,
-        actor,
-        "days-off remove",
-        dates,
-        deletions.collect(),
-        |settings| {
-            let removed = dates
-                .iter()
-                .filter(|date| settings.days_off.remove(date))
-                .count();
-            if removed == 0 {
-                Err(refusal!("days-off-not-listed"))
-            } else {
-                Ok(())
-            }
-        },
-    )
-    .await
+    let mut writes: Vec<Write> = dates.chunks(ROWS_AT_ONCE).map(days_off::remove).collect();
+    writes.push(actor.did("days-off remove", audit_detail(dates)?));
+    change(ctx, &writes, |settings| remove_from(settings, dates)).await
 }
 
-/// The rows, the schedules' next times and the audit line change together, with the settings
-/// locked.
+fn remove_from(settings: &mut Settings, dates: &[NaiveDate]) -> Result<()> {
+    if !dates.iter().any(|date| settings.days_off.contains(date)) {
+        return Err(refusal!("days-off-not-listed"));
+    }
+    for date in dates {
+        settings.days_off.remove(date);
+    }
+    Ok(())
+}
+
+/// Refuses an empty list.
+fn audit_detail(dates: &[NaiveDate]) -> Result<String> {
+    match dates {
+        [] => Err(refusal!("days-off-none-given")),
+        [only] => Ok(only.to_string()),
+        [first, .., last] => Ok(format!("{} days from {first} to {last}", dates.len())),
+    }
+}
+
+/// Commits `writes` together with the schedules' new times, while the settings are locked. `apply`
+/// makes the same change to the settings in memory. Returns how many days came or went.
 async fn change(
     ctx: &Ctx,
-    actor: &Actor,
-    action: &'static str,
-    dates: &[NaiveDate],
-    statements: Vec<Sql>,
-    apply: impl FnOnce(&mut Settings) -> Result<()>,
+    writes: &[Write],
+    apply: impl Fn(&mut Settings) -> Result<()>,
 ) -> Result<usize> {
-    let detail = match dates {
-        [] => return Err(refusal!("days-off-none-given")),
-        [only] => only.to_string(),
-        [first, .., last] => format!("{} days from {first} to {last}", dates.len()),
+    const DOING: &str = "change the days off";
+    let apply = &apply;
+    let store = |tx: Tx| async move {
+        tx.execute("lock the settings", announce_change()).await?;
+        let before = Settings::load(&tx).await?;
+        let mut after = before.clone();
+        apply(&mut after)?;
+        scheduler::realign(&tx, &before, &after).await?;
+        for write in writes {
+            tx.execute(DOING, write.clone()).await?;
+        }
+        Ok(before.days_off.len().abs_diff(after.days_off.len()))
     };
-    let tx = ctx.db.begin().await?;
-    tx.run(announce_change()).await?;
-    let mut settings = Settings::load(&tx).await?;
-    let before = settings.days_off.len();
-    apply(&mut settings)?;
-    scheduler::edit::realign(&tx, &settings).await?;
-    for statement in statements.into_iter().chain([actor.did(action, detail)]) {
-        tx.run(statement).await?;
-    }
-    tx.commit().await?;
+    let changed = ctx.db.transaction(DOING, store).await?;
     ctx.reload_settings().await?;
-    Ok(before.abs_diff(settings.days_off.len()))
+    Ok(changed)
 }

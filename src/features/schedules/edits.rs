@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     mistakes::{bad_cron, bad_time, bad_zone},
     post::{self, Post},
-    span,
+    span, standing,
 };
 use crate::{
     clock::{Time, Zone, spelling::excerpt},
@@ -17,12 +17,11 @@ use crate::{
         calendar::{Cron, OnDaysOff, Timing},
         edit::{self, Change, Notice},
     },
-    sql,
     text_file::normalize,
     workspace::{Ctx, Settings, audit::Actor, channels},
 };
 
-/// "Stand-up in five minutes" is no use much later than this.
+/// Short, because a post such as "Stand-up in five minutes" is no use much later.
 pub const DEFAULT_CATCH_UP: TimeDelta = TimeDelta::minutes(15);
 pub const MAX_NAME_CHARS: usize = 60;
 
@@ -81,37 +80,17 @@ impl Default for Known {
 }
 
 impl Known {
-    pub async fn of(ctx: &Ctx, schedule: &Schedule) -> Result<Self> {
-        if let Ok(Plan {
-            timing,
-            zone,
-            on_days_off,
-            catch_up,
-            ..
-        }) = schedule.plan()
-        {
-            return Ok(Self {
-                timing: Some(timing),
-                zone,
-                on_days_off,
-                catch_up,
-            });
+    pub fn of(schedule: &Schedule) -> Self {
+        let stored = schedule.partial_plan();
+        Self {
+            timing: stored.timing,
+            zone: stored.zone,
+            on_days_off: stored.on_days_off.unwrap_or(OnDaysOff::Run),
+            catch_up: stored.catch_up,
         }
-        let stored = sql!(
-            "SELECT coalesce(cron, ''), coalesce(zone, ''), on_days_off, catch_up FROM schedules WHERE id = $1",
-            schedule.id
-        );
-        let (cron, zone, on_days_off, catch_up): (String, String, String, i64) =
-            ctx.db.one(stored).await?;
-        Ok(Self {
-            timing: Cron::stored(&cron).ok().map(Timing::Cron),
-            zone: zone.parse().ok(),
-            on_days_off: on_days_off.parse().unwrap_or(OnDaysOff::Run),
-            catch_up: TimeDelta::try_milliseconds(catch_up).unwrap_or(DEFAULT_CATCH_UP),
-        })
     }
 
-    /// The expression that it has is accepted even if a new one like it is not, so that the rest
+    /// A schedule may keep an expression that would be refused in a new one, so that the rest of it
     /// can be edited.
     fn read_cron(&self, typed: &str) -> Result<Cron> {
         match &self.timing {
@@ -122,42 +101,25 @@ impl Known {
 }
 
 impl When {
-    /// The plan that results, without a payload. New times must lie ahead of `now`.
+    /// The plan that results. New times must lie ahead of `now`.
     pub fn applied_to(&self, known: Known, now: Time, settings: &Settings) -> Result<Plan> {
-        let zone = |name: &str| {
-            (!name.trim().is_empty())
-                .then(|| name.parse().map_err(bad_zone))
-                .transpose()
-        };
-        let zone = read(field::ZONE, &self.zone, zone)?.unwrap_or(known.zone.clone());
-        let cron = read(field::CRON, &self.cron, |cron| known.read_cron(cron))?;
-        let at = read(field::AT, &self.at, |at| {
-            zone.as_ref()
-                .unwrap_or(&settings.zone)
-                .parse_time(at)
-                .map_err(bad_time)
-        })?;
-        let timing = cron
-            .map(Timing::Cron)
-            .or(at.map(Timing::Once))
-            .or(known.timing.clone());
-        let on_days_off = |word: &str| {
-            word.trim()
-                .parse()
-                .map_err(|_| refusal!("schedule-bad-days-off", value = excerpt(word)))
-        };
+        let zone = read(field::ZONE, &self.zone, read_zone)?.unwrap_or(known.zone.clone());
+        let timing = self.read_timing(&known, zone.as_ref().unwrap_or(&settings.zone))?;
+        let on_days_off = read(field::DAYS_OFF, &self.days_off, read_on_days_off)?;
+        let timing = timing
+            .or(known.timing.clone())
+            .ok_or_else(|| refusal!("schedule-needs-time").in_field(field::CRON))?;
+        let catch_up = read(field::CATCH_UP, &self.catch_up, span::read)?;
         let plan = Plan {
+            timing,
             zone,
-            on_days_off: read(field::DAYS_OFF, &self.days_off, on_days_off)?
-                .unwrap_or(known.on_days_off),
-            ..Plan::new(
-                timing.ok_or_else(|| refusal!("schedule-needs-time").in_field(field::CRON))?,
-                read(field::CATCH_UP, &self.catch_up, span::read)?.unwrap_or(known.catch_up),
-            )
+            on_days_off: on_days_off.unwrap_or(known.on_days_off),
+            catch_up: catch_up.unwrap_or(known.catch_up),
         };
-        let unchanged = known.timing.as_ref() == Some(&plan.timing);
+        let keeps_timing = known.timing.as_ref() == Some(&plan.timing);
         match plan.timing {
-            Timing::Once(time) if time <= now && unchanged => Ok(plan),
+            // A one-off that has run can still be edited.
+            Timing::Once(time) if time <= now && keeps_timing => Ok(plan),
             Timing::Once(time) if time <= now => {
                 Err(refusal!("schedule-time-past").in_field(field::AT))
             }
@@ -167,44 +129,67 @@ impl When {
             _ => Ok(plan),
         }
     }
-}
 
-impl What {
-    /// The payload that results. A channel that is named is checked and joined, when there is a
-    /// token.
-    async fn applied_to(&self, ctx: &Ctx, known: Option<Post>) -> Result<String> {
-        let (channel, text, notify) = known.map_or_else(Default::default, |post| {
-            (Some(post.channel), Some(post.text), post.notify)
-        });
-        let missing = |field| refusal!("schedule-needs-field").in_field(field);
-        let post = Post {
-            channel: read(field::CHANNEL, &self.channel, post::read_channel)?
-                .or(channel)
-                .ok_or_else(|| missing(field::CHANNEL))?,
-            text: read(field::TEXT, &self.text, post::read_text)?
-                .or(text)
-                .ok_or_else(|| missing(field::TEXT))?,
-            notify: read(field::NOTIFY, &self.notify, str::parse)?.unwrap_or(notify),
-        };
-        if self.channel.is_some() && ctx.slack.has_token() {
-            channels::require_postable(ctx, &post.channel)
-                .await
-                .map_err(|error| error.in_field(field::CHANNEL))?;
-        }
-        Ok(serde_json::to_string(&post)?)
+    /// `None` if neither an expression nor a time was typed.
+    fn read_timing(&self, known: &Known, zone: &Zone) -> Result<Option<Timing>> {
+        let cron = read(field::CRON, &self.cron, |typed| known.read_cron(typed))?;
+        let at = read(field::AT, &self.at, |typed| {
+            zone.parse_time(typed).map_err(bad_time)
+        })?;
+        Ok(cron.map(Timing::Cron).or(at.map(Timing::Once)))
     }
 }
 
+/// `None` follows the workspace's zone.
+fn read_zone(typed: &str) -> Result<Option<Zone>> {
+    if typed.trim().is_empty() {
+        return Ok(None);
+    }
+    typed.parse().map(Some).map_err(bad_zone)
+}
+
+fn read_on_days_off(typed: &str) -> Result<OnDaysOff> {
+    typed
+        .trim()
+        .parse()
+        .map_err(|_| refusal!("schedule-bad-days-off", value = excerpt(typed)))
+}
+
+impl What {
+    /// The post that results. A channel that is named is checked and joined, when there is a token.
+    async fn applied_to(&self, ctx: &Ctx, known: Option<Post>) -> Result<Post> {
+        let known = known.as_ref();
+        let missing = |field| refusal!("schedule-needs-field").in_field(field);
+        let channel = read(field::CHANNEL, &self.channel, channels::parse_id)?
+            .or(known.map(|post| post.channel.clone()))
+            .ok_or_else(|| missing(field::CHANNEL))?;
+        let text = read(field::TEXT, &self.text, post::read_text)?
+            .or(known.map(|post| post.text.clone()))
+            .ok_or_else(|| missing(field::TEXT))?;
+        let notify = read(field::NOTIFY, &self.notify, str::parse)?
+            .or(known.map(|post| post.notify.clone()))
+            .unwrap_or_default();
+        if self.channel.is_some() && ctx.slack.has_token() {
+            channels::require_postable(ctx, &channel)
+                .await
+                .map_err(|error| error.in_field(field::CHANNEL))?;
+        }
+        Ok(Post {
+            channel,
+            text,
+            notify,
+        })
+    }
+}
+
+/// Parses what was typed, if anything was. A refusal points at `field`.
 fn read<T>(
     field: &'static str,
     typed: &Option<String>,
     parse: impl FnOnce(&str) -> Result<T>,
 ) -> Result<Option<T>> {
-    typed
-        .as_deref()
-        .map(parse)
-        .transpose()
-        .map_err(|error| error.in_field(field))
+    let parsed = typed.as_deref().map(parse).transpose();
+    parsed.map_err(|error| error.in_field(field))
 }
 
 /// The same name however a keyboard composed it.
@@ -220,26 +205,27 @@ pub async fn add(
     what: &What,
 ) -> Result<()> {
     let of_name = |error: Error| error.in_field(field::NAME);
-    // No colon: the bot's deferred work is named with one.
-    let spelled = name.as_str().starts_with(char::is_alphanumeric)
-        && name
-            .as_str()
-            .chars()
-            .all(|letter| letter.is_alphanumeric() || " -_.".contains(letter));
-    if !spelled || name.as_str().chars().count() > MAX_NAME_CHARS {
-        return Err(of_name(refusal!(
-            "schedule-bad-name",
-            most = MAX_NAME_CHARS
-        )));
-    }
-    let mut plan = when.applied_to(Known::default(), ctx.now(), &ctx.settings())?;
-    plan.payload = what.applied_to(ctx, None).await?;
-    edit::create(ctx, actor, name, post::JOB, &plan)
+    require_valid_name(name.as_str()).map_err(of_name)?;
+    let plan = when.applied_to(Known::default(), ctx.now(), &ctx.settings())?;
+    let post = what.applied_to(ctx, None).await?;
+    edit::add(ctx, actor, name, &post, &plan)
         .await
         .map_err(of_name)
 }
 
-/// Also mends a corrupt schedule: what cannot be read must be given, or takes its default.
+/// A colon is not allowed, because the names of deferred jobs have one.
+fn require_valid_name(name: &str) -> Result<()> {
+    let is_allowed = |letter: char| letter.is_alphanumeric() || " -_.".contains(letter);
+    let is_valid = name.starts_with(char::is_alphanumeric)
+        && name.chars().all(is_allowed)
+        && name.chars().count() <= MAX_NAME_CHARS;
+    if !is_valid {
+        return Err(refusal!("schedule-bad-name", most = MAX_NAME_CHARS));
+    }
+    Ok(())
+}
+
+/// Also repairs a corrupt schedule: what cannot be read must be given, or takes its default.
 pub async fn set(
     ctx: &Ctx,
     actor: &Actor,
@@ -248,25 +234,21 @@ pub async fn set(
     what: &What,
 ) -> Result<Vec<Notice>> {
     let schedule = Schedule::named(&ctx.db, name).await?;
-    let mut plan = when.applied_to(Known::of(ctx, &schedule).await?, ctx.now(), &ctx.settings())?;
-    plan.payload = match schedule.job.as_str() {
-        post::JOB => what.applied_to(ctx, Post::of(&schedule)).await?,
-        _ if *what != What::default() => {
-            return Err(refusal!("schedule-not-a-post", name = name.as_str()));
-        }
-        _ => require_repeating(&plan).map(|()| schedule.payload)?,
+    let plan = when.applied_to(Known::of(&schedule), ctx.now(), &ctx.settings())?;
+    let change = if when.from_now {
+        Change::PlanFromNow
+    } else {
+        Change::Plan
     };
-    edit::change(
-        ctx,
-        actor,
-        name,
-        if when.from_now {
-            Change::PlanFromNow(plan)
-        } else {
-            Change::Plan(plan)
-        },
-    )
-    .await
+    if schedule.runs::<Post>() {
+        let post = what.applied_to(ctx, schedule.job()).await?;
+        return edit::change_with_job(ctx, actor, name, change(plan), &post).await;
+    }
+    if *what != What::default() {
+        return Err(refusal!("schedule-not-a-post", name = name.as_str()));
+    }
+    require_repeating(&plan)?;
+    edit::change(ctx, actor, name, change(plan)).await
 }
 
 /// For built-in jobs, which would otherwise stop for good.
@@ -280,10 +262,8 @@ pub fn require_repeating(plan: &Plan) -> Result<()> {
 /// `until` is read in the schedule's own zone, where a date alone is the start of that day.
 pub async fn pause_until(ctx: &Ctx, actor: &Actor, name: &ScheduleName, until: &str) -> Result<()> {
     let schedule = Schedule::named(&ctx.db, name).await?;
-    let until = super::standing::zone(&schedule, &ctx.settings())
-        .parse_time(until)
-        .map_err(bad_time)?;
-    edit::change(ctx, actor, name, Change::PauseUntil(until))
-        .await
-        .map(drop)
+    let zone = standing::zone(&schedule, &ctx.settings());
+    let until = zone.parse_time(until).map_err(bad_time)?;
+    edit::change(ctx, actor, name, Change::PauseUntil(until)).await?;
+    Ok(())
 }

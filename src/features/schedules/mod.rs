@@ -6,7 +6,7 @@ pub mod days_off;
 pub mod edits;
 pub mod messages;
 pub mod mistakes;
-pub mod notices;
+pub mod notices; // SHIM
 mod pages;
 mod parked;
 pub mod post;
@@ -18,8 +18,8 @@ use futures::FutureExt;
 use super::Registry;
 
 pub fn register(registry: &mut Registry) {
-    registry.jobs.add(post::JOB, post::job);
-    registry.router.listen(post::follow_channel);
+    registry.job(post::queue);
+    registry.on_channel_moved(post::follow_channel);
     registry.outbox.parked = Some(|ctx, message| parked::notices(ctx, message).boxed());
     registry.pruning.push(parked::prune());
     pages::register(registry);

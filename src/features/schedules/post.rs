@@ -1,6 +1,6 @@
 //! A scheduled post: what it says, whom it notifies, and the job that queues it.
 
-use std::{fmt, str::FromStr, sync::Arc};
+use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 use slack_morphism::prelude::SlackBlock;
@@ -9,24 +9,25 @@ use crate::{
     clock::spelling::excerpt,
     config::parse_ids,
     error::{Error, Result},
+    features::ChannelMove,
     ids::{ChannelId, UserId},
-    ingress::Event,
     outbox::{self, Message},
     refusal,
-    scheduler::{Done, Run, Schedule},
+    scheduler::{self, Done, Job, Run},
     slack::{
         Content, blocks,
         markup::{Markdown, Names, utf16_len},
     },
-    sql,
     workspace::{Ctx, people},
 };
 
-pub const JOB: &str = "post";
 /// What Slack's plain text input holds, so that every post can be edited there.
 pub const MAX_TEXT_CHARS: usize = 3000;
 pub const MAX_NOTIFIED: usize = 50;
+/// The length of the plain text that Slack shows in a notification.
+const NOTIFICATION_CHARS: usize = 300;
 
+/// The job of an admin's own schedule.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Post {
     pub channel: ChannelId,
@@ -52,14 +53,12 @@ pub enum Crowd {
     Channel,
 }
 
-impl Post {
-    /// `None` for a built-in job, and for a payload that cannot be read.
-    pub fn of(schedule: &Schedule) -> Option<Self> {
-        serde_json::from_str(&schedule.payload)
-            .ok()
-            .filter(|_| schedule.job == JOB)
-    }
+impl Job for Post {
+    const NAME: &'static str = "post";
+}
 
+impl Post {
+    /// The message, with the mentions that notify above its text.
     pub async fn content(&self, ctx: &Ctx) -> Result<Content> {
         let names = people::names(ctx, &self.text.mentions()).await?;
         let body = self
@@ -67,7 +66,10 @@ impl Post {
             .to_pages(&names, 2 * MAX_TEXT_CHARS)
             .into_iter()
             .map(SlackBlock::from);
-        let mut content = Content::new(&self.text.excerpt(&names, 300), body.collect());
+        let mut content = Content::new(
+            &self.text.excerpt(&names, NOTIFICATION_CHARS),
+            body.collect(),
+        );
         let mentions = self.notify.mrkdwn();
         if !mentions.is_empty() {
             content.blocks.insert(0, blocks::section(&mentions));
@@ -94,22 +96,33 @@ pub fn read_text(typed: &str) -> Result<Markdown> {
     }
 }
 
-pub fn read_channel(typed: &str) -> Result<ChannelId> {
-    let only = parse_ids(typed, "CG")
-        .ok()
-        .filter(|ids| ids.len() == 1)
-        .and_then(|mut ids| ids.pop());
-    only.ok_or_else(|| refusal!("setting-bad-channel", value = excerpt(typed)))
-}
+pub use crate::workspace::channels::parse_id as read_channel; // SHIM
 
 impl Notify {
     pub fn mrkdwn(&self) -> String {
-        let crowd = self.crowd.map(|crowd| format!("<!{crowd}>"));
-        crowd
-            .into_iter()
-            .chain(self.people.iter().map(|id| format!("<@{id}>")))
-            .collect::<Vec<_>>()
-            .join(" ")
+        let mut mentions = Vec::new();
+        mentions.extend(self.crowd.map(|crowd| format!("<!{crowd}>")));
+        mentions.extend(self.people.iter().map(|id| format!("<@{id}>")));
+        mentions.join(" ")
+    }
+
+    /// Adds a member's id, `here` or `channel`.
+    fn add(&mut self, word: &str) -> Result<()> {
+        if let Ok(crowd) = word.parse() {
+            // @channel stays, since it includes everyone who is here.
+            if self.crowd != Some(Crowd::Channel) {
+                self.crowd = Some(crowd);
+            }
+            return Ok(());
+        }
+        let ids: Vec<UserId> = parse_ids(word, "UW")
+            .map_err(|word| refusal!("schedule-bad-notify", value = excerpt(word)))?;
+        let new = ids.into_iter().find(|id| !self.people.contains(id));
+        self.people.extend(new);
+        if self.people.len() > MAX_NOTIFIED {
+            return Err(refusal!("schedule-too-many-notified", most = MAX_NOTIFIED));
+        }
+        Ok(())
     }
 }
 
@@ -119,24 +132,8 @@ impl FromStr for Notify {
 
     fn from_str(list: &str) -> Result<Self> {
         let mut notify = Self::default();
-        for word in list
-            .split([',', ' '])
-            .map(|word| word.trim_start_matches('@'))
-        {
-            match word.parse() {
-                // @channel includes everyone who is here.
-                Ok(_) if notify.crowd == Some(Crowd::Channel) => {}
-                Ok(crowd) => notify.crowd = Some(crowd),
-                Err(_) => {
-                    let ids: Vec<UserId> = parse_ids(word, "UW")
-                        .map_err(|word| refusal!("schedule-bad-notify", value = excerpt(word)))?;
-                    let new = ids.into_iter().find(|id| !notify.people.contains(id));
-                    notify.people.extend(new);
-                }
-            }
-            if notify.people.len() > MAX_NOTIFIED {
-                return Err(refusal!("schedule-too-many-notified", most = MAX_NOTIFIED));
-            }
+        for word in list.split([',', ' ']) {
+            notify.add(word.trim_start_matches('@'))?;
         }
         Ok(notify)
     }
@@ -144,41 +141,32 @@ impl FromStr for Notify {
 
 impl fmt::Display for Notify {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let crowd = self.crowd.map(|crowd| format!("@{crowd}"));
-        f.pad(
-            &crowd
-                .into_iter()
-                .chain(self.people.iter().map(ToString::to_string))
-                .collect::<Vec<_>>()
-                .join(","),
-        )
+        let mut words = Vec::new();
+        words.extend(self.crowd.map(|crowd| format!("@{crowd}")));
+        words.extend(self.people.iter().map(ToString::to_string));
+        f.pad(&words.join(","))
     }
 }
 
-/// One statement, since a thousand posts may be due in the same second.
-pub(super) async fn job(ctx: Ctx, run: Run) -> Result<Done> {
-    let post: Post = run.payload()?;
+/// Queues the post and finishes the run in one commit, since a thousand posts may be due in the
+/// same second.
+pub(super) async fn queue(ctx: Ctx, run: Run, post: Post) -> Result<Done> {
     // The key names no channel, so that it holds when the post is moved to another.
     let message = Message::post(run.key("post"), &post.channel, post.content(&ctx).await?);
-    run.finish(
-        &ctx,
-        outbox::enqueue_legacy([run.own(message).expires_at(run.too_late_at())]),
-    )
-    .await
+    let message = run.own(message).expires_at(run.too_late_at());
+    run.finish(&ctx, [outbox::enqueue([message])]).await
 }
 
-pub(super) async fn follow_channel(ctx: Ctx, event: Arc<Event>) -> Result<()> {
-    let Event::ChannelIdChanged { old, new } = &*event else {
+/// Points the posts of a channel at its new id.
+pub(super) async fn follow_channel(ctx: Ctx, moved: ChannelMove) -> Result<()> {
+    if moved.old == moved.new {
         return Ok(());
+    }
+    let follow = |post: Post| {
+        (post.channel == moved.old).then(|| Post {
+            channel: moved.new.clone(),
+            ..post
+        })
     };
-    // Quotes within the text are escaped, so only the field itself matches.
-    let field = |id: &ChannelId| format!("\"channel\":{}", serde_json::json!(id));
-    let followed = sql!(
-        "UPDATE schedules SET payload = replace(payload, $1, $2), revision = revision + 1
-         WHERE job = $3 AND payload <> replace(payload, $1, $2)",
-        field(old),
-        field(new),
-        JOB
-    );
-    ctx.db.run(followed).await.map(drop)
+    scheduler::update_jobs(&ctx.db, follow).await
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::post::{self, Post};
+use super::post::Post;
 use crate::{
     clock::{Time, Zone},
     error::Result,
@@ -12,6 +12,8 @@ use crate::{
     text,
     workspace::Settings,
 };
+
+const DIGEST_SCHEDULE: &str = "weekly-digest";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -26,39 +28,48 @@ pub enum Standing {
 
 impl Standing {
     pub fn of(schedule: &Schedule, now: Time) -> Self {
-        match () {
-            () if damage(schedule).is_some() => Self::Broken,
-            () if schedule.is_paused(now) => Self::Paused,
-            () if schedule.next_at.is_none() => Self::Finished,
-            () => Self::Active,
+        if damage(schedule).is_some() {
+            Self::Broken
+        } else if schedule.is_paused(now) {
+            Self::Paused
+        } else if schedule.next_at.is_none() {
+            Self::Finished
+        } else {
+            Self::Active
         }
     }
 }
 
 /// What is corrupt in its row, whether or not a pod has come across it yet.
 pub fn damage(schedule: &Schedule) -> Option<String> {
-    let unreadable_post = schedule.job == post::JOB && Post::of(schedule).is_none();
-    let in_plan = schedule.plan().err().map(|error| error.to_string());
-    in_plan
-        .or(schedule.broken.clone())
-        .or(unreadable_post.then(|| "its channel and text cannot be read".into()))
+    if let Err(error) = schedule.plan() {
+        return Some(error.to_string());
+    }
+    if let Some(why) = &schedule.broken {
+        return Some(why.clone());
+    }
+    let is_unreadable_post = schedule.runs::<Post>() && schedule.job::<Post>().is_none();
+    is_unreadable_post.then(|| "its channel and text cannot be read".into())
 }
 
 /// Why a run would do nothing, although the schedule itself is sound.
 pub fn obstacle(schedule: &Schedule, settings: &Settings) -> Option<Text> {
-    (schedule.job == "weekly-digest" && settings.digest_channel.is_none())
+    (schedule.name.as_str() == DIGEST_SCHEDULE && settings.digest_channel.is_none())
         .then(|| text!("digest-admin-no-channel"))
 }
 
+/// Refuses a broken schedule.
 pub fn require_sound(schedule: &Schedule) -> Result<()> {
-    damage(schedule).map_or(Ok(()), |_| {
-        Err(refusal!(
+    match damage(schedule) {
+        Some(_) => Err(refusal!(
             "schedule-is-broken",
             name = schedule.name.as_str()
-        ))
-    })
+        )),
+        None => Ok(()),
+    }
 }
 
+/// The zone in which its times are read and shown.
 pub fn zone(schedule: &Schedule, settings: &Settings) -> Zone {
     schedule
         .plan()

@@ -75,7 +75,8 @@ impl Timetable<'_> {
             return Some(origin);
         }
         let day = old.date(origin);
-        let (before, after) = (old.times_of(day)?, self.times_of(day)?);
+        let before = old.times_of(day)?;
+        let after = self.times_of(day)?;
         let is_kept = |time: &Time| {
             after
                 .iter()

@@ -1,14 +1,21 @@
 //! Retiming every schedule that the workspace's zone or days off bear on.
 
-use super::{
-    insert_runs,
-    retime::{Notice, Progress, Retiming},
-};
+use super::retime::{Notice, Progress, Retimed, Retiming};
 use crate::{
-    db::{Sql, Tx},
+    clock::Time,
+    db::Tx,
     error::Result,
-    scheduler::{Schedule, claim, schedule::days_off},
-    sql,
+    scheduler::{
+        Schedule,
+        calendar::DaysOff,
+        claim,
+        schedule::days_off,
+        store::{
+            retimings,
+            runs::{self, NewRun},
+            schedules,
+        },
+    },
     workspace::Settings,
 };
 
@@ -17,74 +24,92 @@ const ROWS_AT_ONCE: usize = 1000;
 /// transactions.
 const MOST_OVERDUE: usize = 100;
 
-/// Call it in the transaction that changes the settings, before they are stored.
+/// Moves the schedules from the settings `before` to those `after`, and returns what the admin
+/// should hear of it. Call it in the transaction that changes the settings.
 pub async fn realign(tx: &Tx, before: &Settings, after: &Settings) -> Result<Vec<Notice>> {
-    let (old_days_off, new_days_off) = (days_off(before), days_off(after));
-    // Those that are due are locked too: a claim under way would give them a next time by the old
-    // settings.
-    let affected =
-        || sql!("kind <> 'chore' AND broken IS NULL AND (zone IS NULL OR on_days_off <> 'run')");
-    let schedules =
-        Schedule::select_without_payload(tx, sql!("$1 ORDER BY name :lock", affected())).await?;
-    let mut all_progress = Progress::select(tx, affected()).await?;
-    let now = tx.now().await?;
-
+    let locked = schedules::lock_dependent_on_settings(tx).await?;
+    let mut progress = retimings::progress_of_dependent_on_settings(tx).await?;
+    let change = SettingsChange {
+        before,
+        after,
+        days_off_before: days_off(before),
+        days_off_after: days_off(after),
+        now: tx.now().await?,
+    };
     let mut notices = Vec::new();
-    for schedules in schedules.chunks(ROWS_AT_ONCE) {
-        let (mut runs, mut moves, mut progresses) = (Vec::new(), Vec::new(), Vec::new());
-        for schedule in schedules {
-            let Some((plan, mut progress)) =
-                schedule.plan().ok().zip(all_progress.remove(&schedule.id))
-            else {
-                continue;
-            };
-            // What came due by the old settings is claimed by them.
-            let due = claim::due(schedule, now, before, &old_days_off, MOST_OVERDUE).ok();
-            let Some(due) = due.filter(|due| due.next_at.is_none_or(|next_at| next_at > now))
-            else {
-                continue;
-            };
-            progress.count(&due.occurrences);
-
-            let old = Some(plan.timetable(before, &old_days_off));
-            let new = plan.timetable(after, &new_days_off);
-            let retimed = Retiming {
-                schedule,
-                progress: &progress,
-                old,
-                new,
-                now,
-                from_now: false,
-            }
-            .outcome();
-            let recorded = due.occurrences.into_iter().chain(retimed.missed());
-            runs.extend(recorded.map(|(time, status)| (schedule.id, time, status)));
-            moves.push(sql!(
-                "($1, $2, $3, $4)",
-                schedule.id,
-                retimed.next_at,
-                retimed.skip_at,
-                retimed.paused_until
-            ));
-            progresses.push(retimed.progress);
-            notices.extend(retimed.notices);
-        }
-        for insert in runs
-            .chunks(ROWS_AT_ONCE)
-            .filter_map(|runs| insert_runs(runs.iter().copied()))
-        {
-            tx.run(insert).await?;
-        }
-        if !moves.is_empty() {
-            tx.run(Progress::store(&progresses)).await?;
-            tx.run(sql!(
-                "UPDATE schedules SET next_at = moved.column2, skip_at = moved.column3, paused_until = moved.column4,
-                     revision = revision + 1
-                 FROM ($1) AS moved WHERE id = moved.column1",
-                Sql::rows(moves)
-            ))
-            .await?;
-        }
+    for batch in locked.chunks(ROWS_AT_ONCE) {
+        let realigned: Vec<Realigned> = batch
+            .iter()
+            .filter_map(|schedule| change.apply_to(schedule, progress.remove(&schedule.id)?))
+            .collect();
+        store(tx, &realigned).await?;
+        notices.extend(realigned.into_iter().flat_map(|each| each.retimed.notices));
     }
     Ok(notices)
+}
+
+struct SettingsChange<'a> {
+    before: &'a Settings,
+    after: &'a Settings,
+    days_off_before: DaysOff,
+    days_off_after: DaysOff,
+    now: Time,
+}
+
+struct Realigned {
+    retimed: Retimed,
+    runs: Vec<NewRun>,
+}
+
+impl SettingsChange<'_> {
+    /// `None` for a schedule that is corrupt or far behind.
+    fn apply_to(&self, schedule: &Schedule, mut progress: Progress) -> Option<Realigned> {
+        let plan = schedule.plan().ok()?;
+        // What came due under the old settings is claimed by them.
+        let due = claim::find_due(
+            schedule,
+            self.now,
+            self.before,
+            &self.days_off_before,
+            MOST_OVERDUE,
+        )
+        .ok()?;
+        if due.next_at.is_some_and(|next_at| next_at <= self.now) {
+            return None;
+        }
+        progress.include(&due.runs);
+        let retiming = Retiming {
+            schedule,
+            progress: &progress,
+            old: Some(plan.timetable(self.before, &self.days_off_before)),
+            new: plan.timetable(self.after, &self.days_off_after),
+            now: self.now,
+            from_now: false,
+        };
+        let retimed = retiming.outcome();
+        let mut runs = due.runs;
+        runs.extend(retimed.missed());
+        Some(Realigned { retimed, runs })
+    }
+}
+
+async fn store(tx: &Tx, realigned: &[Realigned]) -> Result<()> {
+    let new_runs: Vec<NewRun> = realigned
+        .iter()
+        .flat_map(|each| each.runs.clone())
+        .collect();
+    for batch in new_runs.chunks(ROWS_AT_ONCE) {
+        tx.execute("record the due occurrences", runs::insert(batch))
+            .await?;
+    }
+    runs::count_ended(&new_runs);
+
+    let progress = retimings::store(realigned.iter().map(|each| &each.retimed.progress));
+    tx.execute("store the schedules' progress", progress)
+        .await?;
+    let times = realigned
+        .iter()
+        .map(|each| (each.retimed.progress.schedule, each.retimed.times()))
+        .collect();
+    schedules::store_times(tx, times).await
 }

@@ -2,22 +2,25 @@
 //!
 //! An occurrence that has run does not run again at its new time. One whose new time has passed is
 //! *carried*: it runs at the time that it had. Skip next follows its occurrence.
-
-use std::collections::HashMap;
+//!
+//! An occurrence is known by its *origin*: see [`Timetable`]. It is *served* once it has run or
+//! has been skipped.
 
 use chrono::TimeDelta;
+use sea_orm::FromQueryResult;
 
-use super::just_before;
 use crate::{
     clock::{Time, Zone},
-    db::{Conn, Sql},
-    error::Result,
-    record,
-    scheduler::{Schedule, ScheduleId, ScheduleName, Status, calendar::Timetable},
-    sql,
+    scheduler::{
+        Schedule, ScheduleId, ScheduleName, Status,
+        calendar::Timetable,
+        schedule::just_before,
+        store::{runs::NewRun, schedules::Times},
+    },
 };
 
-/// A carried occurrence is one of a few a day, and no two zones are two days apart.
+/// How many occurrences one change can pass over. Only schedules with fewer than twelve times a day
+/// are followed through a change, and no two zones are two days apart.
 const MOST_PASSED_OVER: usize = 24;
 
 /// Something that a change does to an occurrence, and that the admin should hear of.
@@ -44,64 +47,26 @@ pub enum Effect {
     SkipDropped,
 }
 
-record! {
-    /// A schedule's last run, and which of its occurrences the runs around its last change stand for.
-    #[derive(Clone, Debug)]
-    pub(super) struct Progress {
-        schedule: ScheduleId,
-        last_run: Option<Time>,
-        served_at: Option<Time>,
-        served_for: Option<Time>,
-        carried_at: Option<Time>,
-        carried_for: Option<Time>,
-    }
+/// A schedule's last run, and which of its occurrences the runs around its last change stand for.
+#[derive(Clone, Debug, FromQueryResult)]
+pub(in crate::scheduler) struct Progress {
+    pub schedule: ScheduleId,
+    /// The latest occurrence that was not missed.
+    last_run: Option<Time>,
+    /// The run at `served_at` counts as the occurrence `served_for`.
+    pub served_at: Option<Time>,
+    pub served_for: Option<Time>,
+    /// The run at `carried_at` counts as the occurrence `carried_for`.
+    pub carried_at: Option<Time>,
+    pub carried_for: Option<Time>,
 }
 
 impl Progress {
-    /// Of the schedules that meet the condition.
-    pub async fn select(db: &Conn, condition: Sql) -> Result<HashMap<ScheduleId, Self>> {
-        let query = sql!(
-            "SELECT id AS schedule, served_at, served_for, carried_at, carried_for,
-                 (SELECT max(scheduled_for) FROM runs WHERE runs.schedule = schedules.id AND request = '' AND status <> $2)
-                     AS last_run
-             FROM schedules LEFT JOIN retimings ON retimings.schedule = schedules.id WHERE $1",
-            condition,
-            Status::Missed
-        );
-        Ok(db
-            .all::<Self>(query)
-            .await?
-            .into_iter()
-            .map(|progress| (progress.schedule, progress))
-            .collect())
-    }
-
-    pub fn store<'a>(all: impl IntoIterator<Item = &'a Self>) -> Sql {
-        let row = |it: &Self| {
-            sql!(
-                "($1, $2, $3, $4, $5)",
-                it.schedule,
-                it.served_at,
-                it.served_for,
-                it.carried_at,
-                it.carried_for
-            )
-        };
-        sql!(
-            "INSERT INTO retimings (schedule, served_at, served_for, carried_at, carried_for)
-             SELECT * FROM ($1) AS retimed WHERE :changed
-             ON CONFLICT (schedule) DO UPDATE SET served_at = excluded.served_at, served_for = excluded.served_for,
-                 carried_at = excluded.carried_at, carried_for = excluded.carried_for",
-            Sql::rows(all.into_iter().map(row))
-        )
-    }
-
-    /// Takes in occurrences that are about to be recorded.
-    pub fn count(&mut self, occurrences: &[(Time, Status)]) {
-        let served = occurrences
-            .iter()
-            .filter(|(_, status)| *status != Status::Missed);
-        self.last_run = self.last_run.max(served.map(|(time, _)| *time).max());
+    /// Takes in runs that are about to be recorded.
+    pub fn include(&mut self, runs: &[NewRun]) {
+        let served = runs.iter().filter(|run| run.status != Status::Missed);
+        let latest = served.map(|run| run.scheduled_for).max();
+        self.last_run = self.last_run.max(latest);
     }
 
     /// When it fires next, unless it is paused.
@@ -121,6 +86,7 @@ impl Progress {
         }
     }
 
+    /// The occurrence that the run at `firing` stands for.
     fn origin(&self, firing: Time, timetable: &Timetable<'_>) -> Time {
         self.carried_for
             .filter(|_| self.carried_at == Some(firing))
@@ -150,11 +116,24 @@ pub struct Retimed {
 }
 
 impl Retimed {
-    pub(super) fn missed(&self) -> impl Iterator<Item = (Time, Status)> {
+    pub(super) fn times(&self) -> Times {
+        Times {
+            next_at: self.next_at,
+            skip_at: self.skip_at,
+            paused_until: self.paused_until,
+        }
+    }
+
+    /// The occurrences that the change passes over, for the history.
+    pub(super) fn missed(&self) -> impl Iterator<Item = NewRun> {
         self.notices
             .iter()
             .filter(|notice| notice.effect == Effect::Missed)
-            .map(|notice| (notice.time, Status::Missed))
+            .map(|notice| NewRun {
+                schedule: self.progress.schedule,
+                scheduled_for: notice.time,
+                status: Status::Missed,
+            })
     }
 }
 
@@ -184,39 +163,16 @@ impl Retiming<'_> {
             .next_after(start, &self.new)
             .filter(|_| !self.schedule.paused);
 
-        let mut effects = Vec::new();
-        if next_at.is_some()
-            && self
-                .old
-                .as_ref()
-                .is_some_and(|old| old.calendar != self.new.calendar)
-        {
-            let repeats = self
-                .new
-                .firings(start)
-                .take(MOST_PASSED_OVER)
-                .take_while(|time| Some(*time) < regular);
-            effects.extend(repeats.map(|time| (Effect::NotRepeated, time)));
+        let mut notices = Vec::new();
+        if next_at.is_some() && self.changes_calendar() {
+            notices.extend(self.notices_of_repeats(start, regular));
             if let Some(carried) = carried {
-                let passed = self
-                    .new
-                    .firings(carried.due)
-                    .take(MOST_PASSED_OVER)
-                    .take_while(|time| *time <= self.now);
-                effects.push((Effect::Carried, carried.at));
-                effects.extend(passed.map(|time| (Effect::Missed, time)));
+                notices.extend(self.notices_of_carrying(carried));
             }
         }
-        let skipped = self.schedule.skip_at.filter(|time| *time > self.now);
-        let skip_at = skipped.and_then(|time| self.follow_skip(time, carried));
-        if skip_at != skipped {
-            let moved = skip_at.map(|time| (Effect::SkipMoved, time));
-            effects.extend(moved.or(skipped.map(|time| (Effect::SkipDropped, time))));
-        }
-        let notices = effects
-            .into_iter()
-            .map(|(effect, time)| self.notice(effect, time))
-            .collect();
+        let old_skip = self.schedule.skip_at.filter(|time| *time > self.now);
+        let skip_at = old_skip.and_then(|time| self.follow_skip(time, carried));
+        notices.extend(self.notice_of_skip(old_skip, skip_at));
         Retimed {
             next_at,
             skip_at,
@@ -226,24 +182,59 @@ impl Retiming<'_> {
         }
     }
 
+    /// False if only the days off change.
+    fn changes_calendar(&self) -> bool {
+        self.old
+            .as_ref()
+            .is_some_and(|old| old.calendar != self.new.calendar)
+    }
+
+    /// The new times before the `regular` next one, which would repeat what has run.
+    fn notices_of_repeats(&self, start: Time, regular: Option<Time>) -> Vec<Notice> {
+        self.new
+            .firings(start)
+            .take(MOST_PASSED_OVER)
+            .take_while(|time| Some(*time) < regular)
+            .map(|time| self.notice(Effect::NotRepeated, time))
+            .collect()
+    }
+
+    /// The carried occurrence, and any later ones whose new times have passed too.
+    fn notices_of_carrying(&self, carried: Carried) -> Vec<Notice> {
+        let missed = self
+            .new
+            .firings(carried.due)
+            .take(MOST_PASSED_OVER)
+            .take_while(|time| *time <= self.now);
+        let mut notices = vec![self.notice(Effect::Carried, carried.at)];
+        notices.extend(missed.map(|time| self.notice(Effect::Missed, time)));
+        notices
+    }
+
+    fn notice_of_skip(&self, old: Option<Time>, new: Option<Time>) -> Option<Notice> {
+        match new {
+            _ if new == old => None,
+            Some(time) => Some(self.notice(Effect::SkipMoved, time)),
+            None => Some(self.notice(Effect::SkipDropped, old?)),
+        }
+    }
+
     /// A pause ends at the same time of day in the new zone.
     fn paused_until(&self) -> Option<Time> {
         let until = self
             .schedule
             .paused_until
             .filter(|until| *until > self.now)?;
-        let moved = self
-            .old
-            .as_ref()
-            .filter(|old| old.calendar.zone != self.new.calendar.zone);
-        Some(moved.map_or(until, |old| {
-            self.new
-                .calendar
-                .zone
-                .at(old.calendar.zone.local(until).naive_local())
-        }))
+        match &self.old {
+            Some(old) if old.calendar.zone != self.new.calendar.zone => {
+                let wall_time = old.calendar.zone.local(until).naive_local();
+                Some(self.new.calendar.zone.at(wall_time))
+            }
+            _ => Some(until),
+        }
     }
 
+    /// The schedule fires next at a time later than this.
     fn start(&self, paused_until: Option<Time>) -> Time {
         paused_until.map_or(self.now, |until| just_before(until).max(self.now))
     }
@@ -256,6 +247,7 @@ impl Retiming<'_> {
             .or(self.progress.last_run)
     }
 
+    /// The occurrence that was to run next, if its new time has passed.
     fn carried(&self, served: Option<Time>, regular: Option<Time>) -> Option<Carried> {
         let old = self.old.as_ref().filter(|_| !self.from_now)?;
         let awaited = self
@@ -268,7 +260,8 @@ impl Retiming<'_> {
             .new
             .firing_of(origin)
             .filter(|due| *due <= self.now && Some(origin) > served)?;
-        // It must go before the next one, since a schedule only counts forwards.
+        // A schedule's runs must be in order of time. So if the next regular one would come first,
+        // the carried one runs at once.
         let is_in_order = regular.is_none_or(|regular| awaited < regular);
         let at = if is_in_order {
             awaited
@@ -278,6 +271,8 @@ impl Retiming<'_> {
         Some(Carried { origin, due, at })
     }
 
+    /// The new time of the occurrence that was to be skipped at `time`.
+    ///
     /// While a day off keeps the occurrence from firing, the skip waits at its origin.
     fn follow_skip(&self, time: Time, carried: Option<Carried>) -> Option<Time> {
         let counterpart = self

@@ -7,6 +7,7 @@ use crate::{
     scheduler::{RunId, ScheduleId, Status},
 };
 
+/// An occurrence that a pod has claimed, or one that Run now asked for.
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "runs")]
 pub struct Model {

@@ -4,16 +4,17 @@ use std::ops::Range;
 
 use tilbot::{
     clock::Time,
-    features::schedules::post,
+    features::schedules::post::{Notify, Post},
     scheduler::{
         Plan,
         calendar::Timing,
         edit::{self, Change},
     },
+    slack::markup::Markdown,
     workspace::audit::Actor,
 };
 
-use crate::support::{Channel, TimeDelta, World, json};
+use crate::support::{Channel, TimeDelta, World};
 
 /// Each fault stalls some schedules and channels for a lease. With this many, others flow for the
 /// next one to hit.
@@ -67,15 +68,17 @@ impl Timetable {
                 offset: number % period,
             };
             let cron = format!("{}-59/{period} * * * * *", line.offset);
-            let plan = Plan {
-                payload: json!({"channel": line.channel.id(), "text": line.name}).to_string(),
-                ..Plan::new(Timing::Cron(cron.parse().unwrap()), TimeDelta::hours(1))
+            let plan = Plan::new(Timing::Cron(cron.parse().unwrap()), TimeDelta::hours(1));
+            let post = Post {
+                channel: line.channel.id().to_string().into(),
+                text: Markdown::new(&line.name),
+                notify: Notify::default(),
             };
-            edit::create(
+            edit::add(
                 &world.ctx,
                 &actor(),
                 &line.name.as_str().into(),
-                post::JOB,
+                &post,
                 &plan,
             )
             .await

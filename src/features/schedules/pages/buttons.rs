@@ -1,6 +1,6 @@
 //! What the buttons under a schedule do.
 
-use slack_morphism::prelude::SlackBlock;
+use slack_morphism::prelude::{SlackBlock, SlackModalView};
 
 use super::{action, actor, redrawn};
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
         Schedule,
         edit::{self, Change},
     },
-    slack::{blocks, markup::escape},
+    slack::{Content, blocks, markup::escape},
     t, text,
     workspace::{Ctx, Person, Settings},
 };
@@ -35,80 +35,62 @@ pub async fn resume(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
 }
 
 async fn change(ctx: &Ctx, person: &Person, click: Click, change: Change) -> Result<Ack> {
-    redrawn(
-        ctx,
-        person,
-        edit::change(ctx, &actor(person), &click.value.into(), change).await,
-    )
+    let changed = edit::change(ctx, &actor(person), &click.value.into(), change).await;
+    redrawn(ctx, person, changed)
 }
 
 pub async fn pause_until(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
-    // Clearing the picker is an action too.
+    // Slack also sends an action when the picker is cleared.
     if click.value.is_empty() {
         return Ok(Ack::Done);
     }
     let (_, name) = click.action.split_once('#').unwrap_or_default();
-    redrawn(
-        &ctx,
-        &person,
-        edits::pause_until(&ctx, &actor(&person), &name.into(), &click.value).await,
-    )
+    let paused = edits::pause_until(&ctx, &actor(&person), &name.into(), &click.value).await;
+    redrawn(&ctx, &person, paused)
 }
 
 pub async fn remove(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
-    redrawn(
-        &ctx,
-        &person,
-        edit::remove(&ctx, &actor(&person), &click.value.into()).await,
-    )
+    let removed = edit::remove(&ctx, &actor(&person), &click.value.into()).await;
+    redrawn(&ctx, &person, removed)
 }
 
+/// Run now first shows what it would do.
 pub async fn preview_run(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
-    let (locale, schedule) = (
-        person.locale,
-        Schedule::named(&ctx.db, &click.value.into()).await?,
-    );
+    let schedule = Schedule::named(&ctx.db, &click.value.into()).await?;
     standing::require_sound(&schedule)?;
-    let mut shown = match Post::of(&schedule) {
-        Some(post) => {
-            let lead = t!(
-                locale,
-                "schedule-run-post",
-                channel = format!("<#{}>", post.channel)
-            );
-            [
-                vec![blocks::section(&lead), blocks::divider()],
-                post.content(&ctx).await?.blocks,
-            ]
-            .concat()
-        }
-        None => vec![what_it_does(locale, &schedule, &ctx.settings())],
+    let preview = match schedule.job::<Post>() {
+        Some(post) => post_preview(person.locale, &post, post.content(&ctx).await?),
+        None => vec![job_preview(person.locale, &schedule, &ctx.settings())],
     };
-    shown.extend([
-        blocks::divider(),
-        blocks::context(&t!(locale, "schedule-run-besides")),
-    ]);
-    let title = t!(locale, "schedule-run-now");
-    Ok(Ack::Open(
-        blocks::form(locale, action::RUN, &title, &title, shown)
-            .with_private_metadata(schedule.name.to_string()),
-    ))
-}
-
-fn what_it_does(locale: Locale, schedule: &Schedule, settings: &Settings) -> SlackBlock {
-    let usually = || text!("schedule-run-job", job = escape(&schedule.job));
-    blocks::section(
-        &standing::obstacle(schedule, settings)
-            .unwrap_or_else(usually)
-            .render(locale),
-    )
+    Ok(Ack::Open(run_form(person.locale, &schedule, preview)))
 }
 
 /// The modal's id is the request, so a double submit runs once.
 pub async fn run(ctx: Ctx, person: Person, Submission { modal, .. }: Submission) -> Result<Ack> {
-    redrawn(
-        &ctx,
-        &person,
-        edit::run_now(&ctx, &actor(&person), &modal.metadata.into(), &modal.id.0).await,
-    )
+    let name = modal.metadata.into();
+    let queued = edit::run_now(&ctx, &actor(&person), &name, &modal.id.0).await;
+    redrawn(&ctx, &person, queued)
+}
+
+fn run_form(locale: Locale, schedule: &Schedule, mut shown: Vec<SlackBlock>) -> SlackModalView {
+    shown.push(blocks::divider());
+    shown.push(blocks::context(&t!(locale, "schedule-run-besides")));
+    let title = t!(locale, "schedule-run-now");
+    blocks::form(locale, action::RUN, &title, &title, shown)
+        .with_private_metadata(schedule.name.to_string())
+}
+
+fn post_preview(locale: Locale, post: &Post, content: Content) -> Vec<SlackBlock> {
+    let channel = format!("<#{}>", post.channel);
+    let lead = t!(locale, "schedule-run-post", channel = channel);
+    let mut shown = vec![blocks::section(&lead), blocks::divider()];
+    shown.extend(content.blocks);
+    shown
+}
+
+/// What a built-in schedule does. It has the name of its job.
+fn job_preview(locale: Locale, schedule: &Schedule, settings: &Settings) -> SlackBlock {
+    let usual = || text!("schedule-run-job", job = escape(schedule.name.as_str()));
+    let text = standing::obstacle(schedule, settings).unwrap_or_else(usual);
+    blocks::section(&text.render(locale))
 }

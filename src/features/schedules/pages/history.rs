@@ -1,108 +1,105 @@
 //! One schedule's page: what it does next, and what became of its latest occurrences.
 
-use slack_morphism::prelude::SlackBlock;
+use slack_morphism::prelude::{SlackBlock, SlackBlockButtonElement};
 
 use super::{
     action, actor,
-    list::{self, PAGE},
+    card::{Card, Scene},
+    list::PAGE,
     redrawn,
     words::{self, Speaker},
 };
 use crate::{
+    db::Conn,
     error::Result,
-    features::{
-        admin,
-        schedules::{messages, standing::Standing},
-    },
+    features::schedules::standing::Standing,
+    home::admin,
     i18n::Locale,
     ingress::{Ack, Click},
     refusal,
     scheduler::{
-        Schedule, ScheduleName,
+        RunId, Schedule, ScheduleName,
         history::{self, KEPT_FOR, Occurrence},
+        retraction,
     },
     slack::blocks,
-    sql, t,
+    t,
     workspace::{Ctx, Person},
 };
 
 const SHOWN: i64 = 30;
 
+pub struct History {
+    schedule: Schedule,
+    /// Newest first.
+    runs: Vec<Occurrence>,
+    retractable: Vec<RunId>,
+}
+
 /// `None` once the schedule has been removed.
-pub async fn draw(
-    ctx: &Ctx,
-    person: &Person,
-    name: &ScheduleName,
-) -> Result<Option<Vec<SlackBlock>>> {
-    let (mut found, retractable) = tokio::try_join!(
-        Schedule::select(&ctx.db, sql!("name = $1 AND kind <> 'chore'", name)),
-        messages::retractable(&ctx.db, name, SHOWN)
+pub async fn load(db: &Conn, name: &ScheduleName) -> Result<Option<History>> {
+    let (schedule, retractable) = tokio::try_join!(
+        Schedule::find(db, name),
+        retraction::retractable(db, name, SHOWN)
     )?;
-    let Some(schedule) = found.pop() else {
+    let Some(schedule) = schedule else {
         return Ok(None);
     };
-    let runs = history::of(&ctx.db, schedule.id, SHOWN).await?;
-    let (locale, say) = (person.locale, list::speaker(ctx, person, &schedule));
+    let runs = history::of(db, schedule.id, SHOWN).await?;
+    Ok(Some(History {
+        schedule,
+        runs,
+        retractable,
+    }))
+}
+
+pub fn view(scene: Scene<'_>, history: &History) -> Vec<SlackBlock> {
+    let locale = scene.locale;
+    let schedule = &history.schedule;
+    let card = Card::new(scene, schedule);
     let mut view = vec![
         blocks::actions([admin::link(&t!(locale, "schedule-back"), PAGE, "back", "")]),
-        list::summary(ctx, person, &schedule, runs.first()),
-        blocks::actions(list::controls(ctx, person, &schedule)),
+        card.summary(history.runs.first()),
+        blocks::actions(card.controls()),
     ];
     if let Ok(plan) = schedule.plan() {
-        let regular = Standing::of(&schedule, ctx.now()) == Standing::Active;
-        view.extend(regular.then(|| {
-            blocks::section(&say.preview(
-                &plan,
-                &ctx.settings(),
-                schedule.next_at,
-                schedule.skip_at,
-            ))
-        }));
-        view.push(blocks::context(&say.catch_up(&plan)));
+        if card.standing == Standing::Active {
+            let next_times =
+                card.say
+                    .preview(&plan, scene.settings, schedule.next_at, schedule.skip_at);
+            view.push(blocks::section(&next_times));
+        }
+        view.push(blocks::context(&card.say.catch_up(&plan)));
     }
     view.push(blocks::header(&t!(locale, "schedule-history")));
-    view.extend(runs.iter().map(|run| {
-        if !retractable.contains(&run.id) {
-            return blocks::section(&describe(&say, run));
-        }
-        let label = if run.delivered > 0 {
-            t!(locale, "schedule-retract")
+    for run in &history.runs {
+        let text = describe(&card.say, run);
+        view.push(if history.retractable.contains(&run.id) {
+            blocks::section_with(&text, retract_button(locale, &schedule.name, run))
         } else {
-            t!(locale, "schedule-cancel-post")
-        };
-        let button = blocks::button(&label, action::RETRACT, format_args!("{} {name}", run.id));
-        blocks::section_with(
-            &describe(&say, run),
-            blocks::confirmed(locale, button, &t!(locale, "schedule-retract-question")),
-        )
-    }));
-    view.push(blocks::context(&t!(
+            blocks::section(&text)
+        });
+    }
+    let about = t!(
         locale,
         "schedule-history-about",
         shown = SHOWN,
         days = KEPT_FOR.num_days()
-    )));
-    Ok(Some(view))
+    );
+    view.push(blocks::context(&about));
+    view
 }
 
 fn describe(say: &Speaker, run: &Occurrence) -> String {
     let locale = say.locale;
-    let manual = if run.manual {
-        format!(" ({})", t!(locale, "schedule-run-now"))
-    } else {
-        String::new()
-    };
-    let mut lines = vec![format!(
-        "*{}*{manual} · {}",
-        say.moment(run.scheduled_for),
-        outcome(locale, run)
-    )];
+    let mut title = format!("*{}*", say.moment(run.scheduled_for));
+    if run.manual {
+        title += &format!(" ({})", t!(locale, "schedule-run-now"));
+    }
+    let mut lines = vec![format!("{title} · {}", words::outcome(locale, run))];
     if let (Some(time), Some(region)) = (run.started_at, &run.region) {
-        let moment = format!(
-            "{}{}",
-            locale.moment(say.zone.local(time)),
-            say.zone.local(time).format(":%S")
-        );
+        let seconds = say.zone.local(time).format(":%S");
+        let moment = format!("{}{seconds}", locale.moment(say.zone.local(time)));
         lines.push(t!(
             locale,
             "schedule-ran",
@@ -114,31 +111,25 @@ fn describe(say: &Speaker, run: &Occurrence) -> String {
     lines.join("\n")
 }
 
-/// Its status, and where its messages are.
-pub fn outcome(locale: Locale, run: &Occurrence) -> String {
-    let gone = run.messages - run.delivered - run.waiting - run.parked;
-    let counts = [
-        (run.delivered, "delivered"),
-        (run.waiting, "waiting"),
-        (run.parked, "parked"),
-        (gone, "gone"),
-    ];
-    let deliveries = counts.into_iter().filter(|(count, _)| *count > 0);
-    let deliveries =
-        deliveries.map(|(count, fate)| t!(locale, "schedule-delivery", count = count, fate = fate));
-    [words::status(locale, run.status)]
-        .into_iter()
-        .chain(deliveries)
-        .collect::<Vec<_>>()
-        .join(" · ")
+fn retract_button(
+    locale: Locale,
+    name: &ScheduleName,
+    run: &Occurrence,
+) -> SlackBlockButtonElement {
+    let label = if run.delivered > 0 {
+        t!(locale, "schedule-retract")
+    } else {
+        t!(locale, "schedule-cancel-post")
+    };
+    let button = blocks::button(&label, action::RETRACT, format_args!("{} {name}", run.id));
+    blocks::confirmed(locale, button, &t!(locale, "schedule-retract-question"))
 }
 
 pub async fn retract(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
-    let named = click
-        .value
-        .split_once(' ')
-        .and_then(|(run, name)| Some((run.parse().ok()?, name)));
-    let (run, name) = named.ok_or_else(|| refusal!("error-stale"))?;
-    let retracted = messages::retract(&ctx, &actor(&person), &name.into(), run).await;
-    redrawn(&ctx, &person, retracted).map(|_| Ack::words(t!(person.locale, "schedule-retracting")))
+    let stale = || refusal!("error-stale");
+    let (run, name) = click.value.split_once(' ').ok_or_else(stale)?;
+    let run = run.parse().map_err(|_| stale())?;
+    let retracted = retraction::retract(&ctx, &actor(&person), &name.into(), run).await;
+    redrawn(&ctx, &person, retracted)?;
+    Ok(Ack::words(t!(person.locale, "schedule-retracting")))
 }

@@ -1,6 +1,7 @@
 //! The Admin tab's pages for schedules, days off and the outbox.
 
 mod buttons;
+mod card;
 mod days_off;
 mod editor;
 mod history;
@@ -14,8 +15,8 @@ use slack_morphism::prelude::*;
 
 use crate::{
     error::Result,
-    features::{Registry, admin::Page},
-    home,
+    features::Registry,
+    home::{self, admin::Page},
     ids::ChannelId,
     ingress::Ack,
     slack::blocks,
@@ -90,8 +91,11 @@ fn redrawn<T>(ctx: &Ctx, person: &Person, outcome: Result<T>) -> Result<Ack> {
     outcome.map(|_| Ack::Done)
 }
 
+/// The longest hint that Slack takes.
+const MAX_HINT_CHARS: usize = 2000;
+
 fn hinted(input: SlackInputBlock, hint: &str) -> SlackInputBlock {
-    input.with_hint(blocks::plain(hint, 2000))
+    input.with_hint(blocks::plain(hint, MAX_HINT_CHARS))
 }
 
 fn channel_picker(chosen: Option<&ChannelId>) -> SlackBlockConversationsSelectElement {

@@ -4,16 +4,16 @@ use std::{fmt::Display, str::FromStr};
 
 use slack_morphism::prelude::SlackBlock;
 
-use crate::{
-    db::{Bind, Sql},
-    features::admin,
-    i18n::Locale,
-    slack::blocks,
-    sql, t,
-};
+use crate::{home::admin, i18n::Locale, slack::blocks, t};
 
 pub const PAGE_SIZE: usize = 15;
+/// How many rows to read for a page. The one too many shows whether there are more.
+pub const ROWS_TO_READ: u64 = PAGE_SIZE as u64 + 1;
 
+const AFTER: char = '>';
+const BEFORE: char = '<';
+
+/// Which page is shown, by the key of the row next to it.
 pub enum Cursor<K> {
     Start,
     After(K),
@@ -26,25 +26,17 @@ pub struct Paged<T> {
     has_next: bool,
 }
 
-impl<K: FromStr + Bind> Cursor<K> {
+impl<K: FromStr> Cursor<K> {
+    /// From the state that [`Paged::bar`] gives its buttons.
     pub fn read(state: &str) -> Self {
         let key = |mark| state.strip_prefix(mark)?.parse().ok();
-        key('>')
+        key(AFTER)
             .map(Self::After)
-            .or_else(|| key('<').map(Self::Before))
+            .or_else(|| key(BEFORE).map(Self::Before))
             .unwrap_or(Self::Start)
     }
 
-    /// A condition, an order and a limit. The one row too many shows whether there are more.
-    pub fn select(&self, column: &'static str) -> Sql {
-        let (column, limit) = (sql!(column), PAGE_SIZE as i64 + 1);
-        match self {
-            Self::Start => sql!("TRUE ORDER BY $1 LIMIT $2", column, limit),
-            Self::After(key) => sql!("$1 > $3 ORDER BY $1 LIMIT $2", column, limit, key),
-            Self::Before(key) => sql!("$1 < $3 ORDER BY $1 DESC LIMIT $2", column, limit, key),
-        }
-    }
-
+    /// `rows` lead away from the cursor, and so are in descending order for [`Cursor::Before`].
     pub fn page<T>(&self, mut rows: Vec<T>) -> Paged<T> {
         let more = rows.len() > PAGE_SIZE;
         rows.truncate(PAGE_SIZE);
@@ -69,31 +61,30 @@ impl<K: FromStr + Bind> Cursor<K> {
 }
 
 impl<T> Paged<T> {
-    /// From a page whose rows have all gone, Previous leads to the start.
+    /// The Previous and Next buttons. From a page whose rows have all gone, Previous leads to the start.
     pub fn bar<K: Display>(
         &self,
         locale: Locale,
         page: &str,
         key: impl Fn(&T) -> K,
     ) -> Option<SlackBlock> {
-        let before = self
-            .rows
-            .first()
-            .map(|row| format!("<{}", key(row)))
-            .unwrap_or_default();
-        let previous = self
-            .has_previous
-            .then(|| admin::link(&t!(locale, "button-previous"), page, "previous", before));
-        let last = self.rows.last().filter(|_| self.has_next);
-        let next = last.map(|row| {
-            admin::link(
-                &t!(locale, "button-next"),
+        let mut links = Vec::new();
+        if self.has_previous {
+            let state = self.rows.first().map(|row| format!("{BEFORE}{}", key(row)));
+            let label = t!(locale, "button-previous");
+            links.push(admin::link(
+                &label,
                 page,
-                "next",
-                format!(">{}", key(row)),
-            )
-        });
-        let links: Vec<_> = previous.into_iter().chain(next).collect();
+                "previous",
+                state.unwrap_or_default(),
+            ));
+        }
+        if self.has_next
+            && let Some(last) = self.rows.last()
+        {
+            let state = format!("{AFTER}{}", key(last));
+            links.push(admin::link(&t!(locale, "button-next"), page, "next", state));
+        }
         (!links.is_empty()).then(|| blocks::actions(links))
     }
 }

@@ -7,11 +7,12 @@ use crate::{
     features::schedules::span,
     i18n::Locale,
     scheduler::{
-        Plan, Status,
+        Plan,
         calendar::{
             Fate, Occurrence, OnDaysOff, Timing,
             plain::{Days, Plain, Week},
         },
+        history,
     },
     slack::markup::{escape, shorten},
     t,
@@ -19,6 +20,7 @@ use crate::{
 };
 
 const PREVIEWED: usize = 3;
+const MAX_CODE_CHARS: usize = 300;
 
 /// Says times in a schedule's own zone.
 pub struct Speaker {
@@ -28,6 +30,7 @@ pub struct Speaker {
 }
 
 impl Speaker {
+    /// With the year, unless it is this one.
     pub fn moment(&self, time: Time) -> String {
         let local = self.zone.local(time);
         let moment = self.locale.moment(local);
@@ -56,7 +59,8 @@ impl Speaker {
     }
 
     fn plain(&self, Plain { days, time }: Plain) -> String {
-        let (locale, time) = (self.locale, time.format("%H:%M").to_string());
+        let locale = self.locale;
+        let time = time.format("%H:%M").to_string();
         match days {
             Days::Every => t!(locale, "schedule-every-day", time = time),
             Days::Weekdays => t!(locale, "schedule-weekdays", time = time),
@@ -101,61 +105,43 @@ impl Speaker {
         next_at: Option<Time>,
         skip_at: Option<Time>,
     ) -> String {
-        let line = |Occurrence { at, fate }: Occurrence| match fate {
-            _ if Some(at) == skip_at => {
-                format!(
-                    "• {}",
-                    t!(
-                        self.locale,
-                        "schedule-fate-set-aside",
-                        moment = self.moment(at)
-                    )
-                )
-            }
-            Fate::Runs => format!("• {}", self.moment(at)),
-            Fate::Skipped => format!(
-                "• {}",
-                t!(
-                    self.locale,
-                    "schedule-fate-skipped",
-                    moment = self.moment(at)
-                )
-            ),
-            Fate::Moved { from } => {
-                let from = self.locale.day(self.zone.date(from));
-                format!(
-                    "• {}",
-                    t!(
-                        self.locale,
-                        "schedule-fate-moved",
-                        moment = self.moment(at),
-                        from = from
-                    )
-                )
-            }
-        };
+        let mut lines = vec![format!("*{}*", t!(self.locale, "schedule-next-times"))];
+        for occurrence in self.upcoming(plan, settings, next_at) {
+            lines.push(format!("• {}", self.occurrence(occurrence, skip_at)));
+        }
+        lines.join("\n")
+    }
+
+    fn upcoming(&self, plan: &Plan, settings: &Settings, next_at: Option<Time>) -> Vec<Occurrence> {
         let days_off = settings.days_off.iter().copied().collect();
         let calendar = plan.calendar(settings);
-        let times = match next_at
-            .filter(|next_at| Some(*next_at) != calendar.next_after(self.now, &days_off))
-        {
-            Some(at) => [
-                vec![Occurrence {
+        match next_at {
+            Some(at) if next_at != calendar.next_after(self.now, &days_off) => {
+                let mut upcoming = vec![Occurrence {
                     at,
                     fate: Fate::Runs,
-                }],
-                calendar.preview(at, PREVIEWED - 1, &days_off),
-            ]
-            .concat(),
-            None => calendar.preview(self.now, PREVIEWED, &days_off),
-        };
-        let lines = times.into_iter().map(line);
-        let heading = format!("*{}*", t!(self.locale, "schedule-next-times"));
-        [heading]
-            .into_iter()
-            .chain(lines)
-            .collect::<Vec<_>>()
-            .join("\n")
+                }];
+                upcoming.extend(calendar.preview(at, PREVIEWED - 1, &days_off));
+                upcoming
+            }
+            _ => calendar.preview(self.now, PREVIEWED, &days_off),
+        }
+    }
+
+    fn occurrence(&self, occurrence: Occurrence, skip_at: Option<Time>) -> String {
+        let locale = self.locale;
+        let moment = self.moment(occurrence.at);
+        if Some(occurrence.at) == skip_at {
+            return t!(locale, "schedule-fate-set-aside", moment = moment);
+        }
+        match occurrence.fate {
+            Fate::Runs => moment,
+            Fate::Skipped => t!(locale, "schedule-fate-skipped", moment = moment),
+            Fate::Moved { from } => {
+                let from = locale.day(self.zone.date(from));
+                t!(locale, "schedule-fate-moved", moment = moment, from = from)
+            }
+        }
     }
 
     pub fn catch_up(&self, plan: &Plan) -> String {
@@ -187,14 +173,29 @@ pub fn on_days_off(locale: Locale, choice: OnDaysOff) -> String {
     )
 }
 
-pub fn status(locale: Locale, status: Status) -> String {
-    t!(locale, "schedule-status", status = <&str>::from(status))
+/// A run's status, and where its messages are.
+pub fn outcome(locale: Locale, run: &history::Occurrence) -> String {
+    let gone = run.messages - run.delivered - run.waiting - run.parked;
+    let counts = [
+        (run.delivered, "delivered"),
+        (run.waiting, "waiting"),
+        (run.parked, "parked"),
+        (gone, "gone"),
+    ];
+    let status = <&str>::from(run.status);
+    let mut parts = vec![t!(locale, "schedule-status", status = status)];
+    for (count, fate) in counts {
+        if count > 0 {
+            parts.push(t!(locale, "schedule-delivery", count = count, fate = fate));
+        }
+    }
+    parts.join(" · ")
 }
 
 /// An expression or an error, shown as it is.
 pub fn code(text: &str) -> String {
     format!(
         "`{}`",
-        escape(&shorten(text, 300).replace(['`', '\n'], " "))
+        escape(&shorten(text, MAX_CODE_CHARS).replace(['`', '\n'], " "))
     )
 }

@@ -61,7 +61,8 @@ pub fn from_ics(bytes: &[u8], zone: &Zone, today: NaiveDate) -> Result<Imported,
                 .map(|time| (event.get("UID"), time.date())),
         );
     }
-    let (mut list, mut left_out) = (List::default(), Vec::new());
+    let mut list = List::default();
+    let mut left_out = Vec::new();
     for event in &events {
         let name = event.name();
         let start = *event
@@ -75,8 +76,8 @@ pub fn from_ics(bytes: &[u8], zone: &Zone, today: NaiveDate) -> Result<Imported,
                 reason,
             }),
             Ok((firsts, length)) => {
-                let (uid, is_replacement) =
-                    (event.get("UID"), event.get("RECURRENCE-ID").is_some());
+                let uid = event.get("UID");
+                let is_replacement = event.get("RECURRENCE-ID").is_some();
                 for first in firsts
                     .into_iter()
                     .filter(|first| is_replacement || !replaced.contains(&(uid, *first)))
@@ -109,16 +110,15 @@ fn unfold(bytes: &[u8]) -> Vec<u8> {
 /// The events' own properties, without those of their alarms. ical's parser of components refuses
 /// unknown ones.
 fn events<'a>(text: &str, zone: &'a Zone) -> Option<Vec<Event<'a>>> {
-    let (mut events, mut open) = (Vec::new(), Vec::<String>::new());
+    let mut events = Vec::new();
+    let mut open: Vec<String> = Vec::new();
     for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
         if line.split(':').next()?.matches(';').count() > MAX_PARAMETERS {
             return None;
         }
         let property = PropertyParser::from_reader(line.as_bytes()).next()?.ok()?;
-        let (name, value) = (
-            property.name.to_uppercase(),
-            property.value.unwrap_or_default(),
-        );
+        let name = property.name.to_uppercase();
+        let value = property.value.unwrap_or_default();
         match (open.last().map(String::as_str), name.as_str()) {
             (None, _) if !line.eq_ignore_ascii_case("BEGIN:VCALENDAR") => return None,
             (_, "BEGIN") => {

@@ -3,11 +3,15 @@
 
 use sea_orm::sea_query::ExprTrait;
 
-use super::{
-    Job, Status,
-    entities::{run, schedule},
+use super::{runs::is_live, schedules};
+use crate::{
+    clock::Time,
+    db::prelude::*,
+    scheduler::{
+        Job, Status,
+        entities::{run, schedule},
+    },
 };
-use crate::{clock::Time, db::prelude::*};
 
 /// Takes every run from its pod, to be started again at once. It counts as no failure.
 pub fn interrupt_runs() -> Write {
@@ -23,7 +27,7 @@ pub fn skip_next<J: Job>() -> Write {
     use schedule::Column;
     schedule::Entity::update_many()
         .col_expr(Column::SkipAt, col(Column::NextAt))
-        .col_expr(Column::Revision, col(Column::Revision).add(1))
+        .col_expr(Column::Revision, schedules::next_revision())
         .filter(Column::Name.eq(J::NAME))
         .into()
 }
@@ -35,13 +39,13 @@ pub fn skip_next<J: Job>() -> Write {
 /// nothing would start it again.
 pub fn record_success<J: Job>(scheduled_for: Time, finished_at: Time, manual: bool) -> Vec<Write> {
     use run::Column;
-    let schedule_id = lookup(schedule::Column::Id, schedule::Column::Name.eq(J::NAME));
+    let schedule_id = schedules::id_of(&J::NAME.into());
     let finish = run::Entity::update_many()
         .col_expr(Column::Status, literal(Status::Succeeded))
         .col_expr(Column::FinishedAt, Expr::val(finished_at))
         .filter(col(Column::Schedule).eq(schedule_id.clone()))
         .filter(Column::ScheduledFor.eq(scheduled_for))
-        .filter(is_any(Column::Status, [Status::Pending, Status::Running]));
+        .filter(is_live());
     if manual {
         return vec![finish.into()];
     }

@@ -54,7 +54,7 @@ pub fn start_metrics(region: &str) -> Result<PrometheusHandle> {
     Ok(handle)
 }
 
-/// Puts the region on every JSON line, which a span would only do for the tasks that entered it.
+/// Puts the region on every JSON line. A span would do so only for the tasks that entered it.
 struct InRegion<F> {
     region: serde_json::Value,
     json: F,

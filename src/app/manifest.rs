@@ -36,27 +36,25 @@ pub fn manifest(transport: &Transport, locale: Locale) -> Value {
         // Mentions then arrive as ids.
         "should_escape": true,
     });
-    let (mut events, mut interactivity) = (
-        json!({ "bot_events": Event::SUBSCRIPTIONS }),
-        json!({ "is_enabled": true }),
-    );
+    let mut events = json!({ "bot_events": Event::SUBSCRIPTIONS });
+    let mut interactivity = json!({ "is_enabled": true });
     if let Transport::Http(base) = transport {
-        let url = json!(format!(
-            "{}/slack/events",
-            base.as_str()
-                .trim_end_matches('/')
-                .trim_end_matches("/slack/events")
-        ));
-        (
-            command["url"],
-            events["request_url"],
-            interactivity["request_url"],
-        ) = (url.clone(), url.clone(), url);
+        let url = request_url(base);
+        command["url"] = json!(url);
+        events["request_url"] = json!(url);
+        interactivity["request_url"] = json!(url);
     }
     json!({
-        "display_information": { "name": "tilbot", "description": t!(locale, "manifest-description") },
+        "display_information": {
+            "name": "tilbot",
+            "description": t!(locale, "manifest-description"),
+        },
         "features": {
-            "app_home": { "home_tab_enabled": true, "messages_tab_enabled": true, "messages_tab_read_only_enabled": false },
+            "app_home": {
+                "home_tab_enabled": true,
+                "messages_tab_enabled": true,
+                "messages_tab_read_only_enabled": false,
+            },
             "bot_user": { "display_name": "tilbot", "always_online": true },
             "shortcuts": [{
                 "name": t!(locale, "manifest-shortcut"),
@@ -75,4 +73,10 @@ pub fn manifest(transport: &Transport, locale: Locale) -> Value {
             "token_rotation_enabled": false,
         },
     })
+}
+
+/// `base` may be given with or without the path.
+fn request_url(base: &Url) -> String {
+    let base = base.as_str().trim_end_matches('/');
+    format!("{}/slack/events", base.trim_end_matches("/slack/events"))
 }

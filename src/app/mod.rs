@@ -3,11 +3,12 @@
 #[cfg(feature = "sim")]
 pub mod demo;
 pub mod doctor;
+mod health;
 mod manifest;
 mod ops;
 mod pod;
-mod pulse;
 mod recover;
+mod ticker;
 
 pub use manifest::{SCOPES, Transport, manifest};
 pub use pod::Pod;
@@ -27,10 +28,8 @@ pub fn registry(_ctx: &Ctx) -> Registry {
 /// awaited.
 pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (
-        signal(SignalKind::terminate())?,
-        signal(SignalKind::interrupt())?,
-    );
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

@@ -36,12 +36,12 @@ pub struct Cache {
     connection: RwLock<Option<MultiplexedConnection>>,
     id: Mutex<CacheId>,
     all_pods_agree: AtomicBool,
-    /// So that an outage is logged once.
+    /// Whether the last call failed, so that an outage is logged once.
     away: AtomicBool,
 }
 
-/// What a look at Redis shows.
-pub struct Peek {
+/// What `doctor` finds out about Redis.
+pub struct Inspection {
     /// `None` until a pod has been there.
     pub id: Option<CacheId>,
     pub is_replica: bool,
@@ -86,11 +86,12 @@ impl Cache {
         format!("{}{name}", self.prefix)
     }
 
+    /// Redis, if it answers and every pod uses this same one.
     pub fn shared(&self) -> Option<Redis<'_>> {
-        self.all_pods_agree
-            .load(Ordering::Relaxed)
-            .then(|| self.connected())
-            .flatten()
+        if !self.all_pods_agree.load(Ordering::Relaxed) {
+            return None;
+        }
+        self.connected()
     }
 
     pub fn set_all_pods_agree(&self, agree: bool) {
@@ -100,33 +101,36 @@ impl Cache {
     /// Reconnects if need be, and finds out which Redis this is. `None` when there is none to use.
     pub async fn probe(&self) -> Option<RedisResult<CacheId>> {
         let client = self.client.as_ref()?;
-        let probe = async {
-            let mut redis = match self.connected() {
-                Some(redis) => redis,
-                None => Redis {
-                    cache: self,
-                    connection: connect(client).await?,
-                },
-            };
-            // This restores our mark after a flush, so pods still agree.
-            let (key, known) = (self.key(format_args!("id")), *self.id.lock());
-            let mut commands = self.trial();
-            let (id,) = redis
-                .pipeline(commands.set_nx(&key, known.0).ignore().get(&key))
-                .await?;
-            *self.id.lock() = CacheId(id);
-            *self.connection.write() = Some(redis.connection);
-            Ok(CacheId(id))
-        };
-        let found = probe.await.inspect_err(|error| self.give_up(error));
-        if found.is_ok() && self.away.swap(false, Ordering::Relaxed) {
-            tracing::info!("Redis is back");
+        let found = self.read_or_leave_mark(client).await;
+        match &found {
+            Ok(_) if self.away.swap(false, Ordering::Relaxed) => tracing::info!("Redis is back"),
+            Ok(_) => {}
+            Err(error) => self.give_up(error),
         }
         Some(found)
     }
 
+    async fn read_or_leave_mark(&self, client: &Client) -> RedisResult<CacheId> {
+        let mut redis = match self.connected() {
+            Some(redis) => redis,
+            None => Redis {
+                cache: self,
+                connection: connect(client).await?,
+            },
+        };
+        let key = self.key(format_args!("id"));
+        let last_known = *self.id.lock();
+        // After a flush this restores the same mark, so the pods still agree.
+        let mut commands = self.trial();
+        commands.set_nx(&key, last_known.0).ignore().get(&key);
+        let (id,) = redis.pipeline(&commands).await?;
+        *self.id.lock() = CacheId(id);
+        *self.connection.write() = Some(redis.connection);
+        Ok(CacheId(id))
+    }
+
     /// Like [`Cache::probe`], without leaving a mark.
-    pub async fn peek(&self) -> RedisResult<Option<Peek>> {
+    pub async fn inspect(&self) -> RedisResult<Option<Inspection>> {
         let Some(client) = &self.client else {
             return Ok(None);
         };
@@ -143,7 +147,7 @@ impl Cache {
         let is_replica = replication.is_ok_and(|info| info.contains("role:slave"));
         let refusal = self.trial().exec_async(&mut connection).await.err();
         let id = if refusal.is_some() { None } else { id? };
-        Ok(Some(Peek {
+        Ok(Some(Inspection {
             id: id.map(CacheId),
             is_replica,
             refusal,
@@ -161,8 +165,8 @@ impl Cache {
             .await
     }
 
-    /// A Redis that does only part of our work is not used at all: what went to SQL would be looked
-    /// for here.
+    /// Tries each kind of command that pods use. A Redis that allows only some is not used at all,
+    /// since state would then be written to SQL and looked for in Redis.
     fn trial(&self) -> Pipeline {
         let keys = ["hash", "set", "stream"].map(|kind| self.key(format_args!("trial:{kind}")));
         let mut commands = redis::pipe();

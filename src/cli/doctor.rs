@@ -6,34 +6,25 @@ use crate::{
 
 pub async fn run(out: Output) -> Result<()> {
     let findings = doctor::examine().await;
-    out.either(
-        &findings,
-        &findings.iter().map(lines).collect::<Vec<_>>().join("\n"),
-    )?;
-    match findings
+    let lines: Vec<String> = findings.iter().map(describe).collect();
+    out.either(&findings, &lines.join("\n"))?;
+    let failed = findings
         .iter()
         .filter(|finding| finding.status == Verdict::Failed)
-        .count()
-    {
-        0 => Ok(()),
-        failed => Err(Error::fault(format!(
-            "{failed} of {} checks failed",
-            findings.len()
-        ))),
+        .count();
+    if failed > 0 {
+        let total = findings.len();
+        return Err(Error::fault(format!("{failed} of {total} checks failed")));
     }
+    Ok(())
 }
 
-fn lines(
-    Finding {
-        check,
-        status,
-        finding,
-        fix,
-    }: &Finding,
-) -> String {
-    let fix = fix
-        .as_ref()
-        .map(|fix| format!("\n{:22}Fix: {fix}", ""))
-        .unwrap_or_default();
-    format!("{status:<9}{check:<13}{finding}{fix}")
+/// Three columns, with the fix on a second line under the third.
+fn describe(finding: &Finding) -> String {
+    let Finding { status, check, .. } = finding;
+    let line = format!("{status:<9}{check:<13}{}", finding.finding);
+    match &finding.fix {
+        Some(fix) => format!("{line}\n{:22}Fix: {fix}", ""),
+        None => line,
+    }
 }

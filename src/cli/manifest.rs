@@ -9,7 +9,8 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Take requests over HTTP at this address, such as https://tilbot.example.com; without it, Socket Mode
+    /// Take requests over HTTP at this address, such as https://tilbot.example.com; without it,
+    /// Socket Mode
     #[arg(long)]
     url: Option<Url>,
     /// The language of the command's and the shortcut's descriptions: en or ko

@@ -105,19 +105,18 @@ pub fn main() -> ExitCode {
     });
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
-        // As when the output goes to `head`.
-        Err(error)
-            if error
-                .cause::<std::io::Error>()
-                .is_some_and(|io| io.kind() == std::io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
+        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
             ExitCode::FAILURE
         }
     }
+}
+
+/// The reader of the output has had enough, as `head` does.
+fn is_broken_pipe(error: &Error) -> bool {
+    let cause = error.cause::<std::io::Error>();
+    cause.is_some_and(|cause| cause.kind() == std::io::ErrorKind::BrokenPipe)
 }
 
 async fn run(command: Command, out: Output) -> Result<()> {
@@ -152,6 +151,7 @@ async fn run(command: Command, out: Output) -> Result<()> {
 }
 
 impl Command {
+    /// The demo reads no `.env`, which may name a real database or token.
     fn prepare(&self) -> Result<()> {
         match self {
             #[cfg(feature = "sim")]
@@ -161,7 +161,7 @@ impl Command {
     }
 }
 
-/// Before any thread starts, since it sets variables.
+/// Call it before any thread starts, since it sets environment variables.
 fn read_env_file() -> Result<()> {
     match dotenvy::from_path(".env") {
         // Its message would quote the line, and so perhaps a secret.

@@ -14,7 +14,7 @@ pub mod til;
 pub mod transfer;
 mod upkeep;
 
-pub use registry::{ChannelMove, HomeSections, NoteSection, Reaction, Registry};
+pub use registry::{ChannelMove, HomeSections, NoteSection, Reaction, Registry, Routes};
 
 /// These tabs come first. The others follow in the order of registering.
 const LEADING_TABS: [&str; 2] = ["home:tab:today", "home:tab:archive"];
@@ -46,6 +46,10 @@ pub fn register(_services: &Services) -> Registry {
     admin::register(&mut registry);
     upkeep::register(&mut registry);
 
+    // SHIM
+    for routes in std::mem::take(&mut registry.http) {
+        registry.routes(routes);
+    }
     registry.tabs.sort_by_key(|tab| tab_rank(tab.action));
     crate::home::route(&mut registry.router, &registry.tabs, &registry.subtabs);
     registry

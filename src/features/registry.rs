@@ -18,7 +18,7 @@ use crate::{
     workspace::{Ctx, Person, entities::preference},
 };
 
-type Routes = Box<dyn FnOnce(&Ctx) -> axum::Router + Send>;
+pub type Routes = Box<dyn FnOnce(&Ctx) -> axum::Router + Send>;
 type Task = Box<dyn FnOnce(Ctx) -> BoxFuture<'static, ()> + Send>;
 
 /// What a feature does about something that happened in another. It may be run again after a

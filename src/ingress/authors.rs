@@ -4,10 +4,6 @@
 //! bot knows its own messages by its user id, and asks Slack once about any other user who might be
 //! a bot.
 
-use std::collections::HashMap;
-
-use parking_lot::Mutex;
-
 use super::{Event, MessageChange};
 use crate::{
     error::Result,
@@ -16,10 +12,6 @@ use crate::{
     slack::{Message, SlackError, User},
     workspace::Ctx,
 };
-
-/// Whether each user is a bot, which never changes.
-#[derive(Default)]
-struct Bots(Mutex<HashMap<UserId, bool>>);
 
 /// Sets [`Message::by_bot`] before any listener sees the event.
 pub(super) async fn identify_in_event(ctx: &Ctx, event: &mut Event) -> Result<()> {
@@ -36,7 +28,7 @@ pub(super) async fn identify_in_event(ctx: &Ctx, event: &mut Event) -> Result<()
     let may_be_upload = !*in_dm && ctx.settings().tech_channels.contains(channel);
     if let Some(user) = identify_if_known(ctx, message, may_be_upload) {
         let answer = ctx.slack.user(&user).await.map_err(Into::into);
-        learn(ctx, message, user, answer)?;
+        apply_answer(ctx, message, user, answer)?;
     }
     Ok(())
 }
@@ -45,7 +37,7 @@ pub(super) async fn identify_in_event(ctx: &Ctx, event: &mut Event) -> Result<()
 pub async fn identify(ctx: &Ctx, message: &mut Message) -> Result<()> {
     if let Some(user) = identify_if_known(ctx, message, true) {
         let answer = paced(ctx, Budget::People, || ctx.slack.user(&user)).await;
-        learn(ctx, message, user, answer)?;
+        apply_answer(ctx, message, user, answer)?;
     }
     Ok(())
 }
@@ -55,16 +47,21 @@ fn identify_if_known(ctx: &Ctx, message: &mut Message, may_be_upload: bool) -> O
     message.by_bot = ctx.identity.wrote(message);
     let in_doubt = message.bot_id.is_some() || (may_be_upload && !message.files.is_empty());
     let user = message.human_author().filter(|_| in_doubt)?.clone();
-    let known = ctx.part::<Bots>().0.lock().get(&user).copied();
+    let known = ctx.bots.is_bot(&user);
     message.by_bot = known.unwrap_or_default();
     known.is_none().then_some(user)
 }
 
-fn learn(ctx: &Ctx, message: &mut Message, user: UserId, answer: Result<User>) -> Result<()> {
+fn apply_answer(
+    ctx: &Ctx,
+    message: &mut Message,
+    user: UserId,
+    answer: Result<User>,
+) -> Result<()> {
     match answer {
         Ok(found) => {
             message.by_bot = found.flags.is_bot;
-            ctx.part::<Bots>().0.lock().insert(user, found.flags.is_bot);
+            ctx.bots.record(user, found.flags.is_bot);
         }
         // Slack will not say, so `bot_id` is the best sign left.
         Err(error) if matches!(error.cause(), Some(SlackError::Rejected(_))) => {

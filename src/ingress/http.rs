@@ -21,7 +21,7 @@ use crate::workspace::Ctx;
 /// it.
 pub const MAX_BODY_BYTES: usize = 4 * 1024 * 1024;
 
-struct Door {
+struct Endpoint {
     ctx: Ctx,
     router: Arc<Router>,
     verifier: Verifier,
@@ -29,17 +29,20 @@ struct Door {
 
 pub fn routes(ctx: &Ctx, router: &Arc<Router>, signing_secret: &SecretString) -> axum::Router {
     let verifier = Verifier::new(&signing_secret.expose_secret().into());
-    let door = Door {
+    let endpoint = Endpoint {
         ctx: ctx.clone(),
         router: router.clone(),
         verifier,
     };
     axum::Router::new()
         .route("/slack/events", post(receive))
-        .with_state(Arc::new(door))
+        .with_state(Arc::new(endpoint))
 }
 
-async fn receive(State(door): State<Arc<Door>>, request: axum::extract::Request) -> Response {
+async fn receive(
+    State(endpoint): State<Arc<Endpoint>>,
+    request: axum::extract::Request,
+) -> Response {
     let (head, body) = request.into_parts();
     let upload = match Upload::read(body, MAX_BODY_BYTES).await {
         Ok(upload) => upload,
@@ -47,7 +50,7 @@ async fn receive(State(door): State<Arc<Door>>, request: axum::extract::Request)
     };
     let Some(body) = str::from_utf8(&upload)
         .ok()
-        .filter(|body| door.is_signed(&head.headers, body))
+        .filter(|body| endpoint.is_signed(&head.headers, body))
     else {
         return (
             StatusCode::UNAUTHORIZED,
@@ -66,31 +69,32 @@ async fn receive(State(door): State<Arc<Door>>, request: axum::extract::Request)
             .into_response();
     };
     drop(upload);
-    match dispatch(&door.ctx, &door.router, request).await {
+    match dispatch(&endpoint.ctx, &endpoint.router, request).await {
         Answer::Ack(Some(payload)) => Json(payload).into_response(),
         Answer::Ack(None) => StatusCode::OK.into_response(),
         Answer::NoAck => StatusCode::SERVICE_UNAVAILABLE.into_response(),
     }
 }
 
+/// An event comes as JSON, an interaction as a form with JSON in `payload`, and a command as a form.
 fn parse(body: &str) -> Option<Request> {
     if body.trim_start().starts_with('{') {
         return Request::from_event(body).ok();
     }
     let mut fields = url::form_urlencoded::parse(body.as_bytes());
-    match fields.next()? {
-        (name, payload) if name == "payload" => Request::from_interaction(&payload).ok(),
-        first => match serde_urlencoded::from_str(body) {
-            Ok(command) => Some(Request::from_command(command)),
-            Err(_) => fields
-                .chain([first])
-                .any(|(name, _)| name == "ssl_check")
-                .then_some(Request::Other),
-        },
+    let (first_name, first_value) = fields.next()?;
+    if first_name == "payload" {
+        return Request::from_interaction(&first_value).ok();
     }
+    if let Ok(command) = serde_urlencoded::from_str(body) {
+        return Some(Request::from_command(command));
+    }
+    // Slack checks a command's certificate with a form that has no command in it.
+    let is_ssl_check = first_name == "ssl_check" || fields.any(|(name, _)| name == "ssl_check");
+    is_ssl_check.then_some(Request::Other)
 }
 
-impl Door {
+impl Endpoint {
     fn is_signed(&self, headers: &HeaderMap, body: &str) -> bool {
         let header = |name| {
             headers
@@ -98,19 +102,21 @@ impl Door {
                 .and_then(|value| value.to_str().ok())
                 .unwrap_or_default()
         };
-        let (signature, timestamp) = (
-            header(Verifier::SLACK_SIGNED_HASH_HEADER),
-            header(Verifier::SLACK_SIGNED_TIMESTAMP),
-        );
+        let signature = header(Verifier::SLACK_SIGNED_HASH_HEADER);
+        let timestamp = header(Verifier::SLACK_SIGNED_TIMESTAMP);
         let age = timestamp
             .parse()
             .map(|signed_at| self.ctx.now().timestamp().abs_diff(signed_at));
-        // The verifier judges the age by this pod's clock, which may be off, but only after the
-        // signature matched.
-        age.is_ok_and(|age| age <= Verifier::MAX_TIMESTAMP_AGE_SECONDS.unsigned_abs())
-            && matches!(
-                self.verifier.verify(signature, body, timestamp),
-                Ok(()) | Err(SlackEventSignatureVerifierError::IncorrectOrExpiredTimestampError(_))
-            )
+        let is_recent =
+            age.is_ok_and(|age| age <= Verifier::MAX_TIMESTAMP_AGE_SECONDS.unsigned_abs());
+        if !is_recent {
+            return false;
+        }
+        // The age was judged above, by the database's clock. The verifier judges it again by this
+        // pod's, which may be off. It does so only after the signature matched, so that error passes.
+        matches!(
+            self.verifier.verify(signature, body, timestamp),
+            Ok(()) | Err(SlackEventSignatureVerifierError::IncorrectOrExpiredTimestampError(_))
+        )
     }
 }

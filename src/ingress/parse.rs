@@ -152,80 +152,75 @@ impl Request {
     pub(super) fn from_interaction(json: &str) -> serde_json::Result<Self> {
         let json = lenient::whole_characters(json);
         let payload: Interaction<'_> = serde_json::from_str(&json)?;
-        let missing = serde_json::Error::missing_field;
-        let teams = [payload.team, payload.enterprise]
-            .into_iter()
-            .flatten()
-            .map(|team| team.id)
-            .collect();
-        let caller = Caller {
-            user: payload.user.id,
-            home_team: payload.user.team_id,
-            teams,
-        };
-        let trigger = payload.trigger_id.unwrap_or_else(|| "".into());
-        let response_url = response_url(payload.response_url);
+        let caller = payload.caller();
         Ok(match payload.r#type {
-            "block_actions" => {
-                let action = payload.actions.first().ok_or_else(|| missing("actions"))?;
-                let word = |key| action[key].as_str().unwrap_or_default().to_owned();
-                let click = Click {
-                    action: word("action_id"),
-                    value: form::single_value(action).to_owned(),
-                    at: word("action_ts").into(),
-                    message: payload.container.and_then(Container::into_message),
-                    modal: payload
-                        .view
-                        .filter(|view| view.r#type == "modal")
-                        .and_then(View::into_modal),
-                    trigger,
-                    response_url,
-                };
-                Self::Click(caller, click)
-            }
-            "view_submission" => {
-                let view = payload.view.ok_or_else(|| missing("view"))?;
-                let blocks: Vec<Block> =
-                    serde_json::from_str(view.blocks.map_or("[]", RawValue::get))?;
-                let inputs = blocks.into_iter().filter(|block| block.r#type == "input");
-                let (callback, fields) = (
-                    view.callback_id.clone(),
-                    inputs.filter_map(|block| block.block_id).collect(),
-                );
-                Self::Submission(
-                    caller,
-                    Submission {
-                        callback,
-                        fields,
-                        modal: view.into_modal().ok_or_else(|| missing("id"))?,
-                    },
-                )
-            }
-            "message_action" => {
-                let channel = payload.channel.ok_or_else(|| missing("channel"))?;
-                let shortcut = Shortcut {
-                    callback: payload.callback_id.unwrap_or_default(),
-                    channel: channel.id,
-                    channel_name: channel.name,
-                    message: serde_json::from_str(
-                        payload.message.ok_or_else(|| missing("message"))?.get(),
-                    )?,
-                    trigger,
-                    response_url,
-                };
-                Self::Shortcut(caller, shortcut)
-            }
+            "block_actions" => Self::Click(caller, payload.into_click()?),
+            "view_submission" => Self::Submission(caller, payload.into_submission()?),
+            "message_action" => Self::Shortcut(caller, payload.into_shortcut()?),
             _ => Self::Other,
         })
     }
 }
 
+impl Interaction<'_> {
+    fn caller(&self) -> Caller {
+        let teams = self.team.iter().chain(&self.enterprise);
+        Caller {
+            user: self.user.id.clone(),
+            home_team: self.user.team_id.clone(),
+            teams: teams.map(|team| team.id.clone()).collect(),
+        }
+    }
+
+    fn into_click(self) -> serde_json::Result<Click> {
+        let action = required(self.actions.first(), "actions")?;
+        let text = |key| action[key].as_str().unwrap_or_default().to_owned();
+        let modal = self.view.filter(|view| view.r#type == "modal");
+        Ok(Click {
+            action: text("action_id"),
+            value: form::single_value(action).to_owned(),
+            at: text("action_ts").into(),
+            message: self.container.and_then(Container::into_message),
+            modal: modal.and_then(View::into_modal),
+            trigger: self.trigger_id.unwrap_or_else(|| "".into()),
+            response_url: response_url(self.response_url),
+        })
+    }
+
+    fn into_submission(self) -> serde_json::Result<Submission> {
+        let view = required(self.view, "view")?;
+        let blocks: Vec<Block> = serde_json::from_str(view.blocks.map_or("[]", RawValue::get))?;
+        let inputs = blocks.into_iter().filter(|block| block.r#type == "input");
+        Ok(Submission {
+            callback: view.callback_id.clone(),
+            fields: inputs.filter_map(|block| block.block_id).collect(),
+            modal: required(view.into_modal(), "id")?,
+        })
+    }
+
+    fn into_shortcut(self) -> serde_json::Result<Shortcut> {
+        let channel = required(self.channel, "channel")?;
+        let message = required(self.message, "message")?;
+        Ok(Shortcut {
+            callback: self.callback_id.unwrap_or_default(),
+            channel: channel.id,
+            channel_name: channel.name,
+            message: serde_json::from_str(message.get())?,
+            trigger: self.trigger_id.unwrap_or_else(|| "".into()),
+            response_url: response_url(self.response_url),
+        })
+    }
+}
+
+fn required<T>(value: Option<T>, field: &'static str) -> serde_json::Result<T> {
+    value.ok_or_else(|| serde_json::Error::missing_field(field))
+}
+
 impl Container {
     fn into_message(self) -> Option<ClickedMessage> {
-        let (channel, ts) = self.channel_id.zip(self.message_ts)?;
         Some(ClickedMessage {
-            channel,
-            ts,
+            channel: self.channel_id?,
+            ts: self.message_ts?,
             thread_ts: self.thread_ts,
             ephemeral: self.is_ephemeral,
         })

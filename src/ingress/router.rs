@@ -103,18 +103,17 @@ impl Router {
             .or_else(|| self.commands.get(""))
     }
 
+    /// What follows a `#` in the action id only keeps the buttons of one block apart.
     pub(super) fn for_click(&self, click: &Click) -> Option<&Route<Click>> {
         self.actions.get(click.action.split('#').next()?)
     }
 }
 
 fn add<R>(routes: &mut Routes<R>, id: &'static str, least: Role, handler: impl Handler<R>) {
-    let earlier = routes.insert(
-        id,
-        Route {
-            least,
-            handler: Box::new(handler),
-        },
-    );
+    let route = Route {
+        least,
+        handler: Box::new(handler),
+    };
+    let earlier = routes.insert(id, route);
     assert!(earlier.is_none(), "{id} is registered twice");
 }

@@ -3,7 +3,7 @@
 //! When connections or memory run out, the client that has kept the pod waiting longest makes room
 //! for the newest. Slack sends a request all at once, so it is never that client.
 
-mod seats;
+mod slots;
 mod upload;
 
 use std::{sync::Arc, time::Duration};
@@ -22,7 +22,7 @@ use hyper_util::{
 use tokio::net::{TcpListener, TcpStream};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use self::seats::{Seat, Seats};
+use self::slots::{Slot, Slots};
 pub use self::upload::{Upload, UploadRefusal};
 
 /// Each carries one request at a time, so this also bounds the requests in flight.
@@ -33,53 +33,58 @@ const MAX_HEAD_BYTES: usize = 32 * 1024;
 const IDLE_TIMEOUT: Duration = Duration::from_secs(75);
 /// What a connection gets to finish its request once it is told to close.
 const CLOSING_GRACE: Duration = Duration::from_secs(4);
-const BETWEEN_TRIES: Duration = Duration::from_millis(5);
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(5);
+/// How many waiting connections are closed when the pod is out of file handles.
 const FREED_WHEN_OUT_OF_HANDLES: usize = 16;
 
 /// Serves until `stop`, then lets the requests in flight finish.
 pub async fn serve(listener: TcpListener, routes: axum::Router, stop: CancellationToken) {
     let connections = TaskTracker::new();
-    let mut seats = Seats::new(MAX_CONNECTIONS);
-    while let Some((stream, seat)) = stop.run_until_cancelled(admit(&listener, &mut seats)).await {
-        connections.spawn(converse(stream, seat, routes.clone(), stop.clone()));
+    let mut slots = Slots::new(MAX_CONNECTIONS);
+    while let Some((stream, slot)) = stop
+        .run_until_cancelled(accept(&listener, &mut slots))
+        .await
+    {
+        connections.spawn(serve_connection(stream, slot, routes.clone(), stop.clone()));
     }
     drop(listener);
     connections.close();
     connections.wait().await;
 }
 
-async fn admit(listener: &TcpListener, seats: &mut Seats) -> (TcpStream, Arc<Seat>) {
+/// The next connection, once there is a slot for it.
+async fn accept(listener: &TcpListener, slots: &mut Slots) -> (TcpStream, Arc<Slot>) {
     let stream = loop {
         match listener.accept().await {
             Ok((stream, _)) => break stream,
             // Most likely out of file handles.
-            Err(_) => (0..FREED_WHEN_OUT_OF_HANDLES).for_each(|_| seats.evict_slowest()),
+            Err(_) => (0..FREED_WHEN_OUT_OF_HANDLES).for_each(|_| slots.evict_slowest()),
         }
-        tokio::time::sleep(BETWEEN_TRIES).await;
+        tokio::time::sleep(ACCEPT_RETRY_DELAY).await;
     };
     loop {
-        match seats.take() {
-            Some(seat) => return (stream, seat),
-            None => tokio::time::sleep(BETWEEN_TRIES).await,
+        match slots.take() {
+            Some(slot) => return (stream, slot),
+            None => tokio::time::sleep(ACCEPT_RETRY_DELAY).await,
         }
     }
 }
 
-async fn converse(
+async fn serve_connection(
     stream: TcpStream,
-    seat: Arc<Seat>,
+    slot: Arc<Slot>,
     routes: axum::Router,
     stop: CancellationToken,
 ) {
     stream.set_nodelay(true).ok();
-    let _leaves = seat.vacated.clone().drop_guard();
+    let _free_on_exit = slot.closed.clone().drop_guard();
     let routes = TowerToHyperService::new(routes);
     let service = service_fn(|request: Request<Incoming>| {
-        let seat = seat.clone();
-        let answer = routes.call(request.map(|body| Body::new(seat.begin_request(body))));
+        let slot = slot.clone();
+        let answer = routes.call(request.map(|body| Body::new(slot.begin_request(body))));
         async move {
             let answer = answer.await;
-            seat.end_request();
+            slot.end_request();
             answer
         }
     });
@@ -91,7 +96,7 @@ async fn converse(
     let mut connection = std::pin::pin!(connection);
     tokio::select! {
         biased;
-        () = seat.vacated.cancelled() => {}
+        () = slot.closed.cancelled() => {}
         _ = connection.as_mut() => {}
         () = stop.cancelled() => {
             connection.as_mut().graceful_shutdown();

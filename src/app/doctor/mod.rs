@@ -1,9 +1,10 @@
 //! `tilbot doctor`: looks at everything that a pod depends on, and changes none of it.
 
+mod database;
+mod redis;
 mod schedules;
 mod set_aside;
 mod slack;
-mod stores;
 
 use chrono::{TimeDelta, Utc};
 use serde::Serialize;
@@ -41,38 +42,39 @@ struct Report(Vec<Finding>);
 
 impl Report {
     fn ok(&mut self, check: &'static str, finding: impl Into<String>) {
-        self.0.push(Finding {
-            check,
-            status: Verdict::Ok,
-            finding: finding.into(),
-            fix: None,
-        });
+        self.add(check, Verdict::Ok, finding.into(), None);
     }
 
     fn warn(&mut self, check: &'static str, finding: impl Into<String>, fix: impl Into<String>) {
-        self.0.push(Finding {
-            check,
-            status: Verdict::Warning,
-            finding: finding.into(),
-            fix: Some(fix.into()),
-        });
+        self.add(check, Verdict::Warning, finding.into(), Some(fix.into()));
     }
 
     fn fail(&mut self, check: &'static str, finding: impl Into<String>, fix: impl Into<String>) {
+        self.add(check, Verdict::Failed, finding.into(), Some(fix.into()));
+    }
+
+    /// Adds that all is well, unless this check has found something.
+    fn ok_unless_reported(&mut self, check: &'static str, finding: impl Into<String>) {
+        if self.0.iter().all(|earlier| earlier.check != check) {
+            self.ok(check, finding);
+        }
+    }
+
+    fn add(&mut self, check: &'static str, status: Verdict, finding: String, fix: Option<String>) {
         self.0.push(Finding {
             check,
-            status: Verdict::Failed,
-            finding: finding.into(),
-            fix: Some(fix.into()),
+            status,
+            finding,
+            fix,
         });
     }
 }
 
 /// How far another clock is ahead of this machine's.
 #[derive(Clone, Copy)]
-struct Lead(TimeDelta);
+struct ClockOffset(TimeDelta);
 
-impl Lead {
+impl ClockOffset {
     fn of(just_read: Time) -> Self {
         Self(just_read - Time(Utc::now()))
     }
@@ -82,64 +84,58 @@ impl Lead {
 pub async fn examine() -> Vec<Finding> {
     let mut report = Report::default();
     let (config, problems) = Config::survey(Purpose::Serve, &|name| std::env::var(name).ok());
-    if problems.is_empty() {
-        report.ok("environment", "It has all that a pod needs.");
+    for problem in &problems {
+        report.fail("environment", "A pod would not start.", problem);
     }
-    problems
-        .iter()
-        .for_each(|problem| report.fail("environment", "A pod would not start.", problem));
-    let stored = stores::examine(&config, &mut report).await;
+    report.ok_unless_reported("environment", "It has all that a pod needs.");
+
+    let stored = database::examine(&config, &mut report).await;
+    redis::examine(&config, &stored, &mut report).await;
     // No token goes to an address that is unsafe, or that only stands in for a mistyped one.
-    let knows_slack = !problems
+    let has_bad_slack_url = problems
         .iter()
         .any(|problem| problem.contains("SLACK_API_URL"));
-    let slack_lead = if knows_slack {
-        slack::examine(&config, &stored, &mut report).await
-    } else {
+    let slack_clock = if has_bad_slack_url {
         None
+    } else {
+        slack::examine(&config, &stored, &mut report).await
     };
-    if let Some(database_lead) = stored.lead {
-        compare_clocks(database_lead, slack_lead, &mut report);
+    if let Some(database_clock) = stored.clock {
+        compare_clocks(database_clock, slack_clock, &mut report);
     }
     report.0
 }
 
 /// Pods go by the database's clock, so it is the one that has to agree with Slack's.
-fn compare_clocks(database: Lead, slack: Option<Lead>, report: &mut Report) {
-    let others = [
-        ("Slack's", slack, true),
-        ("this machine's", Some(Lead(TimeDelta::zero())), false),
-    ];
-    for (whose, other, matters) in others {
-        let Some(skew) = other.map(|other| database.0 - other.0) else {
-            continue;
-        };
-        let (seconds, side) = (
-            skew.num_seconds().abs(),
-            if skew > TimeDelta::zero() {
-                "ahead of"
-            } else {
-                "behind"
-            },
-        );
-        let finding = format!("The database's clock is {seconds} s {side} {whose}.");
-        match skew.abs() {
-            off if off <= HARMLESS_SKEW => report.ok(
-                "clock",
-                format!("The database's clock agrees with {whose}."),
-            ),
-            off if matters && off > HARMFUL_SKEW => {
-                report.fail(
-                    "clock",
-                    finding,
-                    "Turn on NTP on the database's host. Every schedule goes by its clock.",
-                );
-            }
-            _ => report.warn(
-                "clock",
-                finding,
-                "Turn on NTP here and on the database's host.",
-            ),
+fn compare_clocks(database: ClockOffset, slack: Option<ClockOffset>, report: &mut Report) {
+    if let Some(slack) = slack {
+        let skew = database.0 - slack.0;
+        if skew.abs() > HARMFUL_SKEW {
+            let fix = "Turn on NTP on the database's host. Every schedule goes by its clock.";
+            report.fail("clock", describe_skew(skew, "Slack's"), fix);
+        } else {
+            warn_of_skew(skew, "Slack's", report);
         }
     }
+    warn_of_skew(database.0, "this machine's", report);
+}
+
+fn warn_of_skew(skew: TimeDelta, whose: &str, report: &mut Report) {
+    if skew.abs() <= HARMLESS_SKEW {
+        let finding = format!("The database's clock agrees with {whose}.");
+        report.ok("clock", finding);
+    } else {
+        let fix = "Turn on NTP here and on the database's host.";
+        report.warn("clock", describe_skew(skew, whose), fix);
+    }
+}
+
+fn describe_skew(skew: TimeDelta, whose: &str) -> String {
+    let seconds = skew.num_seconds().abs();
+    let side = if skew > TimeDelta::zero() {
+        "ahead of"
+    } else {
+        "behind"
+    };
+    format!("The database's clock is {seconds} s {side} {whose}.")
 }

@@ -4,9 +4,9 @@ use super::Report;
 use crate::{db::Conn, workspace::set_aside};
 
 const CHECK: &str = "set aside";
-const MOST_NAMED: usize = 20;
-const FIX: &str = "Other work goes on. Search the pods' logs at that time for the cause, and report it as a bug. \
-                   A note or post is indexed again when it is edited.";
+const MAX_NAMED: usize = 20;
+const FIX: &str = "Other work goes on. Search the pods' logs at that time for the cause, and \
+                   report it as a bug. A note or post is indexed again when it is edited.";
 
 /// Needs a database with no pending migrations.
 pub(super) async fn examine(db: &Conn, report: &mut Report) {
@@ -23,7 +23,7 @@ pub(super) async fn examine(db: &Conn, report: &mut Report) {
     if items.is_empty() {
         report.ok(CHECK, "Background work has set nothing aside.");
     }
-    for aside in items.iter().take(MOST_NAMED) {
+    for aside in items.iter().take(MAX_NAMED) {
         let when = aside.set_aside_at.format("%F %R UTC");
         report.warn(
             CHECK,
@@ -34,11 +34,8 @@ pub(super) async fn examine(db: &Conn, report: &mut Report) {
             FIX,
         );
     }
-    if items.len() > MOST_NAMED {
-        let finding = format!(
-            "{} older items are set aside too.",
-            items.len() - MOST_NAMED
-        );
+    if items.len() > MAX_NAMED {
+        let finding = format!("{} older items are set aside too.", items.len() - MAX_NAMED);
         report.warn(CHECK, finding, "The table set_aside lists them all.");
     }
 }

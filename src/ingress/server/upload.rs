@@ -23,6 +23,7 @@ pub type UploadRefusal = (StatusCode, &'static str);
 
 const TOO_LARGE: UploadRefusal = (StatusCode::PAYLOAD_TOO_LARGE, "the body is too large");
 const TOO_SLOW: UploadRefusal = (StatusCode::REQUEST_TIMEOUT, "the body came too slowly");
+const BROKEN_OFF: UploadRefusal = (StatusCode::BAD_REQUEST, "the body broke off");
 const EVICTED: UploadRefusal = (
     StatusCode::SERVICE_UNAVAILABLE,
     "too many large requests at once",
@@ -37,25 +38,35 @@ impl Upload {
         if body.size_hint().lower() > limit as u64 {
             return Err(TOO_LARGE);
         }
-        let mut chunks = body.into_data_stream();
-        let read = async {
-            let (mut length, mut small, mut large) = (0, Vec::new(), None);
-            while let Some(chunk) = chunks.next().await {
-                let chunk = chunk.map_err(|_| (StatusCode::BAD_REQUEST, "the body broke off"))?;
-                length += chunk.len();
-                match length {
-                    _ if length > limit => return Err(TOO_LARGE),
-                    ..=SMALL_BODY_BYTES => small.extend_from_slice(&chunk),
-                    _ => large
-                        .get_or_insert_with(|| Pooled::open(std::mem::take(&mut small)))
-                        .extend(&chunk)?,
-                }
-            }
-            large.map_or(Ok(small), Pooled::finish).map(Self)
-        };
-        tokio::time::timeout(BODY_TIMEOUT, read)
-            .await
-            .unwrap_or(Err(TOO_SLOW))
+        match tokio::time::timeout(BODY_TIMEOUT, read_chunks(body, limit)).await {
+            Ok(bytes) => bytes.map(Self),
+            Err(_) => Err(TOO_SLOW),
+        }
+    }
+}
+
+/// A body starts in its own buffer, and moves to the pool once it is no longer small.
+async fn read_chunks(body: Body, limit: usize) -> Result<Vec<u8>, UploadRefusal> {
+    let mut chunks = body.into_data_stream();
+    let mut length = 0;
+    let mut small = Vec::new();
+    let mut pooled: Option<Pooled> = None;
+    while let Some(chunk) = chunks.next().await {
+        let chunk = chunk.map_err(|_| BROKEN_OFF)?;
+        length += chunk.len();
+        if length > limit {
+            return Err(TOO_LARGE);
+        }
+        if length <= SMALL_BODY_BYTES {
+            small.extend_from_slice(&chunk);
+        } else {
+            let pooled = pooled.get_or_insert_with(|| Pooled::open(std::mem::take(&mut small)));
+            pooled.extend(&chunk)?;
+        }
+    }
+    match pooled {
+        Some(pooled) => pooled.finish(),
+        None => Ok(small),
     }
 }
 
@@ -67,7 +78,8 @@ impl Deref for Upload {
     }
 }
 
-/// It owns the bodies, so that it can free one whose reader is asleep.
+/// The large bodies that are being read. It owns their bytes, so that it can free a body whose
+/// reader is still waiting for its client.
 struct Pool {
     /// Oldest first.
     bodies: BTreeMap<u64, Vec<u8>>,

@@ -12,44 +12,45 @@ use hyper::body::{Body, Frame, Incoming, SizeHint};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-pub struct Seats {
-    most: usize,
-    taken: Vec<Arc<Seat>>,
+pub struct Slots {
+    capacity: usize,
+    taken: Vec<Arc<Slot>>,
 }
 
-/// One connection's place.
-pub struct Seat {
+/// One of the limited number of places for a connection.
+pub struct Slot {
     /// `None` while the pod works on a request.
     waiting_since: Mutex<Option<Instant>>,
     /// Cancelled when the connection has ended, or must end.
-    pub vacated: CancellationToken,
+    pub closed: CancellationToken,
 }
 
-impl Seats {
-    pub fn new(most: usize) -> Self {
+impl Slots {
+    pub fn new(capacity: usize) -> Self {
         Self {
-            most,
+            capacity,
             taken: Vec::new(),
         }
     }
 
-    /// `None` only while the pod is working for every seat.
-    pub fn take(&mut self) -> Option<Arc<Seat>> {
-        if self.taken.len() >= self.most {
-            self.taken.retain(|seat| !seat.vacated.is_cancelled());
+    /// Evicts a waiting connection if need be. `None` only while every slot has a request that the
+    /// pod is working on.
+    pub fn take(&mut self) -> Option<Arc<Slot>> {
+        if self.taken.len() >= self.capacity {
+            self.taken.retain(|slot| !slot.closed.is_cancelled());
         }
-        if self.taken.len() >= self.most {
+        if self.taken.len() >= self.capacity {
             self.evict_slowest();
         }
-        (self.taken.len() < self.most).then(|| {
-            let waiting_since = Mutex::new(Some(Instant::now()));
-            let seat = Arc::new(Seat {
-                waiting_since,
-                vacated: CancellationToken::new(),
-            });
-            self.taken.push(seat.clone());
-            seat
-        })
+        if self.taken.len() >= self.capacity {
+            return None;
+        }
+        let slot = Arc::new(Slot {
+            waiting_since: Mutex::new(Some(Instant::now())),
+            closed: CancellationToken::new(),
+        });
+        self.taken.push(slot.clone());
+        Some(slot)
     }
 
     /// Ends the connection that has waited longest for its client, if any is waiting.
@@ -58,20 +59,20 @@ impl Seats {
             .taken
             .iter()
             .enumerate()
-            .filter(|(_, seat)| !seat.vacated.is_cancelled());
-        let waiting = open.filter_map(|(index, seat)| Some(((*seat.waiting_since.lock())?, index)));
+            .filter(|(_, slot)| !slot.closed.is_cancelled());
+        let waiting = open.filter_map(|(index, slot)| Some(((*slot.waiting_since.lock())?, index)));
         if let Some((_, index)) = waiting.min() {
-            self.taken.swap_remove(index).vacated.cancel();
+            self.taken.swap_remove(index).closed.cancel();
         }
     }
 }
 
-impl Seat {
+impl Slot {
     pub fn begin_request(self: &Arc<Self>, body: Incoming) -> WatchedBody {
         *self.waiting_since.lock() = None;
         WatchedBody {
             body,
-            seat: self.clone(),
+            slot: self.clone(),
             began: Instant::now(),
         }
     }
@@ -81,11 +82,11 @@ impl Seat {
     }
 }
 
-/// While its next bytes are awaited, its seat counts as waiting since the request began: trickling
-/// gains nothing.
+/// A request's body. While its next bytes are awaited, its slot counts as waiting since the request
+/// began, so a client gains nothing by trickling.
 pub struct WatchedBody {
     body: Incoming,
-    seat: Arc<Seat>,
+    slot: Arc<Slot>,
     began: Instant,
 }
 
@@ -98,7 +99,7 @@ impl Body for WatchedBody {
         context: &mut Context<'_>,
     ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
         let frame = Pin::new(&mut self.body).poll_frame(context);
-        *self.seat.waiting_since.lock() = frame.is_pending().then_some(self.began);
+        *self.slot.waiting_since.lock() = frame.is_pending().then_some(self.began);
         frame
     }
 

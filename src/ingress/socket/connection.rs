@@ -21,22 +21,22 @@ use tokio_tungstenite::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{Answer, Request, Router, dispatch, http::MAX_BODY_BYTES, server::MAX_CONNECTIONS};
 use crate::{
     error::{Error, Result},
+    ingress::{Answer, Request, Router, dispatch, http::MAX_BODY_BYTES, server::MAX_CONNECTIONS},
     workspace::Ctx,
 };
 
 const PING_EVERY: Duration = Duration::from_secs(2);
 /// A half-open connection swallows its share of everyone's clicks until it is found.
-const LONGEST_SILENCE: Duration = Duration::from_secs(7);
+const MAX_SILENCE: Duration = Duration::from_secs(7);
 /// Slack warns about ten seconds before it closes a connection, and may use it until then.
 const LINGER: Duration = Duration::from_secs(15);
-/// How long a closing connection waits for a moment with nothing in hand.
-const WAIT_FOR_A_LULL: Duration = Duration::from_secs(2);
+/// A closing connection ends once no request is in flight, and accepts new ones for this long.
+const ACCEPT_WHILE_CLOSING: Duration = Duration::from_secs(2);
 const CLOSING_HANDSHAKE: Duration = Duration::from_secs(1);
 /// As many as over HTTP.
-const MAX_ENVELOPES_IN_HAND: usize = MAX_CONNECTIONS;
+const MAX_ENVELOPES_IN_FLIGHT: usize = MAX_CONNECTIONS;
 
 #[derive(Deserialize)]
 struct Frame<'a> {
@@ -62,51 +62,37 @@ impl Frame<'_> {
     }
 }
 
-pub(super) struct Link {
+pub(super) struct Connection {
     /// How many sockets Slack said that the app has, this one included.
-    pub counted: i64,
+    pub counted_by_slack: i64,
     ctx: Ctx,
     router: Arc<Router>,
     socket: WebSocketStream<Upgraded>,
     /// Each yields the acknowledgement to send, if one is safe.
-    in_hand: JoinSet<Option<Value>>,
+    in_flight: JoinSet<Option<Value>>,
 }
 
-impl Link {
+impl Connection {
     /// Returns once Slack has said hello.
     pub async fn open(ctx: &Ctx, router: &Arc<Router>, app_token: &SecretString) -> Result<Self> {
         let stream = ctx.slack.open_socket(app_token).await?;
         let limits = WebSocketConfig::default().max_message_size(Some(MAX_BODY_BYTES));
         let mut socket = WebSocketStream::from_raw_socket(stream, Role::Client, Some(limits)).await;
-        let greeting = async {
-            loop {
-                if let Message::Text(text) = socket.next().await?.ok()? {
-                    let frame: Frame<'_> = serde_json::from_str(&text).ok()?;
-                    return Some((
-                        frame.r#type,
-                        frame.reason,
-                        frame.num_connections.unwrap_or(1),
-                    ));
-                }
-            }
-        };
-        match timeout(LONGEST_SILENCE, greeting).await.ok().flatten() {
-            Some((kind, _, counted)) if kind == "hello" => Ok(Self {
-                counted,
-                ctx: ctx.clone(),
-                router: router.clone(),
-                socket,
-                in_hand: JoinSet::new(),
-            }),
-            Some((_, Some(reason), _)) => Err(Error::fault(format!("Slack answered {reason}"))),
-            _ => Err(Error::fault("Slack did not say hello")),
-        }
+        let greeting = timeout(MAX_SILENCE, read_greeting(&mut socket)).await;
+        let counted_by_slack = greeting.unwrap_or_else(|_| Err(no_hello()))?;
+        Ok(Self {
+            counted_by_slack,
+            ctx: ctx.clone(),
+            router: router.clone(),
+            socket,
+            in_flight: JoinSet::new(),
+        })
     }
 
-    /// Serves until Slack is done with it, it breaks, or `close`. Drops `ask_for_next` as soon as
-    /// another is needed.
-    pub async fn serve(mut self, ask_for_next: oneshot::Sender<()>, close: CancellationToken) {
-        match self.converse(Some(ask_for_next), &close).await {
+    /// Serves until Slack is done with it, it breaks, or `close`. Drops `request_successor` as soon
+    /// as another connection is needed.
+    pub async fn serve(mut self, request_successor: oneshot::Sender<()>, close: CancellationToken) {
+        match self.exchange_frames(Some(request_successor), &close).await {
             Ok(()) => {
                 let handshake = async {
                     self.socket.close(None).await.ok();
@@ -120,45 +106,46 @@ impl Link {
         }
     }
 
-    async fn converse(
+    async fn exchange_frames(
         &mut self,
-        mut ask_for_next: Option<oneshot::Sender<()>>,
+        mut request_successor: Option<oneshot::Sender<()>>,
         close: &CancellationToken,
     ) -> Result<()> {
         let mut pings = tokio::time::interval(PING_EVERY);
         pings.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        let mut heard = Instant::now();
-        let (mut replaced, mut closing) = (None::<Instant>, None::<Instant>);
-        while closing.is_none() || !self.in_hand.is_empty() {
+        let mut last_heard = Instant::now();
+        let mut warned_at: Option<Instant> = None;
+        let mut closing_since: Option<Instant> = None;
+        while closing_since.is_none() || !self.in_flight.is_empty() {
             tokio::select! {
                 biased;
-                () = close.cancelled(), if closing.is_none() => closing = Some(Instant::now()),
-                Some(handled) = self.in_hand.join_next() => {
+                () = close.cancelled(), if closing_since.is_none() => {
+                    closing_since = Some(Instant::now());
+                }
+                Some(handled) = self.in_flight.join_next() => {
                     if let Ok(Some(ack)) = handled {
                         self.send(Message::text(ack.to_string())).await?;
                     }
                 }
                 incoming = self.socket.next() => {
-                    heard = Instant::now();
-                    match incoming.transpose()? {
-                        Some(Message::Text(text)) => {
-                            let has_time = closing.is_none_or(|since| since.elapsed() < WAIT_FOR_A_LULL);
-                            if let Some(reason) = self.receive(&text, has_time) {
-                                tracing::info!(reason, "Slack asks for a new socket");
-                                ask_for_next.take();
-                                replaced.get_or_insert(heard);
-                            }
-                        }
+                    last_heard = Instant::now();
+                    let text = match incoming.transpose()? {
+                        Some(Message::Text(text)) => text,
                         Some(Message::Close(_)) | None => break,
-                        Some(_) => {}
+                        Some(_) => continue,
+                    };
+                    if let Some(reason) = self.receive(&text, closing_since) {
+                        tracing::info!(reason, "Slack asks for a new socket");
+                        request_successor.take();
+                        warned_at.get_or_insert(last_heard);
                     }
                 }
                 _ = pings.tick() => {
-                    if heard.elapsed() > LONGEST_SILENCE {
+                    if last_heard.elapsed() > MAX_SILENCE {
                         return Err(Error::fault("no answer to pings"));
                     }
-                    if replaced.is_some_and(|since| since.elapsed() > LINGER) {
-                        closing.get_or_insert_with(Instant::now);
+                    if warned_at.is_some_and(|time| time.elapsed() > LINGER) {
+                        closing_since.get_or_insert_with(Instant::now);
                     }
                     self.send(Message::Ping(Default::default())).await?;
                 }
@@ -168,21 +155,22 @@ impl Link {
     }
 
     async fn send(&mut self, message: Message) -> Result<()> {
-        let sent = timeout(LONGEST_SILENCE, self.socket.send(message)).await;
+        let sent = timeout(MAX_SILENCE, self.socket.send(message)).await;
         Ok(sent.map_err(|_| Error::fault("Slack has stopped reading"))??)
     }
 
     /// Returns Slack's reason if it is giving the connection up.
-    fn receive(&mut self, text: &str, has_time: bool) -> Option<String> {
+    fn receive(&mut self, text: &str, closing_since: Option<Instant>) -> Option<String> {
+        let is_accepting = closing_since.is_none_or(|since| since.elapsed() < ACCEPT_WHILE_CLOSING);
         match serde_json::from_str::<Frame<'_>>(text) {
             Ok(frame) if frame.r#type == "disconnect" => {
                 return Some(frame.reason.unwrap_or_default());
             }
-            Ok(_) if !has_time || self.in_hand.len() >= MAX_ENVELOPES_IN_HAND => {
+            Ok(_) if !is_accepting || self.in_flight.len() >= MAX_ENVELOPES_IN_FLIGHT => {
                 leave_unacknowledged("busy")
             }
             Ok(frame) => match frame.request().zip(frame.envelope_id) {
-                Some((request, id)) => self.take(id, request),
+                Some((request, id)) => self.start_request(id, request),
                 None => leave_unacknowledged("unreadable"),
             },
             Err(_) => leave_unacknowledged("unreadable"),
@@ -190,9 +178,10 @@ impl Link {
         None
     }
 
-    fn take(&mut self, envelope_id: String, request: Request) {
-        let (ctx, router) = (self.ctx.clone(), self.router.clone());
-        self.in_hand.spawn(async move {
+    fn start_request(&mut self, envelope_id: String, request: Request) {
+        let ctx = self.ctx.clone();
+        let router = self.router.clone();
+        self.in_flight.spawn(async move {
             match dispatch(&ctx, &router, request).await {
                 Answer::Ack(Some(payload)) => {
                     Some(json!({ "envelope_id": envelope_id, "payload": payload }))
@@ -202,6 +191,26 @@ impl Link {
             }
         });
     }
+}
+
+/// Waits for the first frame, which must be `hello`, and returns its count of sockets.
+async fn read_greeting(socket: &mut WebSocketStream<Upgraded>) -> Result<i64> {
+    while let Some(Ok(message)) = socket.next().await {
+        let Message::Text(text) = message else {
+            continue;
+        };
+        let frame: Frame<'_> = serde_json::from_str(&text).map_err(|_| no_hello())?;
+        return match frame.reason {
+            _ if frame.r#type == "hello" => Ok(frame.num_connections.unwrap_or(1)),
+            Some(reason) => Err(Error::fault(format!("Slack answered {reason}"))),
+            None => Err(no_hello()),
+        };
+    }
+    Err(no_hello())
+}
+
+fn no_hello() -> Error {
+    Error::fault("Slack did not say hello")
 }
 
 /// Slack then sends an event again, or shows the person that their request failed.

@@ -10,6 +10,8 @@ mod pod;
 mod recover;
 mod ticker;
 
+use std::sync::Arc;
+
 pub use manifest::{SCOPES, Transport, manifest};
 pub use pod::Pod;
 pub use recover::recover;
@@ -21,7 +23,10 @@ use crate::{
 
 /// Builds the features' services, and collects what the features offer.
 pub fn registry(_ctx: &Ctx) -> Registry {
-    features::register(&features::Services::default())
+    let services = features::Services {
+        drops: Arc::default(),
+    };
+    features::register(&services)
 }
 
 /// Resolves on SIGTERM or Ctrl-C. The handlers are in place when this returns, before the future is

@@ -14,6 +14,8 @@ pub mod til;
 pub mod transfer;
 mod upkeep;
 
+use std::sync::Arc;
+
 pub use registry::{ChannelMove, HomeSections, NoteSection, Reaction, Registry, Routes};
 
 /// These tabs come first. The others follow in the order of registering.
@@ -21,10 +23,12 @@ const LEADING_TABS: [&str; 2] = ["home:tab:today", "home:tab:archive"];
 
 /// The features' state that lasts as long as the pod. `app` builds it once.
 #[derive(Default)]
-pub struct Services {}
+pub struct Services {
+    pub drops: Arc<drops::Engine>,
+}
 
 /// Collects what every feature offers.
-pub fn register(_services: &Services) -> Registry {
+pub fn register(services: &Services) -> Registry {
     let mut registry = Registry::default();
 
     // First pass: each feature adds its own parts. Admin pages and Home's sections appear in this
@@ -33,7 +37,7 @@ pub fn register(_services: &Services) -> Registry {
     archive::register(&mut registry);
     search::register(&mut registry);
     posts::register(&mut registry);
-    drops::register(&mut registry);
+    drops::register_with(&mut registry, &services.drops);
     transfer::register(&mut registry);
     privacy::register(&mut registry);
     schedules::register(&mut registry);
@@ -41,15 +45,12 @@ pub fn register(_services: &Services) -> Registry {
     report::register(&mut registry);
 
     // Second pass: the features that show or run what others have added.
+    til::gather(&mut registry);
     privacy::gather(&mut registry);
     posts::gather(&mut registry);
     admin::register(&mut registry);
     upkeep::register(&mut registry);
 
-    // SHIM
-    for routes in std::mem::take(&mut registry.http) {
-        registry.routes(routes);
-    }
     registry.tabs.sort_by_key(|tab| tab_rank(tab.action));
     crate::home::route(&mut registry.router, &registry.tabs, &registry.subtabs);
     registry

@@ -18,7 +18,9 @@ use crate::{
     workspace::{Ctx, Person, entities::preference},
 };
 
+/// Builds a feature's HTTP routes.
 pub type Routes = Box<dyn FnOnce(&Ctx) -> axum::Router + Send>;
+
 type Task = Box<dyn FnOnce(Ctx) -> BoxFuture<'static, ()> + Send>;
 
 /// What a feature does about something that happened in another. It may be run again after a
@@ -47,37 +49,43 @@ pub struct HomeSections {
     pub buttons: Vec<fn(Locale) -> SlackBlockButtonElement>,
 }
 
+/// All that the features offer. The pod takes its parts from here, and so does a feature that
+/// shows or runs what others have added. That is how features meet without importing each other.
 #[derive(Default)]
 pub struct Registry {
+    // Requests.
+    pub router: Router,
+    pub routes: Vec<Routes>,
+
+    // What people see.
+    pub tabs: Vec<Tab>,
+    pub subtabs: Vec<Subtab>,
+    pub admin_pages: Vec<Page>,
     pub home_sections: HomeSections,
     pub note_sections: Vec<NoteSection>,
-    /// After an erasure, these clear what no transaction reaches.
+
+    // Background work.
+    pub jobs: Jobs,
+    /// Created at start-up, unless they are there.
+    pub schedules: Vec<DefaultSchedule>,
+    pub tasks: Vec<Task>,
+    pub outbox: Hooks,
+    /// Writes that delete what is past its time. Every hour, each runs until it changes no row.
+    pub pruning: Vec<Write>,
+
+    // Reactions to what happens in other features.
+    /// The writes that erase what a feature holds on a person. In turn, each runs until it changes
+    /// no row.
+    pub erasers: Vec<fn(&UserId) -> Vec<Write>>,
+    /// See [`Registry::on_erasure`].
     pub scrubbers: Vec<Reaction<Vec<UserId>>>,
     /// The writes that move a feature's rows to a channel's new id. A job repeats them until they
     /// change no row.
     pub channel_moves: Vec<fn(&ChannelMove) -> Vec<Write>>,
-    /// Run before the event is acknowledged, for what is small and cannot wait for that job.
+    /// See [`Registry::on_channel_moved`].
     pub channel_moved: Vec<Reaction<ChannelMove>>,
-    /// Run in a job, after content that others could see was edited or taken back.
+    /// See [`Registry::on_withdrawal`].
     pub withdrawals: Vec<Reaction<Run>>,
-    pub router: Router,
-    pub tabs: Vec<Tab>,
-    pub subtabs: Vec<Subtab>,
-    pub admin_pages: Vec<Page>,
-    pub jobs: Jobs,
-    pub outbox: Hooks,
-    /// Created at start-up, unless they are there.
-    pub schedules: Vec<DefaultSchedule>,
-    /// Statements that delete what is past its time. Every hour, each runs until it changes no
-    /// row.
-    pub pruning: Vec<Write>,
-    /// The statements that erase what a feature holds on a person. In turn, each runs until it
-    /// changes no row.
-    pub erasers: Vec<fn(&UserId) -> Vec<Write>>,
-    // SHIM
-    pub http: Vec<fn(&Ctx) -> axum::Router>,
-    pub routes: Vec<Routes>,
-    pub tasks: Vec<Task>,
 }
 
 impl Registry {
@@ -115,6 +123,7 @@ impl Registry {
         self.schedules.push(DefaultSchedule::maintenance::<J>(cron));
     }
 
+    /// Runs after people's rows are erased, to clear what no transaction reaches.
     pub fn on_erasure<F>(&mut self, scrub: impl Fn(Ctx, Vec<UserId>) -> F + Send + Sync + 'static)
     where
         F: Future<Output = Result<()>> + Send + 'static,
@@ -122,6 +131,8 @@ impl Registry {
         self.scrubbers.push(reaction(scrub));
     }
 
+    /// Runs before the event is acknowledged, for what is small and cannot wait for the job that
+    /// runs [`Registry::channel_moves`].
     pub fn on_channel_moved<F>(
         &mut self,
         follow: impl Fn(Ctx, ChannelMove) -> F + Send + Sync + 'static,
@@ -131,6 +142,8 @@ impl Registry {
         self.channel_moved.push(reaction(follow));
     }
 
+    /// Runs in a job, after content that others could see was edited or taken back. It must not
+    /// finish the run, which the other reactions share.
     pub fn on_withdrawal<F>(&mut self, follow: impl Fn(Ctx, Run) -> F + Send + Sync + 'static)
     where
         F: Future<Output = Result<()>> + Send + 'static,
@@ -138,7 +151,7 @@ impl Registry {
         self.withdrawals.push(reaction(follow));
     }
 
-    /// A job with a schedule of its name, which admins can pause and retime.
+    // SHIM
     pub fn built_in_legacy<F>(
         &mut self,
         name: &'static str,
@@ -153,7 +166,7 @@ impl Registry {
             .push(DefaultSchedule::new(name, Kind::BuiltIn, cron, catch_up));
     }
 
-    /// Recurring upkeep that one pod does for all, and admins do not see.
+    // SHIM
     pub fn chore_legacy<F>(
         &mut self,
         name: &'static str,

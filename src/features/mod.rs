@@ -46,6 +46,7 @@ pub fn register(services: &Services) -> Registry {
 
     // Second pass: the features that show or run what others have added.
     til::gather(&mut registry);
+    archive::gather(&mut registry);
     privacy::gather(&mut registry);
     posts::gather(&mut registry);
     admin::register(&mut registry);

@@ -48,9 +48,10 @@ pub fn register(services: &Services) -> Registry {
     til::gather(&mut registry);
     archive::gather(&mut registry);
     privacy::gather(&mut registry);
-    posts::gather(&mut registry);
     admin::register(&mut registry);
     upkeep::register(&mut registry);
+    // Last, since `admin` also reacts to a channel's new id.
+    posts::gather(&mut registry);
 
     registry.tabs.sort_by_key(|tab| tab_rank(tab.action));
     crate::home::route(&mut registry.router, &registry.tabs, &registry.subtabs);

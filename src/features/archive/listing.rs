@@ -68,10 +68,7 @@ impl Line {
 
     fn position(&self) -> Position {
         match self {
-            Self::Note(note) => (
-                note.finished_at.timestamp_millis(),
-                note.id.to_string().parse().unwrap(), /*SHIM*/
-            ),
+            Self::Note(note) => (note.finished_at.timestamp_millis(), note.id.into()),
             Self::Bookmark(bookmark) => (bookmark.saved_at.timestamp_millis(), bookmark.id.into()),
         }
     }

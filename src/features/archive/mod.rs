@@ -46,20 +46,10 @@ pub fn register(registry: &mut Registry) {
         .push(|moved| vec![bookmarks::store::move_to_channel(&moved.old, &moved.new)]);
     registry.erasers.push(bookmarks::store::erase);
     registry.pruning.extend(bookmarks::store::prune());
-    registry.tabs.push(Tab {
-        action: ARCHIVE_TAB,
-        label: "tab-archive",
-        least: Guest,
-        draw: home::draw_with(shim::draw),
-    }); // SHIM
 }
 
 /// Registers the tab, once the other features have added their headers.
 pub fn gather(registry: &mut Registry) {
-    if registry.home_sections.headers.is_empty() {
-        return;
-    } // SHIM
-    registry.tabs.retain(|tab| tab.action != ARCHIVE_TAB); // SHIM
     let sections = Arc::new(registry.home_sections.clone());
     registry.tabs.push(Tab {
         action: ARCHIVE_TAB,

@@ -11,7 +11,7 @@ use crate::{
     content::{
         bookmarks::BookmarkId,
         entities::{bookmark, note, post},
-        notes::{self, NoteId},
+        notes::{self, Listed, NoteId},
         visibility::post_is_visible,
     },
     db::{Query, prelude::*},
@@ -65,13 +65,13 @@ pub(super) async fn lines(db: &Conn, selection: &Selection<'_>) -> Result<Vec<Li
         Some(Kind::Notes) => (db.fetch_all(doing, notes(selection)).await?, Vec::new()),
         Some(Kind::Bookmarks) => (Vec::new(), db.fetch_all(doing, bookmarks(selection)).await?),
     };
-    let notes = notes.into_iter().map(|row| Line::Note(row.into()));
+    let notes = notes.into_iter().map(Line::Note);
     Ok(notes
         .chain(bookmarks.into_iter().map(Line::Bookmark))
         .collect())
 }
 
-fn notes(selection: &Selection) -> Query<super::shim::Row> {
+fn notes(selection: &Selection) -> Query<Listed> {
     use note::Column::{Author, FinishedAt, Id, State, Tags};
     // With two upper bounds an index scan may start from the wrong one, so this one is left out
     // where the cursor is below it.

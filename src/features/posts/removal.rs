@@ -119,11 +119,3 @@ fn parse_link(link: &str) -> Option<Place> {
         ts: Ts(format!("{seconds}.{micros}")),
     })
 }
-
-// SHIM
-pub async fn refuse_if_removed(ctx: &Ctx, note: notes::NoteId) -> Result<()> {
-    if notes::store::was_removed(&ctx.db, note).await? {
-        return Err(refusal!("post-removed-for-good"));
-    }
-    Ok(())
-}

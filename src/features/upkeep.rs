@@ -5,8 +5,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Registry;
-// SHIM
-pub(super) use crate::workspace::people::store_admins;
 use crate::{
     db::Write,
     error::Result,

@@ -66,10 +66,3 @@ pub fn register(registry: &mut Registry) {
         draw: home::draw_with(handlers::admin_page),
     });
 }
-
-// SHIM
-pub fn is_its_message(key: &crate::outbox::Key) -> bool {
-    key.to_string()
-        .trim_start_matches("part:")
-        .starts_with("run:weekly-digest:")
-}

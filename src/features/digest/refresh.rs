@@ -167,7 +167,8 @@ impl Comparison {
         }
     }
 
-    /// Fails with [`Outdated`] if a post has changed again, or another pod has refreshed the digest.
+    /// Fails with [`Outdated`] if a post has changed again, or another pod has refreshed the
+    /// digest.
     async fn store(&self, tx: Tx, edits: &[Edit]) -> Result<()> {
         let advance = store::advance_revision(&self.digest);
         if tx.execute("advance a digest's revision", advance).await? == 0 {

@@ -116,7 +116,10 @@ impl Erasure {
         // erasure whose deletions are still waiting therefore needs another scrub later.
         let done_until = outbox::deletions_done_until(&ctx.db).await?;
         if let Err(error) = self.scrub(ctx, &people).await {
-            tracing::warn!(%error, "could not scrub Redis or the database's files after an erasure");
+            tracing::warn!(
+                %error,
+                "could not scrub Redis or the database's files after an erasure"
+            );
             return Ok(());
         }
         ctx.db

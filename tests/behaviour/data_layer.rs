@@ -178,3 +178,16 @@ async fn the_loser_of_a_deadlock_is_tried_again() {
     let names = names(db).await;
     assert_eq!(names[0], names[1]);
 }
+
+#[tokio::test]
+async fn the_engine_prepares_every_raw_statement() {
+    let world = World::untouched().await;
+    let db = &world.ctx.db;
+    let statements = tilbot::features::drops::raw_statements(db.engine());
+    assert!(world.store.is_embedded() || !statements.is_empty());
+
+    for mut statement in statements {
+        statement.sql.insert_str(0, "EXPLAIN ");
+        db.execute_raw("plan a raw statement", statement).await.unwrap();
+    }
+}

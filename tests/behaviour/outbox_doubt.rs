@@ -319,7 +319,7 @@ async fn a_late_copy_is_deleted_when_its_sender_hears_of_it() {
 }
 
 #[tokio::test]
-async fn a_late_copy_is_deleted_at_its_event_or_else_by_a_later_look() {
+async fn a_late_copy_is_deleted_at_its_event_or_else_by_a_later_sweep() {
     let late_copy = async |events| {
         let world = with_events(events).await;
         let dev = world.channel("dev");

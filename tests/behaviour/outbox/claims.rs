@@ -53,8 +53,11 @@ async fn a_post_too_long_to_come_with_its_claim_arrives_whole() {
     assert_eq!(messages[0].json()["blocks"][0]["text"]["text"], *text);
 }
 
+/// One to queue it, one to read the outbox, and one to claim it.
 #[tokio::test]
-async fn a_drafts_opener_reaches_slack_within_200_ms_with_the_database_30_ms_away() {
+async fn a_drafts_opener_reaches_slack_after_three_round_trips() {
+    // Long enough that a busy machine's own delays cannot pass for one.
+    const ROUND_TRIP: Duration = Duration::from_millis(250);
     let mut world = World::without_pods().await;
     if world.store.is_embedded() {
         return;
@@ -62,24 +65,27 @@ async fn a_drafts_opener_reaches_slack_within_200_ms_with_the_database_30_ms_awa
     let database = Proxy::before(&world.store.database_url).await;
     world.store.database_url = database.url.clone();
     world.start_pod("gasan", &world.env("gasan")).await;
-    database.set_round_trip(Duration::from_millis(30));
 
+    // A try takes longer if it has to prepare a statement, or meets a round that is under way.
     let mut times = Vec::new();
-    for number in 0..10 {
+    for number in 0..12 {
         let person = world.member(&format!("person{number}"));
         // A pod's first sight of a person costs one more round trip.
         person.command("/til help").await;
         world.slack.take_calls();
+        database.set_round_trip(ROUND_TRIP);
         let asked = Instant::now();
         person.command("/til").await;
         let opener = eventually("it is posted", async || world.slack.calls_to(POST).pop()).await;
-        times.push(opener.instant - asked);
+        database.set_round_trip(Duration::ZERO);
         world.settle().await;
+        let time = opener.instant - asked;
+        if time < ROUND_TRIP * 4 {
+            return;
+        }
+        times.push(time);
     }
-
-    // A busy machine only ever adds time, so the best try is the one that tells.
-    println!("{times:?}");
-    assert!(times.iter().any(|time| time.as_millis() < 200), "{times:?}");
+    panic!("every try took four round trips or more: {times:?}");
 }
 
 #[tokio::test]

@@ -24,9 +24,6 @@ use super::{
 };
 use crate::db::prelude::*;
 
-/// How many messages one statement of a repeated write changes.
-const BATCH_SIZE: u64 = 5000;
-
 impl From<&Key> for Value {
     fn from(key: &Key) -> Self {
         key.clone().into()

@@ -6,7 +6,7 @@
 use sea_orm::sea_query::{ExprTrait, Order, SelectStatement};
 
 use super::{
-    BATCH_SIZE, adds_a_message, either, exists_other, finish_as, is_parked, is_pending_or_parked,
+    adds_a_message, either, exists_other, finish_as, is_parked, is_pending_or_parked,
     is_pending_or_sent, is_post_about, is_queued_or_parked, other, queries::goes_to_a_channel_from,
 };
 use crate::{

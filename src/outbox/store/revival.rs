@@ -6,8 +6,8 @@ use sea_orm::{
 };
 
 use super::{
-    BATCH_SIZE, adds_a_message, exists_other, finish_as, is_parked, is_pending,
-    is_queued_or_parked, listing::Entry, other, settling::PARENT_PARKED,
+    adds_a_message, exists_other, finish_as, is_parked, is_pending, is_queued_or_parked,
+    listing::Entry, other, settling::PARENT_PARKED,
 };
 use crate::{
     db::prelude::*,

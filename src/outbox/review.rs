@@ -1,6 +1,5 @@
 //! What admins and operators see of the outbox, and how they set it going again.
 
-pub use super::follow_channel; // SHIM
 pub use super::store::listing::{Backlog, Entry, Page, backlog, find, list, open_page};
 use super::{MessageId, store::revival};
 use crate::{

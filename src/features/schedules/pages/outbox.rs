@@ -5,7 +5,7 @@ use slack_morphism::prelude::*;
 
 use super::{
     action, actor, channel_picker, hinted,
-    paging::{Cursor, PAGE_SIZE, Paged},
+    paging::{Cursor, Paged, ROWS_TO_READ},
     redrawn, words,
 };
 use crate::{
@@ -33,8 +33,7 @@ pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBl
         Cursor::After(id) => Page::After(id),
         Cursor::Before(id) => Page::Before(id),
     };
-    // The one entry too many shows whether there is another page.
-    let entries = review::open_page(&ctx.db, page, PAGE_SIZE as u64 + 1);
+    let entries = review::open_page(&ctx.db, page, ROWS_TO_READ);
     let (backlog, entries) = tokio::try_join!(review::backlog(&ctx.db), entries)?;
     Ok(view(&person, &backlog, &cursor.page(entries)))
 }

@@ -1,6 +1,6 @@
 //! Connections and secrets, from the environment. Everything else is a setting, kept in SQL.
 
-use std::{fmt, net::SocketAddr, str::FromStr, time::Duration};
+use std::{fmt, net::SocketAddr, path::PathBuf, str::FromStr, time::Duration};
 
 use secrecy::{ExposeSecret, SecretString};
 use url::{Host, Url};
@@ -26,6 +26,8 @@ pub struct Config {
     pub admins: Vec<UserId>,
     /// How long to keep serving after readiness fails, while load balancers notice.
     pub drain_wait: Duration,
+    /// Where search indexes are kept. Unset, the search feature chooses a folder.
+    pub index_dir: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,6 +98,7 @@ impl Config {
             region: env.get("TILBOT_REGION").unwrap_or_else(|| "local".into()),
             api_token: env.secret("TILBOT_API_TOKEN"),
             admins: env.admins(),
+            index_dir: env.get("TILBOT_INDEX_DIR").map(PathBuf::from),
             drain_wait: Duration::from_secs(drain_seconds.unwrap_or(if in_kubernetes {
                 5
             } else {

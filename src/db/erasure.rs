@@ -2,13 +2,14 @@
 //! no trace.
 
 use sea_orm::{
-    DbBackend,
+    DbBackend, Statement,
     sea_query::{Expr, ExprTrait, Func, Query},
 };
 
-use super::{Bind, Conn, Db, Sql, Write, expr::literal};
+use super::{Bind, Conn, Db, ReadAs, Sql, Tx, Write, expr::literal};
 use crate::{
     error::{Error, Result},
+    ids::UserId,
     sql,
 };
 
@@ -82,8 +83,23 @@ pub fn none_since(person: impl Bind, began: impl Bind) -> Sql {
     )
 }
 
-/// Waits for the writes that [`none_since`] has let through, and holds up later ones until the
+/// Waits for the writes that the fence has let through, and holds up later ones until the
 /// transaction ends.
+pub async fn hold_writers(tx: &Tx, person: &UserId) -> Result<()> {
+    // On other engines the transaction itself does that.
+    if tx.engine() != DbBackend::Postgres {
+        return Ok(());
+    }
+    let lock = Statement::from_sql_and_values(
+        DbBackend::Postgres,
+        "SELECT pg_advisory_xact_lock(erasure_lock($1))",
+        [person.into()],
+    );
+    tx.execute_raw("wait for a person's writers", lock).await?;
+    Ok(())
+}
+
+// SHIM
 pub fn wait_for_writers(person: impl Bind) -> Sql {
     Sql::by_engine(
         sql!("SELECT pg_advisory_xact_lock(erasure_lock($1))", person),
@@ -91,34 +107,43 @@ pub fn wait_for_writers(person: impl Bind) -> Sql {
     )
 }
 
-/// Clears deleted text out of SQLite's search index, free space and log. PostgreSQL's files are its
-/// operator's.
+/// Clears deleted text out of SQLite's free space and log. A server's files are its operator's.
 pub async fn scrub_files(db: &Db) -> Result<()> {
-    if db.is_postgres() {
+    if db.engine() != DbBackend::Sqlite {
         return Ok(());
     }
-    db.run(sql!(
-        "INSERT INTO search_terms (search_terms) VALUES ('optimize')"
-    ))
-    .await?;
-    // `secure_delete` misses what was deleted without it, and the copies that moving a row leaves
-    // behind.
+    // The log is emptied even if the file could not be rewritten.
+    let rewritten = rewrite_small_file(db).await;
+    empty_log(db).await.and(rewritten)
+}
+
+/// `secure_delete` misses what was deleted without it, and the copies that moving a row leaves
+/// behind.
+async fn rewrite_small_file(db: &Db) -> Result<()> {
+    let size = sqlite("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
     let bytes: i64 = db
-        .value(sql!(
-            "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-        ))
+        .fetch_one("measure the database file", size.read_tuple())
         .await?;
-    let rewritten = if bytes <= LARGEST_REWRITTEN_BYTES {
-        db.run(sql!("VACUUM")).await.map(drop)
-    } else {
-        Ok(())
-    };
-    let (blocked, _, _): (i64, i64, i64) = db.one(sql!("PRAGMA wal_checkpoint(TRUNCATE)")).await?;
-    if blocked == 0 {
-        rewritten
-    } else {
-        Err(Error::fault(
-            "a reader kept SQLite's log from being emptied",
-        ))
+    if bytes <= LARGEST_REWRITTEN_BYTES {
+        db.execute_raw("rewrite the database file", sqlite("VACUUM"))
+            .await?;
     }
+    Ok(())
+}
+
+async fn empty_log(db: &Db) -> Result<()> {
+    let checkpoint = sqlite("PRAGMA wal_checkpoint(TRUNCATE)");
+    let blocked: i64 = db
+        .fetch_one("empty SQLite's log", checkpoint.read_tuple())
+        .await?;
+    if blocked != 0 {
+        return Err(Error::fault(
+            "a reader kept SQLite's log from being emptied",
+        ));
+    }
+    Ok(())
+}
+
+fn sqlite(text: &str) -> Statement {
+    Statement::from_string(DbBackend::Sqlite, text)
 }

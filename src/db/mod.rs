@@ -12,6 +12,7 @@ mod connect;
 pub mod erasure;
 mod error;
 pub mod expr;
+pub mod feed;
 mod group;
 pub mod inspect;
 mod json;
@@ -22,7 +23,6 @@ mod pool;
 mod postgres_pool;
 mod query;
 mod rows;
-pub mod search;
 mod session;
 mod sql;
 mod statement;
@@ -55,6 +55,13 @@ pub mod prelude {
         Commit, Conn, Db, Insert, Json, ReadAs, ReadPartial, Tx, UpdateRows, Write, expr::*, given,
         scalar,
     };
+}
+
+/// The file that a database URL names. A server has none.
+pub fn file_of(url: &str) -> Option<std::path::PathBuf> {
+    let options = url.parse::<sqlx::sqlite::SqliteConnectOptions>().ok()?;
+    url.starts_with("sqlite:")
+        .then(|| options.get_filename().to_owned())
 }
 
 /// An id made from what caused the row, so that the same cause always names the same row.

@@ -88,6 +88,13 @@ impl<'a> Corpus<'a> {
             visible: vec![true; first],
         };
         corpus.visible = corpus.labelled(&labels)?;
+        if !viewer.hidden.is_empty() {
+            let keys: Vec<_> = viewer.hidden.iter().copied().map(Label::Key).collect();
+            let hidden = corpus.labelled(&keys)?;
+            for (is_visible, is_hidden) in corpus.visible.iter_mut().zip(hidden) {
+                *is_visible &= !is_hidden;
+            }
+        }
         Ok(corpus)
     }
 

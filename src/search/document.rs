@@ -49,6 +49,8 @@ pub struct Document {
 pub struct Viewer {
     pub person: PersonKey,
     pub channels: Channels,
+    /// Documents to treat as if they were not there, whatever their audience.
+    pub hidden: Vec<Key>,
 }
 
 /// The channels whose shared documents a viewer may see.

@@ -22,8 +22,8 @@ const LEAST_SHARE: f32 = 0.15;
 const LEAST_SHARED_WORDS: u8 = 2;
 
 impl Snapshot {
-    /// The documents most like this one that the viewer may see, best first. Only its key and its
-    /// texts are read.
+    /// The documents of its kind that are most like this one and that the viewer may see, best
+    /// first. Only its key and its texts are read.
     pub fn related(
         &self,
         document: &Document,
@@ -40,6 +40,7 @@ impl Snapshot {
             let candidates = scorer.tallies.iter().enumerate().filter(|(doc, tally)| {
                 tally.score >= least
                     && tally.words >= LEAST_SHARED_WORDS
+                    && corpus.key(*doc).kind == document.key.kind
                     && corpus.key(*doc) != document.key
             });
             Ok(scorer.best(

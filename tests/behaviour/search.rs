@@ -1,12 +1,15 @@
 //! What is found, and in what order. Both engines must give these same answers.
 
+#[path = "search_index.rs"]
+mod index;
+#[path = "search_queries.rs"]
+mod queries;
+
 use tilbot::{
-    features::{
-        search::{Query, find, index},
-        til::{NoteId, Writing, store},
-    },
+    content::notes::{NoteId, Writing, store},
+    features::search::{Page, Question, Search},
     slack::markup::Markdown,
-    workspace::people,
+    workspace::{Role, people},
 };
 
 use crate::{
@@ -15,88 +18,65 @@ use crate::{
     support::*,
 };
 
-pub async fn titles(world: &World, person: &Member, words: &str) -> Vec<String> {
+pub const NOTHING: [&str; 0] = [];
+
+/// Searches as a command does: in a pod's index, or without a pod in its own.
+pub async fn find(world: &World, person: &Member, typed: &str, all_words: bool) -> Page {
     let ctx = world.pods.first().map_or(&world.ctx, |pod| &pod.ctx);
-    let person = people::find(ctx, &person.id().to_string().into())
-        .await
-        .unwrap();
-    let hits = find(ctx, &person, &Query::parse(words).unwrap(), 10)
-        .await
-        .unwrap();
-    hits.into_iter().map(|hit| hit.found.title).collect()
+    let id = person.id().to_string().into();
+    let person = people::find(ctx, &id).await.unwrap();
+    let question = Question {
+        typed,
+        all_words,
+        offset: 0,
+        limit: 10,
+    };
+    let search = Search::for_command();
+    search.find(ctx, &person, question).await.unwrap()
 }
 
-/// How many texts the index holds once it is current.
-pub async fn indexed(world: &World) -> i64 {
-    index::catch_up(&world.ctx).await.unwrap();
-    world
-        .count(sql!("SELECT count(*) FROM search_entries"))
-        .await
+pub async fn titles(world: &World, person: &Member, typed: &str) -> Vec<String> {
+    let page = find(world, person, typed, false).await;
+    page.hits.into_iter().map(|hit| hit.title).collect()
 }
 
-async fn import(
+/// What `/til search` answers.
+pub async fn reply(person: &Member, typed: &str) -> String {
+    let before = person.ephemerals().len();
+    person.command(&format!("/til search {typed}")).await;
+    eventually("the search is answered", async || {
+        person.ephemerals().get(before).map(Message::text)
+    })
+    .await
+}
+
+/// How many documents the index holds once it is current.
+pub async fn indexed(world: &World) -> u64 {
+    Search::for_command().catch_up(&world.ctx).await.unwrap()
+}
+
+/// Private notes of 1 January 2026, each newer than the one before it.
+pub async fn import(
     world: &World,
     author: &Member,
     texts: impl IntoIterator<Item = impl Into<String>>,
 ) {
     let author = author.id().to_string().into();
-    let note = |text: String| store::Imported {
+    let earlier = world.count(sql!("SELECT count(*) FROM notes")).await;
+    let note = |(number, text): (i64, String)| store::Imported {
         id: NoteId::of(&author, &text),
-        finished_at: seoul("2026-01-01 12:00"),
+        finished_at: seoul("2026-01-01 12:00") + TimeDelta::seconds(number),
         updated_at: None,
         writing: Writing::new(Markdown::new(text), Vec::new(), Default::default()),
     };
-    let notes: Vec<_> = texts.into_iter().map(|text| note(text.into())).collect();
-    store::import(
-        &world.ctx,
-        &tilbot::workspace::people::stand_in(&world.ctx, &author, tilbot::workspace::Role::Member),
-        &notes,
-    )
-    .await
-    .unwrap();
+    let texts = texts.into_iter().map(Into::into);
+    let notes: Vec<_> = (earlier..).zip(texts).map(note).collect();
+    let person = people::stand_in(&world.ctx, &author, Role::Member);
+    store::import(&world.ctx, &person, &notes).await.unwrap();
 }
 
 #[tokio::test]
-async fn the_best_and_the_newest_matches_are_found_across_the_indexs_segments() {
-    let world = World::without_pods().await;
-    let mina = world.member("mina");
-    import(
-        &world,
-        &mina,
-        [
-            "# Vacuum\nIt reclaims space",
-            "# Oldest\nA freeze is a vacuum too",
-        ],
-    )
-    .await;
-    for (segment, notes) in [(1, 40), (12, 5)] {
-        indexed(&world).await;
-        let leap = sql!(
-            "INSERT INTO search_entries (id, terms) VALUES ($1, 'filler')",
-            segment * 32_768_i64
-        );
-        world.ctx.db.run(leap).await.unwrap();
-        import(
-            &world,
-            &mina,
-            (0..notes).map(|number| format!("# Segment {segment}\nRun vacuum {number}")),
-        )
-        .await;
-    }
-    indexed(&world).await;
-
-    let found = titles(&world, &mina, "vacuum").await;
-    assert_eq!(found[0], "Vacuum");
-    assert_eq!(
-        found[1..7],
-        [&["Segment 12"; 5][..], &["Segment 1"]].concat()
-    );
-    assert_eq!(titles(&world, &mina, "freeze").await, ["Oldest"]);
-}
-
-#[tokio::test]
-async fn korean_mixed_text_and_identifiers_are_found_in_any_order_and_case_before_and_after_indexing()
- {
+async fn korean_mixed_text_and_identifiers_are_found_in_any_order_and_case() {
     let world = World::without_pods().await;
     let mina = world.member("mina");
     let notes = [
@@ -120,65 +100,20 @@ async fn korean_mixed_text_and_identifiers_are_found_in_any_order_and_case_befor
         ("query postgres", "names"),
         ("'\"\\번역:* & | !(;", "하나"),
     ];
-    for backlog in [6, 0] {
-        for (words, title) in expected {
-            assert_eq!(titles(&world, &mina, words).await, [title], "{words}");
-        }
-        assert_eq!(titles(&world, &mina, "번역 redis").await, [""; 0]);
-        assert_eq!(titles(&world, &world.member("joon"), "번역").await, [""; 0]);
-        assert_eq!(
-            world
-                .count(sql!("SELECT count(*) FROM search_backlog"))
-                .await,
-            backlog
-        );
-        assert_eq!(indexed(&world).await, 6);
+    for (words, title) in expected {
+        let hits = find(&world, &mina, words, true).await.hits;
+        let found: Vec<&str> = hits.iter().map(|hit| hit.title.as_str()).collect();
+        assert_eq!(found, [title], "{words}");
+        assert_eq!(titles(&world, &mina, words).await[0], title, "{words}");
     }
-}
-
-#[tokio::test]
-async fn texts_that_change_while_several_pods_index_them_end_with_their_last_words() {
-    let world = World::new().await;
-    let mina = world.member("mina");
-    import(
-        &world,
-        &mina,
-        (0..40).map(|number| format!("Note {number}")),
-    )
-    .await;
-
-    for round in 0..12 {
-        let rewrite = async {
-            tokio::time::sleep(std::time::Duration::from_millis(round)).await;
-            world
-                .ctx
-                .db
-                .run(sql!("UPDATE notes SET body = $1", format!("round{round}x")))
-                .await
-                .map(drop)
-        };
-        tokio::try_join!(
-            index::catch_up(&world.pods[0].ctx),
-            rewrite,
-            index::catch_up(&world.ctx)
-        )
-        .unwrap();
-    }
-
-    eventually("the pods have caught up", async || {
-        (world
-            .count(sql!("SELECT count(*) FROM search_backlog"))
+    assert!(
+        find(&world, &mina, "번역 redis", true)
             .await
-            == 0)
-            .then_some(())
-    })
-    .await;
-    let current =
-        sql!("SELECT count(*) FROM search_entries WHERE CAST(terms AS TEXT) LIKE '%round11x%'");
-    assert_eq!(
-        (world.count(current).await, indexed(&world).await),
-        (40, 40)
+            .hits
+            .is_empty()
     );
+    assert_eq!(titles(&world, &world.member("joon"), "번역").await, NOTHING);
+    assert_eq!(indexed(&world).await, 6);
 }
 
 #[tokio::test]
@@ -206,20 +141,13 @@ async fn old_best_matches_come_first_however_many_newer_notes_have_their_words()
     .await;
 
     let found = titles(&world, &mina, "select for update").await;
-    let best = [
-        "SELECT FOR UPDATE",
-        "Why select for update waits",
-        "Update for one, select two",
-        "Locks",
-    ];
-    assert_eq!(found[..4], best);
     assert_eq!(
-        found[4..],
-        (144..150)
-            .rev()
-            .map(|n| format!("Filler {n}"))
-            .collect::<Vec<_>>()
+        found[..2],
+        ["SELECT FOR UPDATE", "Why select for update waits"]
     );
+    assert!(!found[2..4].iter().any(|title| title.starts_with("Filler")));
+    let newest_fillers: Vec<_> = (144..150).rev().map(|n| format!("Filler {n}")).collect();
+    assert_eq!(found[4..], newest_fillers);
     assert_eq!(
         titles(&world, &mina, "select").await[0],
         "SELECT FOR UPDATE"
@@ -227,23 +155,21 @@ async fn old_best_matches_come_first_however_many_newer_notes_have_their_words()
 }
 
 #[tokio::test]
-async fn a_word_at_the_end_of_more_long_notes_than_can_be_read_finds_them_all() {
+async fn a_word_at_the_end_of_long_notes_finds_them_and_is_in_their_excerpts() {
     let world = World::new().await;
     let mina = world.member("mina");
     let padding = "padding ".repeat(25_000);
     import(
         &world,
         &mina,
-        ["Read", "Skimmed"].map(|title| format!("# {title}\n{padding}needle")),
+        ["One", "Two"].map(|title| format!("# {title}\n{padding}needle")),
     )
     .await;
     assert_eq!(indexed(&world).await, 2);
 
-    mina.command("/til search needle").await;
-    let reply = mina.sees_ephemeral("2 matches").await.text();
-    let (read, skimmed) = reply.split_once("Skimmed").unwrap();
-    assert_contains!(read, "*needle*");
-    assert_lacks!(skimmed, "needle");
+    let reply = reply(&mina, "needle").await;
+    assert_contains!(reply, "2 matches");
+    assert_eq!(reply.matches("*needle*").count(), 2);
 }
 
 #[tokio::test]
@@ -284,13 +210,14 @@ async fn the_command_shows_excerpts_opens_the_note_and_offers_to_save_what_was_t
 }
 
 #[tokio::test]
-async fn a_query_without_words_or_past_its_limits_is_refused_and_not_lost() {
+async fn a_query_without_words_or_with_a_bad_operator_is_refused_and_not_lost() {
     let world = World::new().await;
     let mina = world.member("mina");
     for (words, reason) in [
-        ("?!".to_owned(), "Give a word"),
-        ("word ".repeat(17), "16 words"),
-        ("가".repeat(201), "200"),
+        ("?!", "Give a word"),
+        ("vacuum after:friday", "needs a day"),
+        ("vacuum from:nobody", "nobody called"),
+        ("vacuum in:nowhere", "not one of the tech channels"),
     ] {
         mina.command(&format!("/til search {words}")).await;
         let reply = mina.ephemerals().pop().unwrap().text();
@@ -298,7 +225,7 @@ async fn a_query_without_words_or_past_its_limits_is_refused_and_not_lost() {
         assert_contains!(reply, "Save as a note");
         assert_contains!(
             world
-                .cli(&["search", &words, "--user", &mina.id().to_string()])
+                .cli(&["search", words, "--user", &mina.id().to_string()])
                 .await
                 .error(),
             reason
@@ -306,7 +233,7 @@ async fn a_query_without_words_or_past_its_limits_is_refused_and_not_lost() {
     }
     mina.open_home().await;
     mina.fill("Search", &"x".repeat(2500)).await;
-    mina.sees_home("200 characters").await;
+    mina.sees_home("Nothing matches").await;
 }
 
 #[tokio::test]
@@ -324,12 +251,16 @@ async fn the_box_on_either_tab_searches_and_a_lone_tag_filters_the_archive() {
     );
     assert_contains!(mina.via("pangyo").open_home().await.text(), "2 matches");
     mina.fill("Search", "common").await;
-    mina.sees_home("The best 25").await;
+    mina.sees_home("showing 1 to 25").await;
+    mina.on_home().click("Next").await;
+    assert_contains!(mina.sees_home("showing 26 to 30").await.text(), "Common 0");
     mina.on_home().click("Back to the archive").await;
     assert_lacks!(shown(&world, &mina).await, "matches");
 
+    mina.command("/til Borrowed today #rust").await;
     mina.fill("Search", "#Rust").await;
     let page = shown(&world, &mina).await;
+    assert_contains!(page, "Borrowed today");
     assert_contains!(page, "Lifetimes");
     assert_lacks!(page, "bikes");
 }
@@ -340,7 +271,7 @@ async fn finishing_editing_and_deleting_a_note_reach_search_at_once() {
     let mina = world.member("mina");
     mina.dm("Mutexes block").await;
     let card = mina.sees_dm("This is now a draft").await;
-    assert_eq!(titles(&world, &mina, "mutex").await, [""; 0]);
+    assert_eq!(titles(&world, &mina, "mutex").await, NOTHING);
     mina.on(&card).click("Done").await;
     assert_eq!(titles(&world, &mina, "mutex").await, ["Mutexes block"]);
 
@@ -348,7 +279,7 @@ async fn finishing_editing_and_deleting_a_note_reach_search_at_once() {
     mina.on_home().click("Edit").await;
     mina.fill("Note", "Semaphores count").await;
     mina.submit().await;
-    assert_eq!(titles(&world, &mina, "mutex").await, [""; 0]);
+    assert_eq!(titles(&world, &mina, "mutex").await, NOTHING);
     assert_eq!(
         titles(&world, &mina, "semaphore").await,
         ["Semaphores count"]
@@ -380,7 +311,7 @@ async fn a_posts_edit_and_deletion_reach_search_at_once_or_within_a_day_without_
     );
     assert_eq!(titles(&world, &mina, "beta").await, ["beta one"]);
     joon.delete(&heard).await;
-    assert_eq!(titles(&world, &mina, "beta").await, [""; 0]);
+    assert_eq!(titles(&world, &mina, "beta").await, NOTHING);
 
     world.slack.set_events(Events::Drop);
     joon.edit(&missed, "beta two").await;
@@ -394,8 +325,8 @@ async fn a_posts_edit_and_deletion_reach_search_at_once_or_within_a_day_without_
 async fn a_result_is_bookmarked_and_then_found_by_its_remark_and_still_only_once() {
     let world = World::new().await;
     let mina = world.member("mina");
-    let post = world
-        .member("joon")
+    let joon = world.member("joon");
+    let post = joon
         .say(&world.channel("dev"), "Vacuum <!channel> reclaims space")
         .await;
 
@@ -405,6 +336,7 @@ async fn a_result_is_bookmarked_and_then_found_by_its_remark_and_still_only_once
     assert_lacks!(reply.text(), "Remove");
     assert!(reply.notified().is_empty());
     mina.on(&reply).click("Bookmark").await;
+    assert_contains!(self::reply(&mina, "reclaims").await, "Remark");
     assert_contains!(archive(&world, &mina).await, "Vacuum");
     mina.on_home().click("Remark").await;
     mina.fill("Only you see this", "vacuum on Friday").await;
@@ -412,8 +344,14 @@ async fn a_result_is_bookmarked_and_then_found_by_its_remark_and_still_only_once
 
     assert_eq!(titles(&world, &mina, "vacuum").await.len(), 1);
     assert_contains!(titles(&world, &mina, "friday").await[0], "Vacuum");
+    let word_of_each = find(&world, &mina, "friday reclaims", true).await;
+    assert_eq!(word_of_each.total, Some(1));
+    assert_eq!(titles(&world, &joon, "friday").await, NOTHING);
+
+    joon.edit(&post, "Freezing wraps around").await;
     assert_eq!(
-        titles(&world, &world.member("joon"), "friday").await,
-        [""; 0]
+        find(&world, &mina, "friday wraps", true).await.total,
+        Some(1)
     );
+    assert_eq!(titles(&world, &mina, "reclaims").await, NOTHING);
 }

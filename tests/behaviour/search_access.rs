@@ -2,12 +2,10 @@
 
 use crate::{
     archive::archive,
-    assert_contains,
-    search::{indexed, titles},
+    assert_contains, assert_lacks,
+    search::{NOTHING, find, import, indexed, reply, titles},
     support::*,
 };
-
-const NOTHING: [&str; 0] = [];
 
 async fn share(world: &World, author: &Member, text: &str) {
     author.command(&format!("/til {text}")).await;
@@ -157,12 +155,6 @@ async fn an_admin_removes_a_result_and_erasure_leaves_no_terms() {
         .cli(&["erase", "--user", &joon.id().to_string(), "--yes"])
         .await
         .ok();
-    assert_eq!(
-        world
-            .count(sql!("SELECT count(*) FROM search_entries"))
-            .await,
-        0
-    );
     assert_eq!(indexed(&world).await, 0);
 }
 
@@ -211,4 +203,51 @@ async fn the_command_line_finds_what_that_person_may_see_and_trusts_nobody_unkno
         "Quorum"
     );
     assert_contains!(world.cli(&["audit"]).await.ok(), "notes search");
+}
+
+#[tokio::test]
+async fn counts_corrections_and_related_notes_reveal_nothing_that_is_hidden() {
+    let world = World::new().await;
+    let (mina, joon) = (world.member("mina"), world.member("joon"));
+    let dev = world.channel("dev");
+    import(
+        &world,
+        &joon,
+        ["# Secret\nZanzibar raft leader election quorum"],
+    )
+    .await;
+    share(&world, &joon, "Shared raft leader election quorum").await;
+    let post = joon.say(&dev, "Madagascar raft").await;
+    mina.shortcut("archive:bookmark", &post).await;
+    archive(&world, &mina).await;
+    mina.on_home().click("Remark").await;
+    mina.fill("Only you see this", "for Friday").await;
+    mina.submit().await;
+    mina.command("/til Own raft leader election quorum").await;
+    let under_own_note = async || {
+        mina.command("/til search own").await;
+        mina.on(&mina.ephemerals().pop().unwrap())
+            .click("Open")
+            .await;
+        let text = mina.sees_modal("Own raft").await.text();
+        mina.close_modal().await;
+        text
+    };
+
+    assert_eq!(find(&world, &mina, "raft", false).await.total, Some(3));
+    assert_lacks!(reply(&mina, "zanzibra").await, "zanzibar");
+    assert_contains!(reply(&mina, "madagascra").await, "Madagascar");
+    let related = under_own_note().await;
+    assert_contains!(related, "Shared raft");
+    assert_lacks!(related, "Secret");
+
+    dev.make_private();
+    world.advance(TimeDelta::minutes(5)).await;
+    assert_eq!(find(&world, &mina, "raft", false).await.total, Some(1));
+    let typo = find(&world, &mina, "madagascra", false).await;
+    assert!(typo.corrections.is_empty() && typo.hits.is_empty());
+    assert_lacks!(under_own_note().await, "Shared raft");
+    let remark = reply(&mina, "friday").await;
+    assert_contains!(remark, "1 match");
+    assert_lacks!(remark, "Madagascar");
 }

@@ -3,12 +3,11 @@
 use chrono::TimeDelta;
 use tilbot::{
     error::Result,
-    features::search::index,
     workspace::set_aside::{self, Item},
 };
 use tokio::sync::oneshot;
 
-use crate::{assert_contains, assert_lacks, support::*};
+use crate::{assert_contains, assert_lacks, search::indexed, support::*};
 
 const BETWEEN_ATTEMPTS: TimeDelta = TimeDelta::seconds(6);
 
@@ -87,19 +86,8 @@ async fn a_note_that_cannot_be_indexed_is_set_aside_until_it_changes() {
         .await
         .unwrap();
 
-    for _ in 0..3 {
-        assert!(index::catch_up(&world.ctx).await.is_err());
-        world.jump(BETWEEN_ATTEMPTS).await;
-    }
-    index::catch_up(&world.ctx).await.unwrap();
-
+    assert_eq!(indexed(&world).await, 2);
     assert_eq!(set_aside_now(&world).await, [format!("note {poison}")]);
-    assert_eq!(
-        world
-            .count(sql!("SELECT count(*) FROM search_backlog"))
-            .await,
-        0
-    );
     assert_contains!(
         world.cli(&["doctor"]).await.stdout,
         &format!("search indexing kept failing on note {poison}")
@@ -113,10 +101,36 @@ async fn a_note_that_cannot_be_indexed_is_set_aside_until_it_changes() {
     db.run(sql!("UPDATE notes SET files = '[]' WHERE id = $1", poison))
         .await
         .unwrap();
-    index::catch_up(&world.ctx).await.unwrap();
+    assert_eq!(indexed(&world).await, 3);
     assert_eq!(world.count(sql!("SELECT count(*) FROM set_aside")).await, 0);
     assert_contains!(
         world.cli(&["search", "--user", &user, "edited"]).await.ok(),
         "poison"
     );
+}
+
+#[tokio::test]
+async fn a_note_that_keeps_killing_the_indexer_is_set_aside_and_left_out_of_a_rebuild() {
+    let world = World::without_pods().await;
+    let mina = world.member("mina");
+    assert_eq!(indexed(&world).await, 0);
+    crate::search::import(&world, &mina, ["aardvark", "poison"]).await;
+    let poison = sql!("SELECT id FROM notes WHERE title = 'poison'");
+    let poison = world.count(poison).await;
+
+    // What five processes in a row leave behind if that note kills them.
+    let index = world.folder.path().join("index");
+    let in_hand = json!({ "deaths": 4, "items": [{ "kind": "note", "id": poison }] });
+    std::fs::write(index.join("index-0/in-hand.json"), in_hand.to_string()).unwrap();
+    let item = Item::new("search indexing", format!("note {poison}"));
+    for _ in 0..3 {
+        die_on(&world, &item).await;
+        world.jump(BETWEEN_ATTEMPTS).await;
+    }
+
+    assert_eq!(indexed(&world).await, 1);
+    assert_eq!(set_aside_now(&world).await, [format!("note {poison}")]);
+    world.jump(BETWEEN_ATTEMPTS).await;
+    std::fs::remove_dir_all(index).unwrap();
+    assert_eq!(indexed(&world).await, 1);
 }

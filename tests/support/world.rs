@@ -1,6 +1,6 @@
 //! A workspace with the bot in it: the local Slack, a database, pods, and one clock for all three.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, path::Path, time::Duration};
 
 use chrono::TimeDelta;
 use tempfile::TempDir;
@@ -98,7 +98,7 @@ impl World {
         db.set_clock_ahead(slack.offset()).await.unwrap();
         db.close().await.unwrap();
         let ctx = Ctx::open(config(
-            &environment(&slack, &store, "test"),
+            &environment(&slack, &store, folder.path(), "test"),
             Purpose::Command,
         ))
         .await
@@ -193,7 +193,7 @@ impl World {
 
     /// What a pod of this name starts with. Change it and pass it to `start_pod` or `spawn_with`.
     pub fn env(&self, name: &str) -> Env {
-        environment(&self.slack, &self.store, name)
+        environment(&self.slack, &self.store, self.folder.path(), name)
     }
 
     /// Runs the real binary.
@@ -305,7 +305,7 @@ impl Drop for World {
     }
 }
 
-fn environment(slack: &LocalSlack, store: &Store, name: &str) -> Env {
+fn environment(slack: &LocalSlack, store: &Store, folder: &Path, name: &str) -> Env {
     let over_socket = std::env::var("TEST_TRANSPORT").as_deref() == Ok("socket");
     let variables = [
         (
@@ -323,6 +323,10 @@ fn environment(slack: &LocalSlack, store: &Store, name: &str) -> Env {
         ("REDIS_URL", store.redis_url.clone().unwrap_or_default()),
         ("TILBOT_LISTEN", "127.0.0.1:0".into()),
         ("TILBOT_OPS_LISTEN", "127.0.0.1:0".into()),
+        (
+            "TILBOT_INDEX_DIR",
+            folder.join("index").display().to_string(),
+        ),
         ("TILBOT_REGION", name.into()),
         ("TILBOT_API_TOKEN", API_TOKEN.into()),
     ];

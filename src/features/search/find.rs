@@ -1,256 +1,238 @@
-//! Running a search for one person.
+//! One search by one person: the index proposes, and SQL decides.
 
-use std::{cmp::Reverse, collections::HashSet};
+use std::{collections::HashMap, sync::Arc};
 
 use super::{
-    Query,
-    excerpt::Excerpt,
-    index,
-    rank::rank,
-    terms::{self, searchable},
+    Freshness, Item, Search,
+    index::Current,
+    operators,
+    scope::Scope,
+    store::{self, Found},
 };
 use crate::{
     clock::Time,
-    db::{
-        Json, Sql,
-        search::{Match, first_entries, unindexed},
-    },
+    content::{bookmarks::BookmarkId, notes::NoteId, posts::PostId},
     error::Result,
-    features::{
-        archive::BookmarkId,
-        posts::{self, PostId},
-        til::{self, Note, NoteId},
-    },
-    ids::{ChannelId, Ts, UserId},
-    record,
-    slack::{
-        File,
-        markup::{Markdown, Names},
-    },
-    sql,
-    workspace::{Ctx, Person, Role, people},
+    ids::{ChannelId, UserId},
+    search::{Correction, Excerpt, Highlighter, IndexError, Matched, Query, Request, Results},
+    slack::markup::Names,
+    workspace::{Ctx, Person, people},
 };
 
-pub const MAX_RESULTS: usize = 1000;
-/// How many texts are read and ranked, unless more results than that are wanted.
-const CANDIDATES: usize = 30;
-/// Long texts match many queries, and reading them is most of a search's time. The candidates share
-/// this much each, shortest first; those that do not fit are ranked by their opening.
-const BYTES_A_CANDIDATE: usize = 12 * 1024;
-/// A search reads this many texts of the backlog itself. If there are more, it indexes them first.
-const MOST_UNINDEXED: usize = 30;
-const OPENING: &str = "substr(text, 1, 2000)";
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    /// Words and operators, as plain text.
+    pub typed: &'a str,
+    /// Finds only what has every word, and corrects no typo.
+    pub all_words: bool,
+    pub offset: usize,
+    pub limit: usize,
+}
 
-record! {
-    /// A shared TIL has both a note and a post.
-    #[derive(Debug)]
-    pub struct Found {
-        in_index: bool,
-        /// Its row in the index, or else in the backlog.
-        entry: i64,
-        pub note: Option<NoteId>,
-        pub post: Option<PostId>,
-        pub bookmark: Option<BookmarkId>,
-        pub author: Option<UserId>,
-        /// If the bot has met them.
-        pub author_name: Option<String>,
-        pub at: Time,
-        pub channel: Option<ChannelId>,
-        ts: Option<Ts>,
-        thread_ts: Option<Ts>,
-        pub title: String,
-        pub tags: Json<Vec<String>>,
-        remark: String,
-        files: Json<Vec<File>>,
-        body: Markdown,
-        /// False if `body` is only the opening.
-        whole: bool,
-    }
+pub struct Page {
+    /// Best first.
+    pub hits: Vec<Hit>,
+    /// On all pages. `None` unless the index is current, since it might then count what is hidden.
+    pub total: Option<usize>,
+    pub has_more: bool,
+    pub corrections: Vec<Correction>,
+    pub freshness: Freshness,
+}
+
+/// Why something was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Match {
+    #[strum(to_string = "all")]
+    AllWords,
+    #[strum(to_string = "some")]
+    SomeWords,
 }
 
 pub struct Hit {
-    pub found: Found,
-    pub excerpt: Excerpt,
+    pub item: Item,
+    pub matched: Match,
+    /// A shared note has both a note and a post.
+    pub note: Option<NoteId>,
+    pub post: Option<PostId>,
+    /// The searcher's own bookmark of it.
+    pub bookmark: Option<BookmarkId>,
+    pub author: Option<UserId>,
+    /// If the bot has met them.
+    pub author_name: Option<String>,
+    pub at: Time,
+    pub channel: Option<ChannelId>,
     /// The message's address in Slack. A private note has none.
     pub link: Option<String>,
+    pub title: String,
+    pub tags: Vec<String>,
+    pub excerpt: Excerpt,
 }
 
-/// Whose things, besides their own, a person may find.
-enum Reach {
-    EveryTechChannel,
-    Channels(Vec<ChannelId>),
+/// What the index proposes for a page.
+struct Proposal {
+    results: Results,
+    freshness: Freshness,
+    scope: Scope,
 }
 
-impl Reach {
-    async fn of(ctx: &Ctx, person: &Person) -> Self {
-        match person.role {
-            Role::Member | Role::Admin => Self::EveryTechChannel,
-            // If Slack cannot say where they are, they still find their own things.
-            Role::Guest => {
-                Self::Channels(til::share::open_to(ctx, person).await.unwrap_or_default())
+impl Search {
+    pub async fn find(&self, ctx: &Ctx, person: &Person, question: Question<'_>) -> Result<Page> {
+        let query = operators::parse(question.typed)?;
+        let proposal = match self.propose(ctx, person, &query, question).await {
+            Err(error) if error.cause().is_some_and(IndexError::needs_rebuild) => {
+                self.index.discard(&error);
+                self.propose(ctx, person, &query, question).await?
             }
-            Role::Outsider => Self::Channels(Vec::new()),
-        }
-    }
-
-    /// These terms only spare the reading of other people's private notes. The tables decide.
-    fn audience(&self, person: &Person) -> Vec<String> {
-        let shared = !matches!(self, Self::Channels(channels) if channels.is_empty());
-        [terms::owned_by(&person.id.0)]
-            .into_iter()
-            .chain(shared.then(|| terms::SHARED.into()))
-            .collect()
-    }
-
-    fn covers(&self, channel: &'static str) -> Sql {
-        match self {
-            Self::EveryTechChannel => sql!("TRUE"),
-            Self::Channels(channels) => sql!("$1 IN $2", sql!(channel), Sql::list(channels)),
-        }
-    }
-
-    /// For a query on `notes`.
-    fn readable_note(&self, person: &Person) -> Sql {
-        let shared = posts::channel_visible(sql!("notes.share_channel"));
-        let covered = self.covers("notes.share_channel");
-        sql!(
-            "(notes.state = 'done' AND (notes.author = $1 OR ($2 AND $3)))",
-            person.id,
-            shared,
-            covered
-        )
-    }
-}
-
-pub(super) async fn readable_note(ctx: &Ctx, person: &Person, id: NoteId) -> Result<Option<Note>> {
-    let readable = Reach::of(ctx, person).await.readable_note(person);
-    Ok(
-        til::store::select(&ctx.db, sql!("id = $1 AND $2", id, readable))
-            .await?
-            .pop(),
-    )
-}
-
-/// Best first.
-pub async fn find(ctx: &Ctx, person: &Person, query: &Query, limit: usize) -> Result<Vec<Hit>> {
-    let reach = Reach::of(ctx, person).await;
-    let tiers = query.tiers(reach.audience(person));
-    let candidates = candidates(person, &reach, &tiers, limit.clamp(CANDIDATES, MAX_RESULTS));
-    let mut found: Vec<Found> = ctx.db.all(candidates.clone()).await?;
-    if found.iter().filter(|found| !found.in_index).count() > MOST_UNINDEXED {
-        index::catch_up(ctx).await?;
-        found = ctx.db.all(candidates).await?;
-    }
-    let mentioned: Vec<UserId> = found
-        .iter()
-        .flat_map(|found| found.body.mentions())
-        .collect();
-    let names = people::known_names(ctx, &mentioned).await?;
-    let (ctx, query, own) = (ctx.clone(), query.clone(), terms::owned_by(&person.id.0));
-    let choose = move || {
-        found.retain(|found| found.in_index || found.would_be_offered(&tiers, &own, &names));
-        best(&ctx, &query, found, &names, limit)
-    };
-    Ok(tokio::task::spawn_blocking(choose).await?)
-}
-
-impl Found {
-    fn would_be_offered(&self, tiers: &[Match], audience: &str, names: &Names) -> bool {
-        let terms = match (self.bookmark, self.post) {
-            // The post's own words are indexed with the post.
-            (Some(_), Some(_)) => terms::of("", &[], &self.remark),
-            _ => terms::of(
-                &self.title,
-                &self.tags.0,
-                &searchable(&self.remark, &self.body, &self.files.0, names),
-            ),
+            proposal => proposal?,
         };
-        let terms = terms.split(' ').chain([audience]).collect();
-        tiers.iter().any(|tier| tier.is_met_by(&terms))
+        let Proposal {
+            results,
+            freshness,
+            scope,
+        } = proposal;
+
+        let candidates = results.hits.iter().map(|hit| {
+            let matched = match hit.matched {
+                Matched::All => Match::AllWords,
+                Matched::Some => Match::SomeWords,
+            };
+            (Item::of_key(hit.key), matched)
+        });
+        let hits = self
+            .read_hits(ctx, scope, candidates.collect(), results.highlighter)
+            .await?;
+        let refused = results.hits.len() - hits.len();
+        let is_current = freshness == Freshness::Current;
+        Ok(Page {
+            hits,
+            total: is_current.then_some(results.total - refused),
+            has_more: results.total > question.offset.saturating_add(question.limit),
+            corrections: if is_current {
+                results.corrections
+            } else {
+                Vec::new()
+            },
+            freshness,
+        })
+    }
+
+    async fn propose(
+        &self,
+        ctx: &Ctx,
+        person: &Person,
+        query: &Query,
+        question: Question<'_>,
+    ) -> Result<Proposal> {
+        let (current, scope) = tokio::try_join!(self.index.current(ctx), Scope::of(ctx, person))?;
+        let Current {
+            snapshot,
+            freshness,
+            status,
+        } = current;
+        let filter = operators::filter(ctx, person, &scope, query).await?;
+        let thesaurus = self.thesaurus.get(ctx, &status, &scope.channels).await?;
+        let query = query.clone();
+        let viewer = scope.searcher();
+        let Question {
+            all_words,
+            offset,
+            limit,
+            ..
+        } = question;
+        let search = move || {
+            snapshot.search(&Request {
+                query: &query,
+                viewer: &viewer,
+                filter: &filter,
+                thesaurus: Arc::as_ref(&thesaurus),
+                all_words,
+                offset,
+                limit,
+            })
+        };
+        Ok(Proposal {
+            results: self.compute(search).await??,
+            freshness,
+            scope,
+        })
+    }
+
+    /// The candidates that SQL lets the person see, in their order and with their excerpts.
+    async fn read_hits(
+        &self,
+        ctx: &Ctx,
+        scope: Scope,
+        candidates: Vec<(Item, Match)>,
+        highlighter: Highlighter,
+    ) -> Result<Vec<Hit>> {
+        let items: Vec<Item> = candidates.iter().map(|(item, _)| *item).collect();
+        let found = store::found(&ctx.db, &scope.viewer, &items).await?;
+        let mentioned: Vec<UserId> = found
+            .iter()
+            .flat_map(|found| found.text.body.mentions())
+            .collect();
+        let presenter = Presenter {
+            names: people::known_names(ctx, &mentioned).await?,
+            ctx: ctx.clone(),
+            scope,
+            highlighter,
+        };
+        self.compute(move || presenter.hits(candidates, found))
+            .await?
     }
 }
 
-fn candidates(person: &Person, reach: &Reach, tiers: &[Match], most: usize) -> Sql {
-    let readable_post = sql!("$1 AND $2", posts::visible(), reach.covers("posts.channel"));
-    let allowed = sql!(
-        "CASE WHEN entry.note IS NOT NULL THEN (SELECT $1 FROM notes WHERE notes.id = entry.note)
-             WHEN entry.post IS NOT NULL THEN (SELECT $2 FROM posts WHERE posts.id = entry.post)
-             ELSE (SELECT owner = $3 AND removed_at IS NULL FROM bookmarks WHERE bookmarks.id = entry.bookmark) END",
-        reach.readable_note(person),
-        readable_post,
-        person.id
-    );
-    let hits = sql!(
-        "SELECT id, note, post, bookmark, TRUE AS in_index FROM search_entries WHERE id IN ($1)
-         UNION ALL SELECT * FROM (SELECT *, FALSE AS in_index FROM $4 AS entry WHERE $2 LIMIT $3) AS backlog",
-        first_entries(tiers, &allowed, most as i64),
-        allowed,
-        MOST_UNINDEXED as i64 + 1,
-        unindexed()
-    );
-    let found = sql!(
-        "SELECT in_index, hit.id AS entry, notes.id AS note, kept.id AS bookmark,
-             coalesce(posts.id, (SELECT id FROM posts copy
-                 WHERE copy.channel = notes.share_channel AND copy.ts = notes.share_ts LIMIT 1)) AS post,
-             coalesce(notes.author, posts.author, kept.author) AS author,
-             coalesce(notes.finished_at, posts.posted_at, kept.saved_at) AS at,
-             coalesce(notes.share_channel, posts.channel, kept.channel) AS channel,
-             coalesce(notes.share_ts, posts.ts, kept.ts) AS ts, kept.thread_ts,
-             coalesce(notes.title, posts.title, kept.title) AS title, coalesce(notes.tags, posts.tags, kept.tags) AS tags,
-             coalesce(kept.remark, '') AS remark, coalesce(notes.files, '[]') AS files,
-             coalesce(notes.body, posts.body, kept.body) AS text
-         FROM ($1) AS hit LEFT JOIN bookmarks kept ON kept.id = hit.bookmark
-             LEFT JOIN posts ON posts.id = coalesce(hit.post, kept.post) AND $2
-             LEFT JOIN notes ON notes.id = coalesce(hit.note, posts.note)",
-        hits,
-        readable_post
-    );
-    sql!(
-        "SELECT in_index, entry, note, bookmark, post, author, at, channel, ts, thread_ts, title, tags, remark, files,
-             whole, (SELECT name FROM people WHERE people.id = author) AS author_name,
-             CASE WHEN whole THEN text ELSE $3 END AS body
-         FROM (SELECT *, NOT in_index OR sum(octet_length(text))
-                 OVER (PARTITION BY in_index ORDER BY octet_length(text), entry) <= $2 AS whole
-             FROM ($1) AS found) AS measured",
-        found,
-        (most * BYTES_A_CANDIDATE) as i64,
-        sql!(OPENING)
-    )
+/// Turns rows into hits.
+struct Presenter {
+    ctx: Ctx,
+    scope: Scope,
+    names: Names,
+    highlighter: Highlighter,
 }
 
-fn best(ctx: &Ctx, query: &Query, found: Vec<Found>, names: &Names, limit: usize) -> Vec<Hit> {
-    let ranked = |found: Found| {
-        let text = searchable(&found.remark, &found.body, &found.files.0, names);
-        Some((
-            rank(query, &found.title, &found.tags.0, &text, found.whole)?,
-            found,
-        ))
-    };
-    let mut ranked: Vec<_> = found.into_iter().filter_map(ranked).collect();
-    ranked
-        .sort_by_key(|((rank, _), found)| Reverse((*rank, found.at, !found.in_index, found.entry)));
-    // A text that changed while it was being indexed is in the backlog too.
-    let mut seen = HashSet::new();
-    ranked.retain(|(_, found)| seen.insert((found.note, found.post, found.bookmark)));
-    let hits = ranked.into_iter().map(|((_, excerpt), found)| {
-        let place = found.channel.as_ref().zip(found.ts.as_ref());
-        let link = place.map(|(channel, ts)| {
-            ctx.identity
-                .permalink(channel, ts, found.thread_ts.as_ref())
-        });
-        Hit {
-            found,
-            excerpt,
-            link,
+impl Presenter {
+    fn hits(&self, candidates: Vec<(Item, Match)>, found: Vec<Found>) -> Result<Vec<Hit>> {
+        let by_item = found.into_iter().map(|found| (found.text.item(), found));
+        let mut by_item: HashMap<Item, Found> = by_item.collect();
+        let mut hits: Vec<Hit> = Vec::new();
+        for (item, matched) in candidates {
+            let Some(found) = by_item.remove(&item) else {
+                continue;
+            };
+            let hit = self.hit(found, matched)?;
+            // A message that was bookmarked before its channel became a tech channel is both a copy
+            // and a post.
+            let is_repeat = hit.link.is_some() && hits.iter().any(|seen| seen.link == hit.link);
+            if !is_repeat {
+                hits.push(hit);
+            }
         }
-    });
-    // A message can match both as a post and as a bookmark.
-    let mut links = HashSet::new();
-    hits.filter(|hit| {
-        hit.link
-            .as_ref()
-            .is_none_or(|link| links.insert(link.clone()))
-    })
-    .take(limit)
-    .collect()
+        Ok(hits)
+    }
+
+    fn hit(&self, found: Found, matched: Match) -> Result<Hit> {
+        let text = found.text;
+        let plain = text.plain(&self.names)?;
+        let shown = format!("{}\n{}", plain.body, plain.extra);
+        let place = text.channel.as_ref().zip(found.ts.as_ref());
+        let link = place.map(|(channel, ts)| {
+            let thread = found.thread_ts.as_ref();
+            self.ctx.identity.permalink(channel, ts, thread)
+        });
+        Ok(Hit {
+            item: text.item(),
+            matched,
+            note: found.note,
+            post: found.post,
+            bookmark: found.bookmark,
+            author: text.author,
+            author_name: found.author_name,
+            at: text.at,
+            channel: text.channel,
+            link,
+            title: self.scope.name_channels(&text.title),
+            tags: plain.tags,
+            excerpt: self.highlighter.excerpt(&self.scope.name_channels(&shown)),
+        })
+    }
 }

@@ -45,7 +45,7 @@ impl Reader {
         Self::open_in(UnsyncedDirectory::open(folder)?)
     }
 
-    fn open_in(directory: UnsyncedDirectory) -> Result<Self, IndexError> {
+    fn open_in(directory: impl Directory) -> Result<Self, IndexError> {
         if !Index::exists(&directory).map_err(tantivy::TantivyError::from)? {
             return Err(IndexError::Missing);
         }

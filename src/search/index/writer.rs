@@ -12,6 +12,7 @@ use std::{
 
 use tantivy::{
     Index, IndexSettings, IndexWriter, TantivyError,
+    directory::{Directory, RamDirectory},
     index::SegmentId,
     indexer::{IndexWriterOptions, LogMergePolicy},
     query::TermSetQuery,
@@ -57,6 +58,11 @@ pub struct Writer {
     /// unusable.
     inner: Mutex<Option<IndexWriter>>,
     reader: Reader,
+    /// `None` for an index in memory.
+    folder: Option<LockedFolder>,
+}
+
+struct LockedFolder {
     directory: UnsyncedDirectory,
     _lock: File,
 }
@@ -74,24 +80,29 @@ impl Writer {
         let lock = lock(folder)?;
         let directory = UnsyncedDirectory::open(folder)?;
         directory.clear()?;
-        // No text is stored, so there is nothing for a thread to compress.
-        let settings = IndexSettings {
-            docstore_compress_dedicated_thread: false,
-            ..IndexSettings::default()
-        };
-        let index = Index::create(directory.clone(), FIELDS.schema.clone(), settings)?;
-        schema::register_tokenizer(&index);
-        commit(&mut start(&index)?, "")?;
+        create_empty(directory.clone())?;
         Self::open_locked(directory, lock)
     }
 
-    fn open_locked(directory: UnsyncedDirectory, lock: File) -> Result<Self, IndexError> {
-        let reader = Reader::open_in(directory.clone())?;
+    /// Starts an empty index that lives as long as this process.
+    pub fn in_memory() -> Result<Self, IndexError> {
+        let directory = RamDirectory::create();
+        create_empty(directory.clone())?;
         Ok(Self {
             inner: Mutex::new(None),
-            reader,
-            directory,
-            _lock: lock,
+            reader: Reader::open_in(directory)?,
+            folder: None,
+        })
+    }
+
+    fn open_locked(directory: UnsyncedDirectory, lock: File) -> Result<Self, IndexError> {
+        Ok(Self {
+            inner: Mutex::new(None),
+            reader: Reader::open_in(directory.clone())?,
+            folder: Some(LockedFolder {
+                directory,
+                _lock: lock,
+            }),
         })
     }
 
@@ -176,7 +187,10 @@ impl Writer {
 
     /// The segments that have files, but are not in the last commit.
     fn obsolete_segments(&self) -> Result<HashSet<String>, IndexError> {
-        let files = self.directory.segment_files()?;
+        let Some(folder) = &self.folder else {
+            return Ok(HashSet::new());
+        };
+        let files = folder.directory.segment_files()?;
         let ids = files.iter().filter_map(|name| name.split('.').next());
         let mut segments: HashSet<String> = ids.map(str::to_owned).collect();
         for live in self.reader.0.index.searchable_segment_ids()? {
@@ -203,12 +217,22 @@ impl Writer {
     }
 
     fn explain(&self, error: IndexError) -> IndexError {
-        if self.directory.disk.was_full() {
-            IndexError::DiskFull
-        } else {
-            error
+        match &self.folder {
+            Some(folder) if folder.directory.disk.was_full() => IndexError::DiskFull,
+            _ => error,
         }
     }
+}
+
+fn create_empty(directory: impl Directory) -> Result<(), IndexError> {
+    // No text is stored, so there is nothing for a thread to compress.
+    let settings = IndexSettings {
+        docstore_compress_dedicated_thread: false,
+        ..IndexSettings::default()
+    };
+    let index = Index::create(directory, FIELDS.schema.clone(), settings)?;
+    schema::register_tokenizer(&index);
+    commit(&mut start(&index)?, "")
 }
 
 fn start(index: &Index) -> Result<IndexWriter, IndexError> {

@@ -30,6 +30,7 @@ fn member(name: &str) -> Viewer {
     Viewer {
         person: PersonKey(name.into()),
         channels: Channels::All,
+        hidden: Vec::new(),
     }
 }
 

@@ -1,0 +1,55 @@
+//! The company's own groups of terms.
+
+use sea_orm::sea_query::ExprTrait;
+
+use self::entity::{ActiveModel, Column, Entity};
+use crate::{db::prelude::*, error::Result};
+
+pub(super) mod entity {
+    use sea_orm::entity::prelude::*;
+
+    use crate::clock::Time;
+
+    /// At most one row.
+    #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
+    #[sea_orm(table_name = "search_synonyms")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub single: bool,
+        /// Grows with each change, and so tells a pod whether its parsed copy is current.
+        pub changed_at: Time,
+        pub content: String,
+    }
+
+    #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+    pub enum Relation {}
+
+    impl ActiveModelBehavior for ActiveModel {}
+}
+
+pub async fn synonyms(db: &Conn) -> Result<String> {
+    let stored = db
+        .fetch_optional("read the company's terms", Entity::find())
+        .await?;
+    Ok(stored.map(|row| row.content).unwrap_or_default())
+}
+
+pub fn replace_synonyms(content: &str) -> Write {
+    let row = ActiveModel {
+        single: Set(true),
+        content: Set(content.to_owned()),
+        ..Default::default()
+    };
+    let later = greatest(
+        excluded(Column::ChangedAt),
+        col(Column::ChangedAt).add(1_i64),
+    );
+    let mut replace = OnConflict::column(Column::Single);
+    replace
+        .update_column(Column::Content)
+        .value(Column::ChangedAt, later);
+    Insert::one(row)
+        .set(Column::ChangedAt, now())
+        .on_conflict(&replace)
+        .into()
+}

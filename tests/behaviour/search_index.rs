@@ -1,0 +1,386 @@
+//! The index looks after itself, and no answer depends on which pod gives it.
+
+use std::{
+    fs,
+    os::unix::fs::{PermissionsExt, symlink},
+    path::{Path, PathBuf},
+};
+
+use nix::sys::signal::Signal;
+use tilbot::db::feed;
+use tokio::sync::Notify;
+
+use super::{NOTHING, find, import, indexed, reply, titles};
+use crate::{assert_contains, assert_lacks, support::*};
+
+/// It shares no start with another word, so the index's dictionary holds it whole.
+const RARE_WORD: &str = "zqxjkvw";
+
+fn root(world: &World) -> PathBuf {
+    world.folder.path().join("index")
+}
+
+fn first_slot(world: &World) -> PathBuf {
+    root(world).join("index-0")
+}
+
+fn files_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file());
+    files.map(|entry| entry.into_path())
+}
+
+/// How many indexes on this machine have the rare word in a file.
+fn indexes_with_rare_word(world: &World) -> usize {
+    let has_word = |file: PathBuf| {
+        let bytes = fs::read(file).unwrap_or_default();
+        String::from_utf8_lossy(&bytes).contains(RARE_WORD)
+    };
+    let slots = fs::read_dir(root(world)).unwrap().flatten();
+    slots
+        .filter(|slot| files_under(&slot.path()).any(has_word))
+        .count()
+}
+
+/// Every commit then fails as on a full disk, at its last step.
+fn fill_disk(slot: &Path) -> PathBuf {
+    let draft = slot.join("meta.draft");
+    symlink("/dev/full", &draft).unwrap();
+    draft
+}
+
+/// As a pod of 0.1.0 would write them: with no word to the index.
+fn insert_notes(author: &Member, ids: std::ops::RangeInclusive<i64>, body: &str) -> Sql {
+    sql!(
+        "WITH RECURSIVE numbers (n) AS (SELECT CAST($1 AS BIGINT) UNION ALL SELECT n + 1 FROM numbers WHERE n < $2)
+         INSERT INTO notes (id, author, state, created_at, finished_at, title, body)
+         SELECT n, $3, 'done', 0, n, $4, $4 FROM numbers",
+        *ids.start(),
+        *ids.end(),
+        author.id().to_string(),
+        body
+    )
+}
+
+async fn run_sql(world: &World, statement: Sql) {
+    world.ctx.db.run(statement).await.unwrap();
+}
+
+async fn total(world: &World, person: &Member, typed: &str) -> usize {
+    find(world, person, typed, true).await.total.unwrap()
+}
+
+#[tokio::test]
+async fn what_one_pod_has_acknowledged_the_other_finds_at_once() {
+    let world = World::new().await;
+    let mina = world.member("mina");
+    for (round, (writer, reader)) in [("gasan", "pangyo"), ("pangyo", "gasan")]
+        .repeat(3)
+        .into_iter()
+        .enumerate()
+    {
+        mina.via(writer)
+            .command(&format!("/til Quorum {round}"))
+            .await;
+        let found = reply(&mina.via(reader), "quorum").await;
+        assert_contains!(found, format!("{} match", round + 1));
+    }
+}
+
+#[tokio::test]
+async fn texts_that_change_while_pods_index_them_end_with_their_last_words() {
+    let world = World::new().await;
+    let mina = world.member("mina");
+    import(&world, &mina, (0..40).map(|n| format!("Note {n}"))).await;
+
+    for round in 0..12 {
+        let rewrite = async {
+            tokio::time::sleep(std::time::Duration::from_millis(round * 3)).await;
+            let body = format!("round{round}x");
+            run_sql(&world, sql!("UPDATE notes SET body = $1", body)).await;
+        };
+        tokio::join!(reply(&mina, "note"), rewrite);
+    }
+
+    assert_eq!(total(&world, &mina, "round11x").await, 40);
+    for pod in ["gasan", "pangyo"] {
+        assert_contains!(reply(&mina.via(pod), "round11x").await, "40 matches");
+    }
+}
+
+#[tokio::test]
+async fn a_change_that_commits_after_a_later_one_is_not_missed() {
+    let world = World::without_pods().await;
+    // SQLite's writers take turns.
+    if world.store.is_embedded() {
+        return;
+    }
+    let mina = &world.member("mina");
+    assert_eq!(indexed(&world).await, 0);
+    let has_written = &Notify::new();
+    let may_commit = &Notify::new();
+    let slow = world.ctx.db.transaction("write slowly", |tx| async move {
+        tx.run(insert_notes(mina, 1..=1, "tortoise")).await?;
+        has_written.notify_one();
+        may_commit.notified().await;
+        Ok(())
+    });
+    let overtake = async {
+        has_written.notified().await;
+        run_sql(&world, insert_notes(mina, 2..=2, "hare")).await;
+        assert_eq!(indexed(&world).await, 1);
+        // The open transaction causes no rereading, so nothing is committed to the index.
+        let commit = || fs::read(first_slot(&world).join("meta.json")).unwrap();
+        let before = commit();
+        assert_eq!(titles(&world, mina, "tortoise").await, NOTHING);
+        assert_eq!(commit(), before);
+        may_commit.notify_one();
+    };
+    let (committed, ()) = tokio::join!(slow, overtake);
+    committed.unwrap();
+
+    assert_eq!(titles(&world, mina, "tortoise").await, ["tortoise"]);
+}
+
+#[tokio::test]
+async fn one_transaction_of_thousands_of_changes_is_followed_whole() {
+    let world = World::without_pods().await;
+    let mina = world.member("mina");
+    assert_eq!(indexed(&world).await, 0);
+    run_sql(&world, insert_notes(&mina, 1..=2048, "many")).await;
+    assert_eq!(total(&world, &mina, "many").await, 2048);
+    run_sql(&world, sql!("DELETE FROM notes WHERE id > 7")).await;
+    assert_eq!(indexed(&world).await, 7);
+}
+
+#[tokio::test]
+async fn a_missing_or_corrupt_index_is_rebuilt_and_is_its_owners_alone() {
+    let mut world = World::without_pods().await;
+    let mina = world.member("mina");
+    import(&world, &mina, ["Sturdy"]).await;
+    assert_eq!(indexed(&world).await, 1);
+    let slot = first_slot(&world);
+    assert_eq!(slot.metadata().unwrap().permissions().mode() & 0o077, 0);
+
+    for extension in ["term", "idx", "json"] {
+        let is_chosen = |file: &PathBuf| file.extension().is_some_and(|found| found == extension);
+        let file = files_under(&slot).find(is_chosen).unwrap();
+        let mut bytes = fs::read(&file).unwrap();
+        bytes[0] ^= 0xff;
+        fs::write(&file, bytes).unwrap();
+        assert_eq!(titles(&world, &mina, "sturdy").await, ["Sturdy"]);
+    }
+
+    world.start_pods().await;
+    assert_contains!(reply(&mina.via("gasan"), "sturdy").await, "1 match");
+    fs::rename(root(&world), world.folder.path().join("lost")).unwrap();
+    mina.command("/til Sturdy too").await;
+    assert_contains!(reply(&mina.via("gasan"), "sturdy").await, "2 matches");
+}
+
+#[tokio::test]
+async fn an_index_that_is_behind_the_pruned_feed_is_rebuilt() {
+    let world = World::without_pods().await;
+    let mina = world.member("mina");
+    assert_eq!(indexed(&world).await, 0);
+    import(&world, &mina, ["Overlooked"]).await;
+
+    world.jump(TimeDelta::days(8)).await;
+    let pruned = world.ctx.db.execute("prune", feed::prune()).await;
+    assert_eq!(pruned.unwrap(), 1);
+    assert_eq!(titles(&world, &mina, "overlooked").await, ["Overlooked"]);
+}
+
+#[tokio::test]
+async fn an_index_from_before_a_restore_is_rebuilt_with_or_without_recover() {
+    let world = World::without_pods().await;
+    let mina = world.member("mina");
+    import(&world, &mina, ["Kept"]).await;
+    import(&world, &mina, ["Lost"]).await;
+    assert_eq!(indexed(&world).await, 2);
+
+    // The database goes back to before the second note.
+    let lost = sql!("SELECT id FROM notes WHERE title = 'Lost'");
+    let lost = world.count(lost).await;
+    run_sql(&world, sql!("DELETE FROM notes WHERE id = $1", lost)).await;
+    run_sql(
+        &world,
+        sql!("DELETE FROM search_changes WHERE item = $1", lost),
+    )
+    .await;
+    assert_eq!(indexed(&world).await, 1);
+
+    // And to a state that the feed does not tell apart.
+    let newest = world
+        .count(sql!("SELECT max(stamp) FROM search_changes"))
+        .await;
+    run_sql(&world, sql!("UPDATE notes SET body = 'restored'")).await;
+    run_sql(
+        &world,
+        sql!("DELETE FROM search_changes WHERE stamp > $1", newest),
+    )
+    .await;
+    assert_eq!(titles(&world, &mina, "restored").await, NOTHING);
+    world.cli(&["recover"]).await.ok();
+    assert_eq!(titles(&world, &mina, "restored").await, ["Kept"]);
+}
+
+#[tokio::test]
+async fn on_a_full_disk_search_says_that_it_is_behind_hides_what_is_gone_and_recovers() {
+    let mut world = World::without_pods().await;
+    let mina = world.member("mina");
+    import(&world, &mina, ["Disk first", "Disk deleted"]).await;
+    world.start_pod("gasan", &world.env("gasan")).await;
+    assert_contains!(reply(&mina, "disk").await, "2 matches");
+
+    let full = fill_disk(&first_slot(&world));
+    run_sql(
+        &world,
+        sql!("DELETE FROM notes WHERE title = 'Disk deleted'"),
+    )
+    .await;
+    mina.command("/til Disk later").await;
+    let behind = reply(&mina, "disk").await;
+    assert_contains!(behind, "catching up");
+    assert_contains!(behind, "Disk first");
+    assert_lacks!(behind, "Disk deleted");
+
+    fs::remove_file(full).unwrap();
+    assert_contains!(reply(&mina, "disk").await, "Disk later");
+}
+
+#[tokio::test]
+async fn without_a_writable_folder_the_index_is_kept_in_memory() {
+    let mut world = World::without_pods().await;
+    let mina = world.member("mina");
+    fs::write(root(&world), "a file, where a folder should be").unwrap();
+    world.start_pods().await;
+
+    mina.command("/til Homeless").await;
+    assert_contains!(reply(&mina, "homeless").await, "1 match");
+    assert_eq!(titles(&world, &mina, "homeless").await, ["Homeless"]);
+}
+
+#[tokio::test]
+async fn a_pod_serves_while_it_builds_and_after_a_kill_goes_on_to_find_everything() {
+    const NOTES: i64 = 60_000;
+    let world = World::without_pods().await;
+    let mina = world.member("mina");
+    run_sql(&world, insert_notes(&mina, 1..=NOTES, "abundant")).await;
+    let mut pod = world.spawn("gasan").await;
+
+    assert_contains!(mina.command("/til Saved meanwhile").await.body, "Saved");
+    assert_contains!(pod.ops("/metrics").await.1, "tilbot_search_ready");
+    assert_contains!(reply(&mina, "abundant").await, "still being built");
+    pod.kill().await;
+
+    let _pod = world.spawn("gasan").await;
+    let index = world.cli(&["index", "--json"]).await.json();
+    assert_eq!(index["documents"], NOTES + 1);
+    assert_contains!(reply(&mina, "meanwhile").await, "1 match");
+}
+
+#[tokio::test]
+async fn a_command_reads_a_pods_index_and_builds_its_own_only_if_that_pod_is_stuck() {
+    let world = World::without_pods().await;
+    let mina = world.member("mina");
+    let pod = world.spawn("gasan").await;
+    let second_slot = root(&world).join("index-1");
+    assert_contains!(reply(&mina, "beside").await, "Nothing matches");
+
+    mina.command("/til Beside one").await;
+    assert_eq!(total(&world, &mina, "beside").await, 1);
+    assert!(!second_slot.exists());
+
+    // A frozen process could keep SQLite's write lock.
+    if !world.store.is_embedded() {
+        pod.signal(Signal::SIGSTOP);
+        import(&world, &mina, ["Beside two"]).await;
+        assert_eq!(total(&world, &mina, "beside").await, 2);
+        assert!(second_slot.exists());
+    }
+}
+
+#[tokio::test]
+async fn by_default_the_index_is_beside_an_sqlite_file_or_in_the_cache_folder() {
+    let world = World::without_pods().await;
+    let mut env = world.env("cli");
+    env.remove("TILBOT_INDEX_DIR");
+    run(world.folder.path(), &env, &["index"]).await.ok();
+
+    let is_commit = |file: &PathBuf| file.ends_with("index-0/meta.json");
+    let commit = files_under(world.folder.path()).find(is_commit).unwrap();
+    let expected = match world.store.is_embedded() {
+        true => "/tilbot-search/",
+        false => "/tilbot/search-",
+    };
+    assert_contains!(commit.display().to_string(), expected);
+}
+
+async fn erase(world: &World, person: &Member) {
+    let id = person.id().to_string();
+    world.cli(&["erase", "--user", &id, "--yes"]).await.ok();
+}
+
+async fn rare_word_leaves_the_disk(world: &World) {
+    eventually("the word is in no file", async || {
+        (indexes_with_rare_word(world) == 0).then_some(())
+    })
+    .await;
+}
+
+/// Two people's notes, which every index has in one segment.
+async fn with_rare_word() -> (World, Member) {
+    let world = World::without_pods().await;
+    let mina = world.member("mina");
+    import(&world, &mina, [RARE_WORD]).await;
+    import(&world, &world.member("joon"), ["Innocent"]).await;
+    (world, mina)
+}
+
+#[tokio::test]
+async fn an_erased_persons_terms_leave_every_pods_disk() {
+    let (mut world, mina) = with_rare_word().await;
+    world.start_pods().await;
+    eventually("every pod has indexed it", async || {
+        (indexes_with_rare_word(&world) == world.pods.len()).then_some(())
+    })
+    .await;
+
+    erase(&world, &mina).await;
+    rare_word_leaves_the_disk(&world).await;
+    assert_eq!(indexed(&world).await, 1);
+}
+
+#[tokio::test]
+async fn an_erased_persons_terms_leave_an_index_that_nobody_keeps_and_a_full_disk() {
+    let (world, mina) = with_rare_word().await;
+    indexed(&world).await;
+    assert_eq!(indexes_with_rare_word(&world), 1);
+    erase(&world, &mina).await;
+    assert_eq!(indexes_with_rare_word(&world), 0);
+
+    let (mut world, mina) = with_rare_word().await;
+    world.start_pod("gasan", &world.env("gasan")).await;
+    assert_contains!(reply(&mina, RARE_WORD).await, "1 match");
+    fill_disk(&first_slot(&world));
+    erase(&world, &mina).await;
+    rare_word_leaves_the_disk(&world).await;
+}
+
+#[tokio::test]
+async fn a_deleted_notes_terms_leave_the_disk_within_an_hour() {
+    let (mut world, mina) = with_rare_word().await;
+    world.start_pod("gasan", &world.env("gasan")).await;
+    assert_contains!(reply(&mina, RARE_WORD).await, "1 match");
+    run_sql(
+        &world,
+        sql!("DELETE FROM notes WHERE title = $1", RARE_WORD),
+    )
+    .await;
+    assert_contains!(reply(&mina, RARE_WORD).await, "Nothing matches");
+    assert_eq!(indexes_with_rare_word(&world), 1);
+
+    world.jump(TimeDelta::hours(1)).await;
+    rare_word_leaves_the_disk(&world).await;
+}

@@ -33,11 +33,6 @@ use crate::{
 
 const CLAIM: &str = "drop:claim";
 
-// SHIM
-pub fn register(registry: &mut Registry) {
-    register_with(registry, &Arc::default());
-}
-
 pub fn register_with(registry: &mut Registry, engine: &Arc<Engine>) {
     admin::register(registry);
     register_claiming(registry, engine);

@@ -8,9 +8,6 @@ mod listing;
 mod store;
 mod views;
 
-mod shim; // SHIM
-pub use shim::*; // SHIM
-
 use std::sync::Arc;
 
 use super::Registry;
@@ -20,7 +17,7 @@ use crate::{
     workspace::Role::Guest,
 };
 
-pub mod action {
+mod action {
     pub use crate::content::{
         bookmarks::views::action::REMARK, posts::views::action::BOOKMARK as POST,
     };

@@ -9,9 +9,6 @@ pub mod removal;
 mod retention;
 mod withdrawal;
 
-mod shim; // SHIM
-pub use shim::*; // SHIM
-
 use std::sync::Arc;
 
 use super::Registry;

@@ -16,17 +16,27 @@ pub use manifest::{SCOPES, Transport, manifest};
 pub use pod::Pod;
 pub use recover::recover;
 
-use crate::{
-    features::{self, Registry},
-    workspace::Ctx,
-};
+use crate::features::{self, Registry, Services, search::Search};
 
-/// Builds the features' services, and collects what the features offer.
-pub fn registry(_ctx: &Ctx) -> Registry {
-    let services = features::Services {
+/// What the features offer, with the services of a pod.
+fn registry_for_pod() -> Registry {
+    features::register(&Services {
         drops: Arc::default(),
-    };
-    features::register(&services)
+        search: Search::for_pod(),
+    })
+}
+
+/// What the features offer, for a command, which starts none of their loops.
+pub fn registry_for_command() -> Registry {
+    features::register(&Services {
+        drops: Arc::default(),
+        search: Search::for_command(),
+    })
+}
+
+// SHIM
+pub fn registry(_: &crate::workspace::Ctx) -> Registry {
+    registry_for_command()
 }
 
 /// Resolves on SIGTERM or Ctrl-C. The handlers are in place when this returns, before the future is

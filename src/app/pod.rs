@@ -49,7 +49,7 @@ impl Pod {
         let (signals, publish_queue) = Signals::for_pod();
         let ctx = Ctx::open_for_serving(config, signals).await?;
 
-        let mut registry = super::registry(&ctx);
+        let mut registry = super::registry_for_pod();
         scheduler::ensure_schedules(&ctx, &registry.schedules).await?;
         let runner = scheduler::Runner::new(&ctx, registry.jobs);
         let sender = outbox::Sender::new(&ctx, registry.outbox)?;

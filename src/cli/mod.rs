@@ -7,6 +7,7 @@ mod demo;
 mod digest;
 mod doctor;
 mod drop;
+mod index;
 mod manifest;
 mod notes;
 mod outbox;
@@ -17,6 +18,7 @@ mod schedule;
 mod search;
 mod serve;
 mod settings;
+mod terms;
 
 use std::process::ExitCode;
 
@@ -69,6 +71,11 @@ enum Command {
     Erase(notes::EraseArgs),
     /// Search what a member may see
     Search(search::Args),
+    /// Bring the search index up to date, and wait for it
+    Index,
+    /// Show or replace the company's own search terms
+    #[command(subcommand)]
+    Terms(terms::Command),
     /// Print the Slack app's manifest
     Manifest(manifest::Args),
     /// Show or change what admins choose
@@ -128,6 +135,8 @@ async fn run(command: Command, out: Output) -> Result<()> {
         Command::Export(args) => notes::export(args, out).await,
         Command::Erase(args) => notes::erase(args, out).await,
         Command::Search(args) => search::run(args, out).await,
+        Command::Index => index::run(out).await,
+        Command::Terms(command) => terms::run(command, out).await,
         Command::Migrate => open()
             .await
             .and_then(|_| out.done("The database is up to date.")),
@@ -181,7 +190,7 @@ async fn open() -> Result<Ctx> {
     let ctx = Ctx::open(config).await?;
     ctx.identity.check_token(&ctx.slack).await?;
     // So that the built-in schedules are there before any pod has run.
-    let schedules = app::registry(&ctx).schedules;
+    let schedules = app::registry_for_command().schedules;
     scheduler::ensure_schedules(&ctx, &schedules).await?;
     Ok(ctx)
 }

@@ -22,9 +22,9 @@ pub use registry::{ChannelMove, HomeSections, NoteSection, Reaction, Registry, R
 const LEADING_TABS: [&str; 2] = ["home:tab:today", "home:tab:archive"];
 
 /// The features' state that lasts as long as the pod. `app` builds it once.
-#[derive(Default)]
 pub struct Services {
     pub drops: Arc<drops::Engine>,
+    pub search: Arc<search::Search>,
 }
 
 /// Collects what every feature offers.
@@ -35,7 +35,7 @@ pub fn register(services: &Services) -> Registry {
     // order.
     til::register(&mut registry);
     archive::register(&mut registry);
-    search::register(&mut registry);
+    search::register_with(&mut registry, &services.search);
     posts::register(&mut registry);
     drops::register_with(&mut registry, &services.drops);
     transfer::register(&mut registry);
@@ -65,5 +65,8 @@ fn tab_rank(action: &str) -> usize {
 
 // SHIM
 pub fn registry() -> Registry {
-    register(&Services::default())
+    register(&Services {
+        drops: Arc::default(),
+        search: search::Search::for_command(),
+    })
 }

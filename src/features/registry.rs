@@ -14,7 +14,7 @@ use crate::{
     ids::{ChannelId, UserId},
     ingress::Router,
     outbox::Hooks,
-    scheduler::{DefaultSchedule, Done, Job, Jobs, Kind, Run},
+    scheduler::{DefaultSchedule, Done, Job, Jobs, Run},
     workspace::{Ctx, Person, entities::preference},
 };
 
@@ -149,39 +149,6 @@ impl Registry {
         F: Future<Output = Result<()>> + Send + 'static,
     {
         self.withdrawals.push(reaction(follow));
-    }
-
-    // SHIM
-    pub fn built_in_legacy<F>(
-        &mut self,
-        name: &'static str,
-        cron: &str,
-        catch_up: chrono::TimeDelta,
-        job: fn(Ctx, Run) -> F,
-    ) where
-        F: Future<Output = Result<Done>> + Send + 'static,
-    {
-        self.jobs.add(name, job);
-        self.schedules
-            .push(DefaultSchedule::new(name, Kind::BuiltIn, cron, catch_up));
-    }
-
-    // SHIM
-    pub fn chore_legacy<F>(
-        &mut self,
-        name: &'static str,
-        cron: &str,
-        job: impl Fn(Ctx, Run) -> F + Send + Sync + 'static,
-    ) where
-        F: Future<Output = Result<Done>> + Send + 'static,
-    {
-        self.jobs.add(name, job);
-        self.schedules.push(DefaultSchedule::new(
-            name,
-            Kind::Maintenance,
-            cron,
-            chrono::TimeDelta::zero(),
-        ));
     }
 
     /// Routes on the public port, beside Slack's.

@@ -136,7 +136,8 @@ impl Publisher {
         next
     }
 
-    /// Waits until it is time to try again. Returns `false` if it is not worth it, or the pod stops.
+    /// Waits until it is time to try again. Returns `false` if that would not help, or if the
+    /// pod stops.
     async fn back_off(&self, error: &Error, failures: u32) -> bool {
         if failures >= MAX_FAILURES {
             return false;

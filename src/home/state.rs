@@ -23,7 +23,8 @@ const KEPT_FOR_SECONDS: i64 = 90 * 24 * 3600;
 static ADVANCE: LazyLock<Script> = LazyLock::new(|| {
     Script::new(
         "local key, place, clicked_at = KEYS[1], ARGV[1], ARGV[2]
-         if place ~= '' and tonumber(clicked_at) >= tonumber(redis.call('HGET', key, 'clicked_at') or 0) then
+         local last_click = redis.call('HGET', key, 'clicked_at') or 0
+         if place ~= '' and tonumber(clicked_at) >= tonumber(last_click) then
              redis.call('HSET', key, 'place', place, 'clicked_at', clicked_at)
          end
          local version = redis.call('HINCRBY', key, 'version', 1)

@@ -55,7 +55,7 @@ pub async fn dispatch(ctx: &Ctx, router: &Arc<Router>, request: Request) -> Answ
     answer
 }
 
-/// It has the highest level, so that the id is on a request's log lines however few are let through.
+/// Its level is `error`, so that a request's log lines carry its id whatever `TILBOT_LOG` says.
 fn request_span(kind: &'static str) -> tracing::Span {
     let request_id = format!("{:016x}", rand::random::<u64>());
     tracing::error_span!("request", request_id, kind)

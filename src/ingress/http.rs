@@ -76,7 +76,7 @@ async fn receive(
     }
 }
 
-/// An event comes as JSON, an interaction as a form with JSON in `payload`, and a command as a form.
+/// An event comes as JSON, a command as a form, and an interaction as JSON in a form's `payload`.
 fn parse(body: &str) -> Option<Request> {
     if body.trim_start().starts_with('{') {
         return Request::from_event(body).ok();
@@ -113,7 +113,8 @@ impl Endpoint {
             return false;
         }
         // The age was judged above, by the database's clock. The verifier judges it again by this
-        // pod's, which may be off. It does so only after the signature matched, so that error passes.
+        // pod's, which may be off. It does so only once the signature has matched, so that error
+        // still proves the signature.
         matches!(
             self.verifier.verify(signature, body, timestamp),
             Ok(()) | Err(SlackEventSignatureVerifierError::IncorrectOrExpiredTimestampError(_))

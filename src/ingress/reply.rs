@@ -129,7 +129,7 @@ impl Reply<'_> {
         let clicked = self.click.message.as_ref();
         // Replacing an ordinary message would change it for everyone.
         let replace = self.in_place && clicked.is_some_and(|message| message.ephemeral);
-        // A response URL's private answer shows in the channel, out of sight of someone in a thread.
+        // A response URL's answer shows in the channel, where someone in a thread would miss it.
         if !replace && let Some(root) = clicked.and_then(ClickedMessage::thread) {
             let whispered = slack.whisper(self.user, root, content.clone()).await;
             if whispered.is_ok() {

@@ -78,11 +78,6 @@ pub struct Person {
 }
 
 impl Person {
-    // SHIM
-    pub fn not_erased(&self) -> crate::db::Sql {
-        crate::db::erasure::none_since(&self.id, self.as_of)
-    }
-
     /// Call this when a write changed less than expected, to tell the person if erasure is why.
     pub async fn refuse_if_erased(&self, ctx: &Ctx) -> Result<()> {
         if store::is_erased_since(&ctx.db, &self.id, self.as_of).await? {

@@ -142,15 +142,6 @@ pub fn report(item: &Item) -> Write {
         .into()
 }
 
-// SHIM
-pub fn is_suspect(work: &'static str, name: impl crate::db::Bind) -> Write {
-    crate::sql!(
-        "EXISTS (SELECT 1 FROM set_aside WHERE work = $1 AND item = $2)",
-        work,
-        name
-    )
-}
-
 /// Drops the records that nothing has touched for a month.
 pub fn expire() -> Write {
     Entity::delete_many()

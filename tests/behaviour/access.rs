@@ -21,9 +21,11 @@ const FOR_GUESTS_AND_MEMBERS: &[Route] = &[
     Click("digest:hall-of-fame"),
     Click("home:tab:archive"),
     Click("home:tab:coupons"),
+    Click("home:tab:search"),
     Click("home:tab:today"),
     Click("privacy:erase"),
     Click("search:open"),
+    Click("search:page"),
     Click("search:words"),
     Click("til:discard"),
     Click("til:done"),
@@ -78,6 +80,7 @@ const FOR_ADMINS: &[Route] = &[
     Click("schedule:retract"),
     Click("schedule:run"),
     Click("schedule:skip"),
+    Click("search:terms"),
     Form("admin:setup"),
     Form("days-off:add"),
     Form("drop:audience"),
@@ -92,6 +95,7 @@ const FOR_ADMINS: &[Route] = &[
     Form("schedule:edit"),
     Form("schedule:run"),
     Form("schedule:save"),
+    Form("search:terms"),
 ];
 
 const SECRET: &str = "zanzibar";
@@ -179,7 +183,7 @@ async fn state_of_things(world: &World, owner: &Member) -> Vec<String> {
 
 #[test]
 fn the_table_has_every_action_and_form() {
-    let router = tilbot::features::registry().router;
+    let router = tilbot::app::registry_for_command().router;
     let registered: BTreeSet<Route> = router
         .action_ids()
         .map(Click)

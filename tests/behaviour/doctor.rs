@@ -59,7 +59,7 @@ async fn a_healthy_installation_passes_every_check() {
         "{:#?}",
         report.findings
     );
-    let checks = "environment,database,migrations,pods,settings,schedules,outbox,redis,app token,token,scopes,clock";
+    let checks = "environment,database,migrations,pods,settings,schedules,outbox,redis,app token,token,scopes,clock,search index";
     checks
         .split(',')
         .for_each(|check| assert!(!report.said("ok", check).is_empty(), "{check}"));

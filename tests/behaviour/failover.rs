@@ -192,14 +192,8 @@ async fn a_heartbeat_that_was_pruned_is_no_sign_of_a_loss() {
         1
     );
 
-    assert!(
-        tilbot::db::Conn::value::<bool>(
-            &world.ctx.db,
-            tilbot::sql!("SELECT $1", pods::continuity::holds(&world.ctx))
-        )
-        .await
-        .unwrap()
-    );
+    let holds = tilbot::db::scalar::<bool>(pods::continuity::holds(&world.ctx));
+    assert!(world.ctx.db.fetch_one("check", holds).await.unwrap());
 }
 
 #[tokio::test]

@@ -121,9 +121,9 @@ async fn statements_and_transactions_share_however_few_connections_there_are() {
             .for_each(|done| _ = done.unwrap());
 
         let transact = async |_| {
-            let tx = db.begin().await.unwrap();
-            tx.run(slow()).await.unwrap();
-            tx.commit().await.unwrap();
+            db.transaction("wait", |tx| async move { tx.run(slow()).await })
+                .await
+                .unwrap();
         };
         join_all((0..20).map(transact)).await;
     }
@@ -157,9 +157,11 @@ async fn a_connection_comes_back_clean_from_a_failure_a_cancellation_or_an_aband
     )
     .await
     .unwrap_err();
-    let tx = db.begin().await.unwrap();
-    tx.run(sql!("INSERT INTO marks VALUES (1)")).await.unwrap();
-    drop(tx);
+    let abandoned = db.transaction("abandon", |tx| async move {
+        tx.run(sql!("INSERT INTO marks VALUES (1)")).await.unwrap();
+        Err::<(), _>(tilbot::error::Error::fault("on purpose"))
+    });
+    abandoned.await.unwrap_err();
 
     assert_eq!(state().await.unwrap(), before);
 }
@@ -260,9 +262,9 @@ async fn counts_to_a_hundred_at_once(db: &Db) {
     let add = || sql!("UPDATE counter SET count = count + 1");
     let add_twice = async |_| {
         db.run(add()).await.unwrap();
-        let tx = db.begin().await.unwrap();
-        tx.run(add()).await.unwrap();
-        tx.commit().await.unwrap();
+        db.transaction("add", |tx| async move { tx.run(add()).await })
+            .await
+            .unwrap();
     };
     join_all((0..50).map(add_twice)).await;
     assert_eq!(

@@ -64,6 +64,26 @@ async fn busy_pod(world: &World) -> Process {
 }
 
 #[tokio::test]
+async fn a_failed_request_is_logged_with_its_id_even_if_only_errors_are() {
+    let world = World::without_pods().await;
+    let mut env = world.env("gasan");
+    // The harness waits for the line that says that the pod is serving.
+    env.insert("TILBOT_LOG".into(), "error,tilbot::app=info".into());
+    let pod = world.spawn_with("gasan", &env).await;
+    let hide_notes = sql!("ALTER TABLE notes RENAME TO away");
+    world.ctx.db.run(hide_notes).await.unwrap();
+
+    world.member("mina").command("/til A note").await;
+
+    let lines = pod.log_lines();
+    let failure = lines
+        .iter()
+        .find(|line| line["message"] == "a request failed")
+        .unwrap();
+    assert_eq!(failure["span"]["request_id"].as_str().unwrap().len(), 16);
+}
+
+#[tokio::test]
 async fn logs_are_json_with_region_and_request_id_and_neither_they_nor_metrics_hold_a_secret() {
     let world = World::without_pods().await;
     let pod = busy_pod(&world).await;

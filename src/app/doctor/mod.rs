@@ -12,6 +12,7 @@ use serde::Serialize;
 use crate::{
     clock::Time,
     config::{Config, Purpose},
+    features::search,
 };
 
 /// Slack tells its time to the second, and the answer takes a while to arrive.
@@ -91,6 +92,7 @@ pub async fn examine() -> Vec<Finding> {
 
     let stored = database::examine(&config, &mut report).await;
     redis::examine(&config, &stored, &mut report).await;
+    check_index_folder(&config, &mut report);
     // No token goes to an address that is unsafe, or that only stands in for a mistyped one.
     let has_bad_slack_url = problems
         .iter()
@@ -104,6 +106,18 @@ pub async fn examine() -> Vec<Finding> {
         compare_clocks(database_clock, slack_clock, &mut report);
     }
     report.0
+}
+
+fn check_index_folder(config: &Config, report: &mut Report) {
+    const CHECK: &str = "search index";
+    match search::check_folder(config) {
+        Ok(folder) => report.ok(CHECK, format!("It is kept in {}.", folder.display())),
+        Err(error) => {
+            let finding = format!("It is kept in memory, and built again at every start: {error}");
+            let fix = "Set TILBOT_INDEX_DIR to a folder that tilbot can write to.";
+            report.warn(CHECK, finding, fix);
+        }
+    }
 }
 
 /// Pods go by the database's clock, so it is the one that has to agree with Slack's.

@@ -37,8 +37,8 @@ impl SocketCount {
         total.ok()
     }
 
-    /// Compares the count in Slack's `hello` with what the pods held both before and after it, since
-    /// sockets come and go meanwhile.
+    /// Compares the count in Slack's `hello` with what the pods held both before and after it,
+    /// since sockets come and go meanwhile.
     pub async fn has_strays(&self, counted: i64, held_before: Option<i64>) -> bool {
         let held_after = self.add(0).await;
         let Some(held) = held_after.max(held_before) else {

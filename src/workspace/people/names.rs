@@ -47,7 +47,8 @@ async fn look_up(ctx: &Ctx, id: UserId) -> Result<(UserId, String)> {
     Ok((id, name_of(ctx, &user).await?))
 }
 
-/// The name of someone who is only mentioned. Their profile is stored, unless they were ever erased.
+/// The name of someone who is only mentioned. Their profile is stored, unless they were
+/// ever erased.
 pub async fn name_of(ctx: &Ctx, user: &slack::User) -> Result<String> {
     store_as_of(ctx, user, Time::UNIX_EPOCH).await?;
     Ok(user.display_name().to_owned())

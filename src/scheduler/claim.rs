@@ -86,7 +86,11 @@ async fn claim_batch(ctx: &Ctx, tx: &Tx) -> Result<Claimed> {
 }
 
 fn stop_corrupt(schedule: &Schedule, error: &Error) -> Advance {
-    tracing::error!(schedule = %schedule.name, %error, "a schedule is corrupt and has been stopped");
+    tracing::error!(
+        schedule = %schedule.name,
+        %error,
+        "a schedule is corrupt and has been stopped"
+    );
     Advance {
         id: schedule.id,
         next_at: None,

@@ -173,29 +173,3 @@ pub async fn remove(ctx: &Ctx, actor: &Actor, name: &ScheduleName) -> Result<()>
     };
     ctx.db.transaction(DOING, execute_steps).await
 }
-
-// SHIM: from here to the end.
-pub async fn realign(tx: &Tx, after: &crate::workspace::Settings) -> Result<Vec<Notice>> {
-    super::realign(tx, &crate::workspace::Settings::load(tx).await?, after).await
-}
-
-pub fn defer(
-    name: &ScheduleName,
-    job: &'static str,
-    payload: &impl serde::Serialize,
-    time: Time,
-) -> Result<crate::db::Write> {
-    let plan = &Plan::new(
-        super::calendar::Timing::Once(time),
-        chrono::TimeDelta::zero(),
-    );
-    let payload = serde_json::to_string(payload)?;
-    Ok(schedules::upsert_one_off(NewSchedule {
-        name: name.clone(),
-        kind: Kind::Maintenance,
-        job,
-        payload,
-        plan,
-        next_at: Some(time),
-    }))
-}

@@ -34,5 +34,3 @@ use crate::workspace::Ctx;
 pub fn wake(ctx: &Ctx) {
     ctx.signals.scheduler.notify_one();
 }
-
-pub use runner::{last_turn, run}; // SHIM

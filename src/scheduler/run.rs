@@ -192,25 +192,6 @@ impl Run {
     }
 }
 
-// SHIM: the whole block.
-impl Run {
-    pub fn payload<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
-        Ok(serde_json::from_str(&self.payload)?)
-    }
-
-    pub async fn begin(&self, ctx: &Ctx) -> Result<Tx> {
-        let tx = ctx.db.begin().await?;
-        require_lease(tx.execute("renew", leases::renew(self)).await? > 0).map(|()| tx)
-    }
-
-    pub async fn finish_in(&self, ctx: &Ctx, tx: Tx) -> Result<Done> {
-        require_lease(tx.execute("finish", leases::succeed(self)).await? > 0)?;
-        tx.commit().await?;
-        outbox::wake(ctx);
-        Ok(Done(Status::Succeeded))
-    }
-}
-
 /// A fenced write that changed no row shows that the lease is lost.
 fn require_lease(changed: bool) -> Result<()> {
     if changed {

@@ -106,21 +106,3 @@ impl Runner {
         Ok(())
     }
 }
-
-// SHIM: from here to the end.
-#[derive(Default)]
-struct Shim(Arc<Mutex<Option<Instant>>>);
-
-pub async fn run(ctx: Ctx, jobs: Jobs) {
-    let last_progress = ctx.part::<Shim>().0.clone();
-    Runner {
-        last_progress,
-        ..Runner::new(&ctx, jobs)
-    }
-    .run()
-    .await;
-}
-
-pub fn last_turn(ctx: &Ctx) -> Option<Instant> {
-    *ctx.part::<Shim>().0.lock()
-}

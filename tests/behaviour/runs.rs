@@ -370,9 +370,10 @@ async fn a_run_that_has_been_taken_over_can_no_longer_write() {
     bot.jump(TimeDelta::seconds(21)).await;
     let current = bot.next_held().await;
 
-    let message = || outbox::enqueue_legacy([post(&bot.world.channel("dev"), "stale")]);
+    let message = || [outbox::enqueue([post(&bot.world.channel("dev"), "stale")])];
     assert!(stale.commit(ctx, message()).await.is_err());
-    assert!(stale.begin(ctx).await.is_err());
+    let nothing = |_| std::future::ready(Ok(()));
+    assert!(stale.transaction(ctx, "write", nothing).await.is_err());
     assert!(stale.finish(ctx, message()).await.is_err());
     assert_eq!(
         bot.world.count(sql!("SELECT count(*) FROM outbox")).await,

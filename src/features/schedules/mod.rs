@@ -6,7 +6,6 @@ pub mod days_off;
 pub mod edits;
 pub mod messages;
 pub mod mistakes;
-pub mod notices; // SHIM
 mod pages;
 mod parked;
 pub mod post;

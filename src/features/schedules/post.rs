@@ -96,8 +96,6 @@ pub fn read_text(typed: &str) -> Result<Markdown> {
     }
 }
 
-pub use crate::workspace::channels::parse_id as read_channel; // SHIM
-
 impl Notify {
     pub fn mrkdwn(&self) -> String {
         let mut mentions = Vec::new();

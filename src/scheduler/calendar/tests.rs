@@ -152,7 +152,8 @@ fn a_weekly_time_in_a_gap_that_ends_at_midnight_still_fires() {
 
 #[test]
 fn a_daily_job_fires_once_on_both_daylight_saving_days_in_every_zone() {
-    let (day, mut changes) = (TimeDelta::days(1), 0);
+    let day = TimeDelta::days(1);
+    let mut changes = 0;
     let crons: Vec<Cron> = (0..5)
         .chain(22..24)
         .map(|hour| format!("30 {hour} * * *").parse().unwrap())
@@ -166,10 +167,8 @@ fn a_daily_job_fires_once_on_both_daylight_saving_days_in_every_zone() {
             days.filter(|noon| zone.local(*noon).offset() != zone.local(*noon + day).offset())
         {
             changes += 1;
-            let (from, to) = (
-                zone.start_of(zone.date(eve) - day),
-                zone.start_of(zone.date(eve) + day * 4),
-            );
+            let from = zone.start_of(zone.date(eve) - day);
+            let to = zone.start_of(zone.date(eve) + day * 4);
             for cron in &crons {
                 let daily = Calendar {
                     timing: Timing::Cron(cron.clone()),
@@ -301,7 +300,8 @@ fn no_time_is_skipped_or_repeated_from_any_starting_point() {
     ];
     for seed in 0..600 {
         let rng = &mut StdRng::seed_from_u64(seed);
-        let (sets, (zone, first_day)) = (Sets::random(rng), fortnights.choose(rng).unwrap());
+        let sets = Sets::random(rng);
+        let (zone, first_day) = fortnights.choose(rng).unwrap();
         let rule = *[
             OnDaysOff::Run,
             OnDaysOff::Skip,

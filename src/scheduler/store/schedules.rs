@@ -86,7 +86,7 @@ pub async fn existing_names(
         .await
 }
 
-/// `SELECT … FOR UPDATE` on the schedules that are due, without those that another pod has locked.
+/// `SELECT … FOR UPDATE` on the due schedules, without those that another pod has locked.
 pub async fn lock_due(tx: &Tx, limit: u64) -> Result<Vec<Schedule>> {
     let query = find_without_payload()
         .filter(col(Column::NextAt).lte(now()))

@@ -61,7 +61,7 @@ impl<K: FromStr> Cursor<K> {
 }
 
 impl<T> Paged<T> {
-    /// The Previous and Next buttons. From a page whose rows have all gone, Previous leads to the start.
+    /// The two buttons. From a page whose rows have all gone, Previous leads to the start.
     pub fn bar<K: Display>(
         &self,
         locale: Locale,

@@ -8,7 +8,7 @@ use super::Registry;
 use crate::{
     db::Write,
     error::Result,
-    ingress::{Event, MessageChange},
+    ingress::Event,
     outbox,
     scheduler::{Done, Job, Run, history},
     workspace::{Ctx, audit, people, pods, set_aside},
@@ -42,7 +42,7 @@ pub fn register(registry: &mut Registry) {
         prune(ctx, run, pruning.clone())
     });
     registry.maintenance("43 4 * * *", find_admins);
-    registry.router.listen(follow);
+    registry.router.listen(follow_people);
 }
 
 /// A deletion that fails keeps none of the others from running.
@@ -62,14 +62,9 @@ async fn find_admins(ctx: Ctx, run: Run, _: FindAdmins) -> Result<Done> {
         .await
 }
 
-async fn follow(ctx: Ctx, event: Arc<Event>) -> Result<()> {
+async fn follow_people(ctx: Ctx, event: Arc<Event>) -> Result<()> {
     match &*event {
         Event::UserChanged(user) => people::note_change(&ctx, user).await,
-        Event::Message {
-            channel,
-            change: MessageChange::Posted(message),
-            ..
-        } => outbox::observe(&ctx, channel, message).await,
         _ => Ok(()),
     }
 }

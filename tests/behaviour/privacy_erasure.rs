@@ -44,6 +44,9 @@ const IMPERSONAL: &[&str] = &[
     "runs",
     "seaql_migrations",
     "search_backlog",
+    "search_changes",
+    "search_entries",
+    "search_synonyms",
     "set_aside",
     "settings",
     "sqlite_sequence",
@@ -412,7 +415,7 @@ async fn a_statement_that_began_before_an_erasure_was_committed_sees_it() {
     let world = World::without_pods().await;
     let has_begun = &Notify::new();
     let commit_late = world.ctx.db.transaction("erase", |tx| async move {
-        tx.execute("lock", erasure::wait_for_writers("U1")).await?;
+        erasure::hold_writers(&tx, &"U1".into()).await?;
         tx.run(sql!(
             "INSERT INTO erasures (person, at, under_way) VALUES ('U1', :now, TRUE)"
         ))

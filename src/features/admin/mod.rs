@@ -9,11 +9,12 @@ use std::sync::Arc;
 use slack_morphism::prelude::SlackBlock;
 
 use super::Registry;
-// SHIM
-pub use crate::home::admin::{Page, TAB, link, place};
 use crate::{
     error::Result,
-    home::{self, Tab},
+    home::{
+        self, Tab,
+        admin::{Page, TAB},
+    },
     workspace::{Ctx, Person, Role},
 };
 

@@ -23,8 +23,6 @@ pub use edition::Edition;
 pub use gather::{Preview, preview};
 pub use recovery::Forgotten;
 pub use store::{Digest, DigestId, find, list};
-// SHIM
-pub use views::switch_shim as hall_of_fame_switch;
 
 use super::Registry;
 use crate::{

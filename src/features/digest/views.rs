@@ -212,15 +212,3 @@ pub fn hall_of_fame_switch(locale: Locale, preferences: &preference::Model) -> S
         blocks::button(&label, action::HALL_OF_FAME, !is_on),
     )
 }
-
-// SHIM
-pub fn switch_shim(locale: Locale, hall_of_fame: bool) -> SlackBlock {
-    hall_of_fame_switch(
-        locale,
-        &preference::Model {
-            person: "".into(),
-            reminders: true,
-            hall_of_fame,
-        },
-    )
-}

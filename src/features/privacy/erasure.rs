@@ -69,11 +69,7 @@ impl Erasure {
 
     pub(super) async fn begin(&self, ctx: &Ctx, actor: &Actor, person: &UserId) -> Result<()> {
         let work = |tx: Tx| async move {
-            tx.execute(
-                "hold a person's writers",
-                db::erasure::wait_for_writers(person),
-            )
-            .await?;
+            db::erasure::hold_writers(&tx, person).await?;
             tx.execute("record an erasure", erasures::begin(person))
                 .await?;
             tx.execute("audit an erasure", actor.did("person erase", &person.0))

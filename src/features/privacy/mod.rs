@@ -9,8 +9,6 @@ use std::sync::Arc;
 
 use erasure::CompleteErasures;
 pub use erasure::Erasure;
-// SHIM
-pub use views::erase_button;
 
 use super::Registry;
 use crate::{
@@ -55,14 +53,4 @@ pub fn gather(registry: &mut Registry) {
     registry.maintenance("*/5 * * * *", move |ctx, run, _: CompleteErasures| {
         service.clone().complete_all(ctx, run)
     });
-}
-
-// SHIM
-pub async fn erase(
-    ctx: &crate::workspace::Ctx,
-    actor: &crate::workspace::audit::Actor,
-    person: &crate::ids::UserId,
-) -> crate::error::Result<()> {
-    let erasure = Erasure::new(&super::registry());
-    erasure.erase(ctx, actor, person).await
 }

@@ -12,4 +12,3 @@ pub async fn run(out: Output) -> Result<()> {
         &format!("The search index is up to date. Documents: {documents}"),
     )
 }
-

@@ -6,11 +6,10 @@ use sea_orm::{
     sea_query::{Expr, ExprTrait, Func, Query},
 };
 
-use super::{Bind, Conn, Db, ReadAs, Sql, Tx, Write, expr::literal};
+use super::{Conn, Db, ReadAs, Tx, Write, expr::literal};
 use crate::{
     error::{Error, Result},
     ids::UserId,
-    sql,
 };
 
 /// Rewriting a file of this size holds writers up for a few seconds.
@@ -69,20 +68,6 @@ impl Conn {
     }
 }
 
-/// The condition of a write for `person`, by work that `began` at that time: they have not been
-/// erased since, and are not being erased now. Each may be a value or a column.
-///
-/// There is no race: an erasure waits for the transactions in which this was true, and then finds
-/// what they wrote.
-pub fn none_since(person: impl Bind, began: impl Bind) -> Sql {
-    let sqlite = "NOT EXISTS (SELECT 1 FROM (SELECT person AS erased, under_way, at AS erased_at FROM erasures)
-         WHERE erased = $1 AND (under_way OR erased_at >= $2))";
-    Sql::by_engine(
-        sql!("not_erased_since($1, $2)", person, began),
-        sql!(sqlite, person, began),
-    )
-}
-
 /// Waits for the writes that the fence has let through, and holds up later ones until the
 /// transaction ends.
 pub async fn hold_writers(tx: &Tx, person: &UserId) -> Result<()> {
@@ -97,14 +82,6 @@ pub async fn hold_writers(tx: &Tx, person: &UserId) -> Result<()> {
     );
     tx.execute_raw("wait for a person's writers", lock).await?;
     Ok(())
-}
-
-// SHIM
-pub fn wait_for_writers(person: impl Bind) -> Sql {
-    Sql::by_engine(
-        sql!("SELECT pg_advisory_xact_lock(erasure_lock($1))", person),
-        sql!("SELECT 1"),
-    )
 }
 
 /// Clears deleted text out of SQLite's free space and log. A server's files are its operator's.

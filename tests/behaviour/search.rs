@@ -24,7 +24,11 @@ pub const NOTHING: [&str; 0] = [];
 pub async fn find(world: &World, person: &Member, typed: &str, all_words: bool) -> Page {
     let ctx = world.pods.first().map_or(&world.ctx, |pod| &pod.ctx);
     let id = person.id().to_string().into();
-    let person = people::find(ctx, &id).await.unwrap();
+    // Until a pod has served, everyone would be stored as an outsider.
+    let person = match ctx.identity.team.0.is_empty() {
+        true => people::stand_in(ctx, &id, Role::Member),
+        false => people::find(ctx, &id).await.unwrap(),
+    };
     let question = Question {
         typed,
         all_words,

@@ -1,6 +1,7 @@
 //! The index looks after itself, and no answer depends on which pod gives it.
 
 use std::{
+    collections::BTreeSet,
     fs,
     os::unix::fs::{PermissionsExt, symlink},
     path::{Path, PathBuf},
@@ -13,8 +14,8 @@ use tokio::sync::Notify;
 use super::{NOTHING, find, import, indexed, reply, titles};
 use crate::{assert_contains, assert_lacks, support::*};
 
-/// It shares no start with another word, so the index's dictionary holds it whole.
-const RARE_WORD: &str = "zqxjkvw";
+/// It shares no start with another word, so the index's dictionary holds it in one piece.
+const RARE_WORD: &str = "ψξωφζχθλ";
 
 fn root(world: &World) -> PathBuf {
     world.folder.path().join("index")
@@ -32,9 +33,13 @@ fn files_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
 
 /// How many indexes on this machine have the rare word in a file.
 fn indexes_with_rare_word(world: &World) -> usize {
+    // The dictionary writes a word backwards, with a marker after each byte that is not ASCII. The
+    // first and last letters are stored otherwise.
+    let middle = &RARE_WORD.as_bytes()[2..RARE_WORD.len() - 2];
+    let stored: Vec<u8> = middle.iter().rev().flat_map(|byte| [*byte, 0xc0]).collect();
     let has_word = |file: PathBuf| {
         let bytes = fs::read(file).unwrap_or_default();
-        String::from_utf8_lossy(&bytes).contains(RARE_WORD)
+        bytes.windows(stored.len()).any(|window| window == stored)
     };
     let slots = fs::read_dir(root(world)).unwrap().flatten();
     slots
@@ -129,11 +134,11 @@ async fn a_change_that_commits_after_a_later_one_is_not_missed() {
         has_written.notified().await;
         run_sql(&world, insert_notes(mina, 2..=2, "hare")).await;
         assert_eq!(indexed(&world).await, 1);
-        // The open transaction causes no rereading, so nothing is committed to the index.
-        let commit = || fs::read(first_slot(&world).join("meta.json")).unwrap();
-        let before = commit();
+        // The open transaction causes no rereading, which would write a new segment.
+        let files = || BTreeSet::from_iter(files_under(&first_slot(&world)));
+        let before = files();
         assert_eq!(titles(&world, mina, "tortoise").await, NOTHING);
-        assert_eq!(commit(), before);
+        assert_eq!(files(), before);
         may_commit.notify_one();
     };
     let (committed, ()) = tokio::join!(slow, overtake);

@@ -67,8 +67,8 @@ async fn operators_keep_a_phrase_a_tag_a_person_a_channel_and_days() {
         assert_eq!(titles(&world, &mina, typed).await, [title], "{typed}");
     }
     assert_eq!(titles(&world, &mina, "before:2026-01-01").await, NOTHING);
-    let mentions = format!("lock from:<@{}|joon> in:<#{}|dev>", joon.id(), dev.id());
-    assert_contains!(reply(&mina, &mentions).await, "1 match for “lock”");
+    let in_slack = reply(&mina, "lock from:@joon in:#dev").await;
+    assert_contains!(in_slack, "1 match for “lock”");
 }
 
 #[tokio::test]

@@ -98,11 +98,9 @@ impl Search {
 }
 
 // SHIM
-pub fn register(registry: &mut Registry) {
-    register_with(registry, &Search::for_pod());
-}
+pub use self::register as register_with;
 
-pub fn register_with(registry: &mut Registry, search: &Arc<Search>) {
+pub fn register(registry: &mut Registry, search: &Arc<Search>) {
     let router = &mut registry.router;
     router.command("search", Guest, with(search, handlers::command));
     router.command("검색", Guest, with(search, handlers::command));

@@ -41,8 +41,9 @@ pub enum Cause {
 pub struct Batch<'a> {
     pub ctx: &'a Ctx,
     pub storage: &'a Arc<Storage>,
-    /// Saved with each commit but the last, which may be followed by a crash.
+    /// The checkpoint for every commit but the last, so that a crash in between repeats the batch.
     pub payload_meanwhile: String,
+    /// The checkpoint for the last commit.
     pub payload_after: String,
 }
 

@@ -1,6 +1,10 @@
 //! Building an index from the tables, and then following the change feed.
 
-use std::{collections::BTreeSet, sync::Arc, time::Instant};
+use std::{
+    collections::BTreeSet,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use parking_lot::RwLock;
 use strum::VariantArray;
@@ -64,6 +68,16 @@ impl Follower {
             view,
             current_as_of: None,
         })
+    }
+
+    /// Lets go of the slot, once a purge that is under way has ended. Otherwise the next index
+    /// would be built in another slot, and this one's terms would stay on the disk.
+    pub async fn close(self) -> Result<()> {
+        while Arc::strong_count(&self.storage) > 1 {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        // Dropping a writer waits for its threads.
+        Ok(spawn_blocking(move || drop(self)).await?)
     }
 
     /// Indexes everything that was committed before this call.

@@ -27,7 +27,7 @@ use std::{
 
 pub use folder::check_folder;
 use parking_lot::RwLock;
-use tokio::{sync::Mutex, task::spawn_blocking};
+use tokio::sync::Mutex;
 pub use upkeep::remove_idle_copies;
 
 use self::{
@@ -236,9 +236,10 @@ impl Index {
         let mut existing = Existing::Keep;
         if self.needs_rebuild.load(Ordering::SeqCst) {
             existing = Existing::Replace;
-            let discarded = (self.view.write().take(), follower.take());
-            // Dropping a writer waits for its threads.
-            spawn_blocking(move || drop(discarded)).await?;
+            *self.view.write() = None;
+            if let Some(discarded) = follower.take() {
+                discarded.close().await?;
+            }
         }
         let opened = match follower.take() {
             Some(opened) => opened,
@@ -246,7 +247,10 @@ impl Index {
         };
         if existing == Existing::Replace {
             self.needs_rebuild.store(false, Ordering::SeqCst);
-            remove_idle_copies(ctx.clone()).await.ok();
+            // They are as obsolete as this one was.
+            if let Err(error) = remove_idle_copies(ctx.clone()).await {
+                tracing::warn!(%error, "could not remove an unused search index");
+            }
         }
         Ok(follower.insert(opened))
     }

@@ -187,7 +187,7 @@ pub async fn switch(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     let on: bool = click.parse()?;
     let mut commit = Commit::new(preferences::set_reminders(&person, on));
     if !on {
-        // They are told that their drafts are kept, which must hold if they turn reminders on again.
+        // They are told that their drafts are kept. That must hold when they turn reminders on.
         commit = commit.always(store::reminders::spare_all_of(&person.id));
     }
     if !ctx.db.commit("switch reminders", commit).await? {

@@ -11,13 +11,13 @@ mod edit_form;
 mod editor;
 mod reading;
 mod reminder;
-pub mod share;
+mod share;
 mod share_form;
 mod share_messages;
-pub mod store;
+mod store;
 mod thread;
 mod today;
-pub mod views;
+mod views;
 
 use std::sync::Arc;
 
@@ -30,10 +30,6 @@ use crate::{
     home::{self, Tab},
     workspace::Role::Guest,
 };
-
-pub use crate::content::notes::views::offer_to_save; // SHIM
-pub use crate::content::notes::{Listed, MAX_NOTE_BYTES, Note, NoteId, Writing}; // SHIM
-pub use reading::reader; // SHIM
 
 mod action {
     pub use crate::content::notes::action::{MENU, OPEN, SAVE_TEXT, SHARE};

@@ -40,15 +40,3 @@ pub async fn open(
         None => Ack::Open(modal),
     })
 }
-
-// SHIM
-pub async fn reader(
-    ctx: &Ctx,
-    person: &Person,
-    note: &notes::Note,
-    page: usize,
-    turn: &str,
-) -> Result<slack_morphism::prelude::SlackModalView> {
-    let reading = Reading::load(ctx, person, note).await?;
-    Ok(views::reader(person.locale, &reading, page, turn))
-}

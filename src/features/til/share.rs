@@ -30,9 +30,6 @@ use crate::{
     workspace::{Ctx, Person, Role, channels},
 };
 
-pub use crate::content::notes::shared_copy::{KEY_KIND, unshare}; // SHIM
-pub use crate::content::visibility::channels_open_to as open_to; // SHIM
-
 /// How many of the channels that a note quotes are looked up. Any further ones count as private.
 const MOST_LOOKUPS: usize = 10;
 

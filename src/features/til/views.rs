@@ -6,7 +6,7 @@ use super::action;
 use crate::{
     content::notes::{
         Note, NoteId, Writing,
-        views::{open_button, share_button},
+        views::{headline, open_button, share_button},
     },
     i18n::Locale,
     ids::{ChannelId, Ts},
@@ -14,8 +14,6 @@ use crate::{
     t,
     workspace::Identity,
 };
-
-pub use crate::content::notes::views::{headline, note_row}; // SHIM
 
 pub fn saved(locale: Locale, id: NoteId, writing: &Writing) -> Content {
     let saved = t!(locale, "note-saved");

@@ -20,21 +20,3 @@ use crate::{
 fn is_unfinished() -> Expr {
     opt_in_index_key(Column::State).ne(literal(State::Done))
 }
-
-pub use crate::content::notes::store::{Imported, import}; // SHIM
-
-// SHIM
-pub async fn select(
-    db: &Conn,
-    rest: crate::db::Sql,
-) -> crate::error::Result<Vec<crate::content::notes::Note>> {
-    db.all(crate::sql!("SELECT * FROM notes WHERE $1", rest))
-        .await
-}
-
-// SHIM
-impl crate::db::Row for crate::content::notes::Note {
-    fn from_row(row: &sea_orm::QueryResult) -> anyhow::Result<Self> {
-        Ok(sea_orm::FromQueryResult::from_query_result(row, "")?)
-    }
-}

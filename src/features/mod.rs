@@ -35,7 +35,7 @@ pub fn register(services: &Services) -> Registry {
     // order.
     til::register(&mut registry);
     archive::register(&mut registry);
-    search::register_with(&mut registry, &services.search);
+    search::register(&mut registry, &services.search);
     posts::register(&mut registry);
     drops::register_with(&mut registry, &services.drops);
     transfer::register(&mut registry);
@@ -61,12 +61,4 @@ pub fn register(services: &Services) -> Registry {
 fn tab_rank(action: &str) -> usize {
     let rank = LEADING_TABS.iter().position(|leading| *leading == action);
     rank.unwrap_or(LEADING_TABS.len())
-}
-
-// SHIM
-pub fn registry() -> Registry {
-    register(&Services {
-        drops: Arc::default(),
-        search: search::Search::for_command(),
-    })
 }

@@ -15,7 +15,6 @@ pub mod signals;
 
 use std::{ops::Deref, sync::Arc};
 
-use axum::http::Extensions;
 pub use identity::Identity;
 use parking_lot::RwLock;
 pub use people::{Person, Role};
@@ -56,7 +55,6 @@ pub struct Workspace {
     profiles: people::ProfileCache,
     channel_names: channels::NameCache,
     membership: pods::Membership,
-    parts: RwLock<Extensions>,
 }
 
 impl Ctx {
@@ -94,7 +92,6 @@ impl Ctx {
             profiles: people::ProfileCache::default(),
             channel_names: channels::NameCache::default(),
             membership: pods::Membership::with_random_id(),
-            parts: RwLock::default(),
             config,
             db,
             slack,
@@ -123,12 +120,6 @@ impl Ctx {
         let settings = Settings::load(&self.db).await?;
         *self.settings.write() = Arc::new(settings);
         Ok(())
-    }
-
-    // SHIM
-    pub fn part<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
-        let existing = self.parts.read().get::<Arc<T>>().cloned();
-        existing.unwrap_or_else(|| self.parts.write().get_or_insert_default::<Arc<T>>().clone())
     }
 
     /// Runs `task` in the background and logs its failure. A stopping pod waits for it.

@@ -31,8 +31,7 @@ impl DefaultSchedule {
         Self::new(J::NAME, Kind::Maintenance, cron, TimeDelta::zero())
     }
 
-    // SHIM: private once nothing registers a job by a string.
-    pub fn new(job: &'static str, kind: Kind, cron: &str, catch_up: TimeDelta) -> Self {
+    fn new(job: &'static str, kind: Kind, cron: &str, catch_up: TimeDelta) -> Self {
         let cron = cron.parse().expect("our own expressions are valid");
         let plan = Plan::new(Timing::Cron(cron), catch_up);
         Self { job, kind, plan }

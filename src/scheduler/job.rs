@@ -68,19 +68,6 @@ impl Jobs {
         self.0.insert(J::NAME, registered);
     }
 
-    // SHIM
-    pub fn add<F>(
-        &mut self,
-        name: &'static str,
-        job: impl Fn(Ctx, Run) -> F + Send + Sync + 'static,
-    ) where
-        F: Future<Output = Result<Done>> + Send + 'static,
-    {
-        let handler: Handler = Arc::new(move |ctx, run| job(ctx, run).boxed());
-        let person_of = |_: &str| None;
-        self.0.insert(name, Registered { handler, person_of });
-    }
-
     /// Finds the deferred jobs that work for `person`, and returns the write that deletes them.
     ///
     /// Their runs go with them, so one that is under way commits nothing more. Call it outside any

@@ -184,7 +184,7 @@ async fn the_engine_prepares_every_raw_statement() {
     let world = World::untouched().await;
     let db = &world.ctx.db;
     let statements = tilbot::features::drops::raw_statements(db.engine());
-    assert!(world.store.is_embedded() || !statements.is_empty());
+    assert!(!statements.is_empty());
 
     for mut statement in statements {
         statement.sql.insert_str(0, "EXPLAIN ");

@@ -51,8 +51,14 @@ pub fn wake(ctx: &Ctx) {
 
 /// Queues messages that go with no other change.
 pub async fn send(ctx: &Ctx, messages: impl IntoIterator<Item = Message>) -> Result<()> {
-    enqueue_all(&ctx.db, messages.into_iter().collect()).await?;
-    wake(ctx);
+    let gap = pace::gap_between_posts(ctx);
+    let added = store::heads::enqueue_and_find_ready(&ctx.db, enqueue(messages), gap).await?;
+    match added[..] {
+        // The sender need not read the outbox to find it, which saves a round trip. Without a
+        // sender, as in a command, some pod's next round takes it.
+        [(id, true)] => _ = ctx.signals.ready_posts.send(id.0),
+        _ => wake(ctx),
+    }
     Ok(())
 }
 

@@ -6,14 +6,15 @@ use std::{
     time::{Duration, Instant},
 };
 
+use futures::StreamExt;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
 use super::{
-    Hooks, ParkedHook, SentHook,
+    Hooks, MessageId, ParkedHook, SentHook,
     claim::{self, Claim},
     deliver, reconcile,
-    store::heads,
+    store::heads::{self, Head},
 };
 use crate::{
     error::{Error, Result, contain_panic},
@@ -23,6 +24,7 @@ use crate::{
 };
 
 const MOST_IN_FLIGHT: usize = 64;
+const READY_CLAIMS_AT_ONCE: usize = 4;
 /// How often to ask for budget while messages wait for it.
 const BACKLOG_POLL: Duration = Duration::from_millis(150);
 
@@ -52,9 +54,31 @@ impl Sender {
         }))
     }
 
-    /// Sends until the pod stops. Between rounds it sleeps until [`wake`](super::wake) is called,
-    /// which the pod's ticker does every second.
+    /// Sends until the pod stops.
     pub async fn run(self: Arc<Self>) {
+        tokio::join!(self.run_rounds(), self.take_ready_posts());
+    }
+
+    /// Claims the posts that [`send`](super::send) points out, without waiting for a round.
+    async fn take_ready_posts(self: &Arc<Self>) {
+        let ctx = &self.ctx;
+        let ids = futures::stream::unfold(ctx.signals.ready_posts.subscribe(), async |mut ids| {
+            Some((ids.recv().await, ids))
+        });
+        let ids = ids.take_until(ctx.stopping.cancelled());
+        ids.for_each_concurrent(READY_CLAIMS_AT_ONCE, async |id| {
+            let heads: Vec<Head> = id.into_iter().map(|id| Head::of_ready_post(MessageId(id))).collect();
+            // A round sees to whatever went wrong: no budget, a failure, or ids that were dropped.
+            if !matches!(self.claim_and_start(&heads).await, Ok(1)) {
+                super::wake(ctx);
+            }
+        })
+        .await;
+    }
+
+    /// Between rounds it sleeps until [`wake`](super::wake) is called, which the pod's ticker does
+    /// every second.
+    async fn run_rounds(self: &Arc<Self>) {
         let ctx = &self.ctx;
         while !ctx.stopping.is_cancelled() {
             let has_backlog = match self.round().await {
@@ -92,8 +116,18 @@ impl Sender {
     async fn round(self: &Arc<Self>) -> Result<bool> {
         let ctx = &self.ctx;
         let due = claim::due_heads(ctx).await?;
+        let claimed = self.claim_and_start(&due).await?;
+        if due.iter().any(|head| head.is_obsolete) {
+            heads::discard_obsolete(&ctx.db).await?;
+        }
+        Ok(claimed < due.len())
+    }
+
+    /// The one way in which messages are claimed. Returns how many were.
+    async fn claim_and_start(self: &Arc<Self>, heads: &[Head]) -> Result<usize> {
+        let ctx = &self.ctx;
         let mut claimed = 0;
-        for candidates in claim::by_budget(&due, self.suspect_slot.available_permits()) {
+        for candidates in claim::by_budget(heads, self.suspect_slot.available_permits()) {
             for claim in candidates
                 .claim(ctx, self.slots.available_permits())
                 .await?
@@ -102,15 +136,12 @@ impl Sender {
                 claimed += 1;
             }
         }
-        if due.iter().any(|head| head.is_obsolete) {
-            heads::discard_obsolete(&ctx.db).await?;
-        }
-        Ok(claimed < due.len())
+        Ok(claimed)
     }
 
     /// Carries out a claim in the background.
     fn start(self: &Arc<Self>, claim: Claim) {
-        // Only the round takes slots, and it claims no more messages than there are free ones.
+        // Claims that are made at the same moment may pass the limit by a few, and go without a slot.
         let slot = self.slots.clone().try_acquire_owned();
         let suspect_slot = claim
             .is_suspect

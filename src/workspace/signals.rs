@@ -1,15 +1,20 @@
 //! How code that has committed a change tells this pod's loops, so that they act at once.
 
 use serde::{Deserialize, Serialize};
-use tokio::sync::{Notify, mpsc};
+use tokio::sync::{Notify, broadcast, mpsc};
 use tokio_util::task::task_tracker::TaskTrackerToken;
 use tracing::Span;
 
 use crate::ids::UserId;
 
+/// In a larger burst the oldest ids are dropped, and the sender finds those messages by reading.
+const READY_POSTS: usize = 64;
+
 pub struct Signals {
     /// Wakes the outbox's sender before its next tick.
     pub outbox: Notify,
+    /// The ids of new messages that the sender may claim without looking for them.
+    pub ready_posts: broadcast::Sender<i64>,
     /// Wakes the scheduler before its next tick.
     pub scheduler: Notify,
     /// The queue of Home's publisher. A command has none.
@@ -34,6 +39,7 @@ impl Signals {
     pub fn for_command() -> Self {
         Self {
             outbox: Notify::new(),
+            ready_posts: broadcast::Sender::new(READY_POSTS),
             scheduler: Notify::new(),
             home: None,
         }

@@ -18,7 +18,7 @@ use redis::{
 };
 use secrecy::ExposeSecret;
 
-use crate::{column, config::Config, error::Result};
+use crate::{ config::Config, error::Result};
 
 const TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -27,7 +27,6 @@ static TRIAL: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("tria
 /// Tells one Redis from another: a random mark that the first pod leaves there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, sea_orm::DeriveValueType)]
 pub struct CacheId(i64);
-column!(CacheId wraps i64);
 
 pub struct Cache {
     client: Option<Client>,

@@ -115,18 +115,6 @@ impl Db {
         if commit.consequences.is_empty() {
             return Ok(self.execute(doing, commit.change).await? > 0);
         }
-        if commit.change.is_legacy()
-            || commit
-                .consequences
-                .iter()
-                .any(|step| step.write.is_legacy())
-        {
-            let steps = commit
-                .consequences
-                .into_iter()
-                .map(|step| step.write.legacy_step(step.only_if_changed));
-            return self.atomically(commit.change, steps).await;
-        }
         if self.engine() == DbBackend::Postgres && !commit.change.is_empty() {
             return Ok(!self
                 .rows(doing, commit.into_one_statement())

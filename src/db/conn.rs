@@ -57,15 +57,21 @@ impl Db {
         F: Future<Output = Result<T>>,
     {
         retry_conflicts(|| async {
-            let tx = self.begin_doing(doing).await?;
+            let tx = self.start_transaction(doing).await?;
             let outcome = work(tx.clone()).await?;
-            tx.commit_doing(doing).await?;
+            tx.finish(doing).await?;
             Ok(outcome)
         })
         .await
     }
 
-    pub(super) async fn begin_doing(&self, doing: &'static str) -> Result<Tx> {
+    /// For tests that hold a lock while the product works. It is rolled back unless committed.
+    #[cfg(feature = "sim")]
+    pub async fn begin(&self) -> Result<Tx> {
+        self.start_transaction("begin a transaction").await
+    }
+
+    async fn start_transaction(&self, doing: &'static str) -> Result<Tx> {
         let transaction = round_trip(doing, self.pool.begin().boxed()).await?;
         Ok(Tx(Arc::new(Conn(Target::Transaction(transaction)))))
     }
@@ -76,7 +82,13 @@ impl Db {
 }
 
 impl Tx {
-    pub(super) async fn commit_doing(self, doing: &'static str) -> Result<()> {
+    /// Ends a transaction from [`Db::begin`].
+    #[cfg(feature = "sim")]
+    pub async fn commit(self) -> Result<()> {
+        self.finish("commit a transaction").await
+    }
+
+    async fn finish(self, doing: &'static str) -> Result<()> {
         match Arc::into_inner(self.0) {
             Some(Conn(Target::Transaction(transaction))) => {
                 round_trip(doing, transaction.commit().boxed()).await
@@ -94,9 +106,6 @@ impl Conn {
         let write = write.into();
         if write.is_empty() {
             return Ok(0);
-        }
-        if write.is_legacy() {
-            return self.run(write).await;
         }
         let statement = statement::build(self.engine(), &write.into_statement(self.engine(), None));
         self.execute_raw(doing, statement).await

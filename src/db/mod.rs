@@ -5,7 +5,6 @@
 //! by engine stays in this folder.
 
 mod clock;
-mod column;
 mod commit;
 mod conn;
 mod connect;
@@ -16,7 +15,6 @@ pub mod feed;
 mod group;
 pub mod inspect;
 mod json;
-mod legacy;
 mod list;
 mod migrate;
 mod pool;
@@ -24,11 +22,9 @@ mod postgres_pool;
 mod query;
 mod rows;
 mod session;
-mod sql;
 mod statement;
 mod write;
 
-pub use column::{Bind, Column, Row};
 pub use commit::Commit;
 pub use conn::{Conn, Db, Tx};
 pub use error::{DbError, ErrorKind};
@@ -39,7 +35,6 @@ use pool::Pool;
 pub use query::{Query, ReadAs, ReadPartial, Returning, scalar};
 pub use rows::given;
 use sha2::{Digest, Sha256};
-pub use sql::Sql;
 pub use write::{Insert, UpdateRows, Write};
 
 /// What a store needs to build its statements: `use crate::db::prelude::*;`

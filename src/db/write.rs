@@ -22,22 +22,21 @@ use super::{
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Write {
-    pub(super) kind: Kind,
+    kind: Kind,
     /// Conditions whose spelling depends on the engine.
     pub(super) fences: Vec<Fence>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Kind {
+enum Kind {
     Insert(Box<InsertParts>),
     /// With the rows that it reads as `given`, if any.
     Update(Box<UpdateStatement>, Option<Rows>),
     Delete(Box<DeleteStatement>),
-    Legacy(super::sql::Node),
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct InsertParts {
+struct InsertParts {
     table: DynIden,
     rows: Option<Rows>,
     /// Yields a row for each row to insert. Its select list is `columns`.
@@ -47,7 +46,7 @@ pub(super) struct InsertParts {
 }
 
 impl Write {
-    pub(super) fn new(kind: Kind) -> Self {
+    fn new(kind: Kind) -> Self {
         Self {
             kind,
             fences: Vec::new(),
@@ -60,7 +59,6 @@ impl Write {
             Kind::Insert(insert) => _ = insert.source.cond_where(condition),
             Kind::Update(update, _) => _ = update.cond_where(condition),
             Kind::Delete(delete) => _ = delete.cond_where(condition),
-            Kind::Legacy(_) => panic!("a legacy statement takes no condition"),
         }
         self
     }
@@ -70,7 +68,7 @@ impl Write {
         match &self.kind {
             Kind::Insert(insert) => insert.rows.as_ref().is_some_and(Rows::is_empty),
             Kind::Update(_, rows) => rows.as_ref().is_some_and(Rows::is_empty),
-            _ => false,
+            Kind::Delete(_) => false,
         }
     }
 
@@ -105,7 +103,6 @@ impl Write {
                 }
                 (*delete).into()
             }
-            Kind::Legacy(_) => unreachable!("legacy"),
         }
     }
 }

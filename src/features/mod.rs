@@ -37,7 +37,7 @@ pub fn register(services: &Services) -> Registry {
     archive::register(&mut registry);
     search::register(&mut registry, &services.search);
     posts::register(&mut registry);
-    drops::register_with(&mut registry, &services.drops);
+    drops::register(&mut registry, &services.drops);
     transfer::register(&mut registry);
     privacy::register(&mut registry);
     schedules::register(&mut registry);

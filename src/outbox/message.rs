@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Op;
 use crate::{
     clock::Time,
-    column,
+    
     ids::{ChannelId, FileId, Ts, UserId},
     slack::Content,
 };
@@ -18,7 +18,6 @@ use crate::{
     Clone, Debug, PartialEq, Eq, Hash, Serialize, derive_more::Display, sea_orm::DeriveValueType,
 )]
 pub struct Key(pub(super) String);
-column!(Key wraps String);
 
 impl Key {
     pub fn new(kind: &'static str, cause: impl Display) -> Self {
@@ -39,7 +38,6 @@ impl Key {
 /// together.
 #[derive(Clone, Debug, PartialEq, Eq, sea_orm::DeriveValueType)]
 pub struct Subject(pub(super) String);
-column!(Subject wraps String);
 
 impl Subject {
     pub fn new(kind: &'static str, id: impl Display) -> Self {
@@ -61,13 +59,6 @@ pub enum Recipient {
     /// Their DM with the bot.
     Person(UserId),
 }
-column!(Recipient as String, ToString::to_string, |id| {
-    Ok(if id.starts_with(['U', 'W']) {
-        Self::Person(id.into())
-    } else {
-        Self::Channel(id.into())
-    })
-});
 
 impl std::str::FromStr for Recipient {
     type Err = std::convert::Infallible;

@@ -15,7 +15,6 @@ mod claim;
 mod deliver;
 mod entities;
 mod hooks;
-mod legacy; // SHIM
 mod message;
 mod outcome;
 mod pace;
@@ -27,7 +26,6 @@ mod store;
 mod upload;
 
 pub use hooks::{Hooks, Parked, ParkedHook, Sent, SentHook};
-pub use legacy::*; // SHIM
 pub use message::{Key, Message, Priority, Recipient, Subject};
 pub use pace::{Budget, paced, read_paced};
 pub use sender::Sender;

@@ -6,9 +6,9 @@ use chrono::TimeDelta;
 
 use super::store;
 use crate::{
-    column,
+    
     error::Result,
-    slack::{self, SlackError, SlackResult, Stretch},
+    slack::{self, SlackError, SlackResult, HistoryRange},
     workspace::Ctx,
 };
 
@@ -37,7 +37,6 @@ pub enum Budget {
     /// `users.info`
     People,
 }
-column!(Budget as words);
 
 /// The `pace` setting at which the budgets are as Slack documents them, in percent.
 const NORMAL_PACE: i64 = 100;
@@ -104,12 +103,12 @@ where
     }
 }
 
-/// Every message of a stretch, at a job's pace.
-pub async fn read_paced(ctx: &Ctx, stretch: &Stretch) -> Result<Vec<slack::Message>> {
-    let budget = Budget::for_reading(stretch.thread.is_some());
+/// Every message of a range, at a job's pace.
+pub async fn read_paced(ctx: &Ctx, range: &HistoryRange) -> Result<Vec<slack::Message>> {
+    let budget = Budget::for_reading(range.thread.is_some());
     slack::all_pages(|cursor| {
         paced(ctx, budget, move || {
-            ctx.slack.messages(stretch, cursor.clone())
+            ctx.slack.messages(range, cursor.clone())
         })
     })
     .await

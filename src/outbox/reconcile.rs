@@ -15,7 +15,7 @@ use super::{
 use crate::{
     error::Result,
     ids::{ChannelId, Ts},
-    slack::{self, Posted, SlackResult, Stretch, ts_at},
+    slack::{self, Posted, SlackResult, HistoryRange, ts_at},
     workspace::Ctx,
 };
 
@@ -168,12 +168,12 @@ async fn copies(
         row.look_since.unwrap_or(row.created_at) - CLOCK_MARGIN,
     ));
     let read = async |thread| {
-        let stretch = Stretch {
+        let range = HistoryRange {
             thread,
             oldest: oldest.clone(),
-            ..Stretch::of_channel(channel)
+            ..HistoryRange::of_channel(channel)
         };
-        slack::all_pages(|cursor| ctx.slack.messages(&stretch, cursor)).await
+        slack::all_pages(|cursor| ctx.slack.messages(&range, cursor)).await
     };
     let messages = match read(thread).await {
         // A reply to a deleted message lands in the conversation itself.

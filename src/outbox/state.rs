@@ -1,6 +1,6 @@
 //! A stored message's id, operation and state.
 
-use crate::{column, workspace::set_aside::Item};
+use crate::{ workspace::set_aside::Item};
 
 #[derive(
     Clone,
@@ -18,7 +18,6 @@ use crate::{column, workspace::set_aside::Item};
     sea_orm::DeriveValueType,
 )]
 pub struct MessageId(pub i64);
-crate::column!(MessageId wraps i64);
 
 impl MessageId {
     /// How `doctor` names a message that was set aside.
@@ -55,7 +54,6 @@ pub enum State {
     Cancelled,
     Retracted,
 }
-column!(State as words);
 
 impl State {
     /// The states of a message that the sender still works on. The partial indexes list them in
@@ -86,7 +84,6 @@ pub enum Op {
     /// Looks for late copies of a message that was sent again, and deletes them.
     Sweep,
 }
-column!(Op as words);
 
 impl Op {
     /// Whether repeating it would make a second message. The others can simply be repeated.

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Job, ScheduleName, schedule::catch_up_of, store::leases};
 use crate::{
     clock::Time,
-    column,
+    
     db::{Commit, Tx, Write},
     error::Result,
     outbox::{self, Key, Message, Priority},
@@ -31,7 +31,6 @@ use crate::{
     sea_orm::DeriveValueType,
 )]
 pub struct RunId(i64);
-crate::column!(RunId wraps i64);
 
 #[derive(
     Clone,
@@ -58,7 +57,6 @@ pub enum Status {
     /// By an admin's Skip next, or by a job with nothing to act on.
     Skipped,
 }
-column!(Status as words);
 
 impl Status {
     /// Adds one run that has ended with this status to the metrics.

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     clock::{Time, Zone},
-    column,
+    
     db::Conn,
     error::{Error, Result},
     refusal,
@@ -34,7 +34,6 @@ use crate::{
     sea_orm::DeriveValueType,
 )]
 pub struct ScheduleId(i64);
-crate::column!(ScheduleId wraps i64);
 
 #[derive(
     Clone,
@@ -50,7 +49,6 @@ crate::column!(ScheduleId wraps i64);
 )]
 #[from(String, &str)]
 pub struct ScheduleName(String);
-column!(ScheduleName wraps String);
 
 impl ScheduleName {
     pub fn as_str(&self) -> &str {
@@ -83,8 +81,6 @@ pub enum Kind {
     Maintenance,
 }
 
-column!(Kind as words);
-column!(OnDaysOff as words);
 
 /// When a schedule fires.
 #[derive(Clone, Debug)]

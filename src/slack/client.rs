@@ -45,16 +45,16 @@ pub struct WhoAmI {
     pub url: String,
 }
 
-/// A stretch of a conversation, or of one thread in it. Both ends are included.
+/// A range of a conversation, or of one thread in it. Both ends are included.
 #[derive(Clone, Debug)]
-pub struct Stretch {
+pub struct HistoryRange {
     pub channel: ChannelId,
     pub thread: Option<Ts>,
     pub oldest: Option<Ts>,
     pub latest: Option<Ts>,
 }
 
-impl Stretch {
+impl HistoryRange {
     pub fn of_channel(channel: &ChannelId) -> Self {
         Self {
             channel: channel.clone(),
@@ -206,26 +206,26 @@ impl Slack {
     /// with its root.
     pub async fn messages(
         &self,
-        stretch: &Stretch,
+        range: &HistoryRange,
         cursor: Option<String>,
     ) -> SlackResult<Page<Message>> {
         fn text(ts: Option<&Ts>) -> Option<&str> {
             ts.map(|ts| ts.0.as_str())
         }
         // Given `oldest` alone, history starts there and pages towards the newest.
-        let open_end = stretch.thread.is_none().then_some(END_OF_TIME);
+        let open_end = range.thread.is_none().then_some(END_OF_TIME);
         let params = [
-            ("channel", Some(stretch.channel.0.as_str())),
-            ("ts", text(stretch.thread.as_ref())),
-            ("oldest", text(stretch.oldest.as_ref())),
-            ("latest", text(stretch.latest.as_ref()).or(open_end)),
+            ("channel", Some(range.channel.0.as_str())),
+            ("ts", text(range.thread.as_ref())),
+            ("oldest", text(range.oldest.as_ref())),
+            ("latest", text(range.latest.as_ref()).or(open_end)),
             ("inclusive", Some("true")),
             ("include_all_metadata", Some("true")),
             ("limit", Some(PAGE_SIZE)),
             ("cursor", cursor.as_deref()),
         ];
         self.get(
-            if stretch.thread.is_some() {
+            if range.thread.is_some() {
                 "conversations.replies"
             } else {
                 "conversations.history"

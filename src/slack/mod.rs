@@ -14,7 +14,7 @@ mod socket;
 mod urls;
 
 pub use blocks::Content;
-pub use client::{Posted, Slack, SlackResult, Stretch, WhoAmI};
+pub use client::{Posted, Slack, SlackResult, HistoryRange, WhoAmI};
 pub use connector::use_ring;
 pub use error::SlackError;
 pub use inspect::Inspection;
@@ -23,8 +23,3 @@ pub use model::{Channel, File, User, time_of, ts_at};
 pub use page::{Page, all_pages};
 pub use urls::MAX_FILE_BYTES;
 
-crate::column!(
-    markup::Markdown as String,
-    |text| text.as_str().replace('\0', ""),
-    |text| Ok(markup::Markdown::new(text))
-);

@@ -21,7 +21,7 @@ use tracing::Instrument;
 use super::{Ctx, entities::person::Model as Profile};
 use crate::{
     clock::{Time, Zone},
-    column,
+    
     db::Write,
     error::{Error, Result},
     i18n::Locale,
@@ -61,7 +61,6 @@ pub enum Role {
     Member,
     Admin,
 }
-column!(Role as words);
 
 #[derive(Clone, Debug)]
 pub struct Person {

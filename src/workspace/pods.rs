@@ -10,7 +10,7 @@ pub use store::{LivePod, live, prune, record_sockets};
 use tokio::sync::Mutex;
 
 use super::Ctx;
-use crate::{cache::CacheId, column, error::Result};
+use crate::{cache::CacheId,  error::Result};
 
 /// A pod counts as gone once it has had no heartbeat for this long.
 const GONE_AFTER: TimeDelta = TimeDelta::seconds(6);
@@ -19,7 +19,6 @@ const KEPT_FOR: TimeDelta = TimeDelta::days(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, sea_orm::DeriveValueType)]
 pub struct PodId(i64);
-column!(PodId wraps i64);
 
 /// This pod as one of those that share the database.
 pub(super) struct Membership {

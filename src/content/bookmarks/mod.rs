@@ -29,7 +29,6 @@ use crate::{
     sea_orm::DeriveValueType,
 )]
 pub struct BookmarkId(i64);
-crate::column!(BookmarkId wraps i64);
 
 impl BookmarkId {
     /// The id of a new bookmark. It keeps that id if its channel's id changes.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{left_out::LeftOut, sources::Sources};
 use crate::{
     clock::Time,
-    column,
+    
     content::entities::note::Entity,
     db::{self, Json},
     ids::{ChannelId, Ts, UserId},
@@ -32,7 +32,6 @@ use crate::{
     DeriveValueType,
 )]
 pub struct NoteId(i64);
-column!(NoteId wraps i64);
 
 impl From<NoteId> for i64 {
     fn from(id: NoteId) -> Self {
@@ -64,7 +63,6 @@ pub enum State {
     /// An empty row, which keeps a late event from bringing the note back.
     Deleted,
 }
-column!(State as words);
 
 /// A note with its text. The [entity](crate::content::entities::note::Model) explains each column.
 #[derive(Clone, Debug, DerivePartialModel)]

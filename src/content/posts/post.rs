@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::{
     clock::Time,
-    column,
+    
     content::notes::NoteId,
     db::{self, Json},
     ids::{ChannelId, Ts, UserId},
@@ -28,7 +28,6 @@ use crate::{
     sea_orm::DeriveValueType,
 )]
 pub struct PostId(i64);
-crate::column!(PostId wraps i64);
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, sea_orm::DeriveValueType,
@@ -45,7 +44,6 @@ pub enum State {
     /// Taken out by an admin. The row stays for good, since the message is still in Slack.
     Removed,
 }
-column!(State as words);
 
 /// Where a message is.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, FromQueryResult)]

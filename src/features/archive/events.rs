@@ -18,7 +18,7 @@ use crate::{
     ingress::{Event, MessageChange},
     outbox,
     scheduler::{self, Done, Job, Run},
-    slack::{self, Message, SlackError, Stretch},
+    slack::{self, Message, SlackError, HistoryRange},
     workspace::{Ctx, Role, people},
 };
 
@@ -98,10 +98,10 @@ pub(super) async fn read_bookmarked(
     ReadBookmarked(channel, ts): ReadBookmarked,
 ) -> Result<Done> {
     // Asked for as a thread, a message is found whether or not it is a reply.
-    let range = Stretch {
+    let range = HistoryRange {
         oldest: Some(ts.clone()),
         latest: Some(ts.clone()),
-        ..Stretch::of_thread(&channel, &ts)
+        ..HistoryRange::of_thread(&channel, &ts)
     };
     let messages = match outbox::read_paced(&ctx, &range).await {
         Err(error) if is_withheld(&error) => Vec::new(),

@@ -15,7 +15,7 @@ use crate::{
     ids::ChannelId,
     outbox::{self, Key},
     scheduler,
-    slack::{Message, SlackError, Stretch, time_of, ts_at},
+    slack::{Message, SlackError, HistoryRange, time_of, ts_at},
     workspace::{Ctx, Settings},
 };
 
@@ -91,9 +91,9 @@ impl Forgotten {
 async fn read_since_last_digest(ctx: &Ctx, channel: &ChannelId) -> Result<Vec<Message>> {
     let newest_cursor = store::cursors::all(&ctx.db).await?.into_values().max();
     let since = newest_cursor.unwrap_or(ctx.now() - LONGEST_SEARCH) - OVERLAP;
-    let range = Stretch {
+    let range = HistoryRange {
         oldest: Some(ts_at(since)),
-        ..Stretch::of_channel(channel)
+        ..HistoryRange::of_channel(channel)
     };
     match outbox::read_paced(ctx, &range).await {
         Ok(messages) => Ok(messages),

@@ -33,7 +33,7 @@ use crate::{
 
 const CLAIM: &str = "drop:claim";
 
-pub fn register_with(registry: &mut Registry, engine: &Arc<Engine>) {
+pub fn register(registry: &mut Registry, engine: &Arc<Engine>) {
     admin::register(registry);
     register_claiming(registry, engine);
     registry.tabs.push(Tab {

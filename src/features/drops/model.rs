@@ -5,7 +5,7 @@ use sea_orm::{DerivePartialModel, DeriveValueType};
 use serde::Serialize;
 
 use super::entities::coupon_drop;
-use crate::{clock::Time, column, ids::ChannelId};
+use crate::{clock::Time,  ids::ChannelId};
 
 /// Each drop has a range of this many keys in `codes` and `claims`, which is more than it can have
 /// codes.
@@ -27,7 +27,6 @@ pub(super) const SLOTS_PER_DROP: i64 = 1_000_000;
     DeriveValueType,
 )]
 pub struct DropId(i64);
-crate::column!(DropId wraps i64);
 
 impl DropId {
     pub fn random() -> Self {
@@ -64,7 +63,6 @@ pub enum State {
     /// Stopped after a failover or a restored backup, until an admin resumes or reopens it.
     Review,
 }
-column!(State as words);
 
 /// Where a drop stands, by its state, its count and the clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]

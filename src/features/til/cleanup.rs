@@ -12,7 +12,7 @@ use crate::{
     error::Result,
     home, outbox,
     scheduler::{self, Done, Job, Run},
-    slack::{Message, SlackError, Stretch, time_of},
+    slack::{Message, SlackError, HistoryRange, time_of},
     workspace::Ctx,
 };
 
@@ -43,7 +43,7 @@ pub async fn clean_up(ctx: Ctx, run: Run, _: Cleanup) -> Result<Done> {
 /// The author's messages as Slack has them now. `None` if Slack cannot show all of them, so that
 /// nobody can tell whether the author has written since.
 async fn read_thread(ctx: &Ctx, draft: &Warned) -> Result<Option<Vec<Message>>> {
-    let thread = Stretch::of_thread(&draft.dm, &draft.thread_ts);
+    let thread = HistoryRange::of_thread(&draft.dm, &draft.thread_ts);
     match outbox::read_paced(ctx, &thread).await {
         Ok(messages) if messages.iter().any(|message| message.unreadable) => Ok(None),
         Ok(messages) => Ok(Some(thread::by_author(messages, &draft.author))),

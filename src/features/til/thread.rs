@@ -28,7 +28,7 @@ use crate::{
     ingress::{Event, MessageChange},
     outbox::{self, Key},
     refusal,
-    slack::{self, Content, File, Message, Stretch, markup::Markdown, time_of},
+    slack::{self, Content, File, Message, HistoryRange, markup::Markdown, time_of},
     t,
     workspace::{Ctx, Person, Role, people},
 };
@@ -211,7 +211,7 @@ pub async fn read_contents(ctx: &Ctx, draft: &Note) -> Result<Contents> {
 /// The author's messages in a note's thread. `None` when the thread is gone.
 pub async fn read_messages(ctx: &Ctx, note: &Note) -> Result<Option<Vec<Message>>> {
     let (dm, root) = note.thread().ok_or_else(|| refusal!("note-not-yours"))?;
-    let thread = Stretch::of_thread(dm, root);
+    let thread = HistoryRange::of_thread(dm, root);
     match slack::all_pages(|cursor| ctx.slack.messages(&thread, cursor)).await {
         Ok(messages) => Ok(Some(by_author(messages, &note.author))),
         Err(error) if error.is_any(&["thread_not_found"]) => Ok(None),

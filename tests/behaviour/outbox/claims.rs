@@ -53,9 +53,9 @@ async fn a_post_too_long_to_come_with_its_claim_arrives_whole() {
     assert_eq!(messages[0].json()["blocks"][0]["text"]["text"], *text);
 }
 
-/// One to queue it, one to read the outbox, and one to claim it.
+/// One to queue it, and one to claim it.
 #[tokio::test]
-async fn a_drafts_opener_reaches_slack_after_three_round_trips() {
+async fn a_drafts_opener_reaches_slack_after_two_round_trips() {
     // Long enough that a busy machine's own delays cannot pass for one.
     const ROUND_TRIP: Duration = Duration::from_millis(250);
     let mut world = World::without_pods().await;
@@ -80,12 +80,12 @@ async fn a_drafts_opener_reaches_slack_after_three_round_trips() {
         database.set_round_trip(Duration::ZERO);
         world.settle().await;
         let time = opener.instant - asked;
-        if time < ROUND_TRIP * 4 {
+        if time < ROUND_TRIP * 3 {
             return;
         }
         times.push(time);
     }
-    panic!("every try took four round trips or more: {times:?}");
+    panic!("every try took three round trips or more: {times:?}");
 }
 
 #[tokio::test]

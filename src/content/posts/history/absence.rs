@@ -10,7 +10,7 @@ use crate::{
     error::Result,
     ids::{ChannelId, Ts},
     outbox::{Budget, paced},
-    slack::{Message, Page, Stretch, ts_at},
+    slack::{Message, Page, HistoryRange, ts_at},
     workspace::Ctx,
 };
 
@@ -38,9 +38,9 @@ pub(super) async fn deleted<'a>(
     let Some(&newest_in_doubt) = in_doubt.iter().max() else {
         return Ok(deleted);
     };
-    let older = Stretch {
+    let older = HistoryRange {
         latest: Some(newest_in_doubt.clone()),
-        ..Stretch::of_channel(channel)
+        ..HistoryRange::of_channel(channel)
     };
     let older = paced(ctx, Budget::History, || ctx.slack.messages(&older, None)).await?;
     let shown_from = oldest_witness(&older);

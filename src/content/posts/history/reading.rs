@@ -20,7 +20,7 @@ use crate::{
     ids::{ChannelId, Ts},
     ingress::authors,
     outbox::{Budget, paced},
-    slack::{Message, Page, SlackError, Stretch},
+    slack::{Message, Page, SlackError, HistoryRange},
     workspace::Ctx,
 };
 
@@ -28,17 +28,17 @@ use crate::{
 const MISSING_PER_WRITE: usize = 512;
 
 pub(super) struct Reading {
-    range: Stretch,
+    range: HistoryRange,
     cursor: Option<String>,
     reached: Option<Ts>,
 }
 
 impl Reading {
     pub fn new(channel: &ChannelId, oldest: Ts, latest: Option<Ts>) -> Self {
-        let range = Stretch {
+        let range = HistoryRange {
             oldest: Some(oldest),
             latest,
-            ..Stretch::of_channel(channel)
+            ..HistoryRange::of_channel(channel)
         };
         Self {
             range,

@@ -34,11 +34,6 @@ pub fn registry_for_command() -> Registry {
     })
 }
 
-// SHIM
-pub fn registry(_: &crate::workspace::Ctx) -> Registry {
-    registry_for_command()
-}
-
 /// Resolves on SIGTERM or Ctrl-C. The handlers are in place when this returns, before the future is
 /// awaited.
 pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {

@@ -18,7 +18,7 @@ use redis::{
 };
 use secrecy::ExposeSecret;
 
-use crate::{ config::Config, error::Result};
+use crate::{config::Config, error::Result};
 
 const TIMEOUT: Duration = Duration::from_secs(1);
 

@@ -102,7 +102,7 @@ pub async fn export(args: ExportArgs, out: Output) -> Result<()> {
 
 pub async fn erase(args: EraseArgs, out: Output) -> Result<()> {
     let ctx = open().await?;
-    let erasure = Erasure::new(&app::registry(&ctx));
+    let erasure = Erasure::new(&app::registry_for_command());
     erasure.erase(&ctx, &actor(), &args.user).await?;
     out.done(&format!("Everything on {} has been erased.", args.user))
 }

@@ -71,7 +71,7 @@ impl Db {
         self.start_transaction("begin a transaction").await
     }
 
-    async fn start_transaction(&self, doing: &'static str) -> Result<Tx> {
+    pub(super) async fn start_transaction(&self, doing: &'static str) -> Result<Tx> {
         let transaction = round_trip(doing, self.pool.begin().boxed()).await?;
         Ok(Tx(Arc::new(Conn(Target::Transaction(transaction)))))
     }

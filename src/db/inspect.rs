@@ -51,7 +51,7 @@ impl Db {
     async fn try_a_write(&self) -> Result<()> {
         const DOING: &str = "make a trial write";
         let write = Statement::from_string(self.engine(), "CREATE TABLE doctor (trial BIGINT)");
-        let tx = self.begin_doing(DOING).await?;
+        let tx = self.start_transaction(DOING).await?;
         tx.execute_raw(DOING, write).await?;
         Ok(())
     }

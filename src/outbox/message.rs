@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use super::Op;
 use crate::{
     clock::Time,
-    
     ids::{ChannelId, FileId, Ts, UserId},
     slack::Content,
 };

@@ -6,9 +6,8 @@ use chrono::TimeDelta;
 
 use super::store;
 use crate::{
-    
     error::Result,
-    slack::{self, SlackError, SlackResult, HistoryRange},
+    slack::{self, HistoryRange, SlackError, SlackResult},
     workspace::Ctx,
 };
 

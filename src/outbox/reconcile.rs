@@ -15,7 +15,7 @@ use super::{
 use crate::{
     error::Result,
     ids::{ChannelId, Ts},
-    slack::{self, Posted, SlackResult, HistoryRange, ts_at},
+    slack::{self, HistoryRange, Posted, SlackResult, ts_at},
     workspace::Ctx,
 };
 

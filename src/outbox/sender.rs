@@ -67,7 +67,10 @@ impl Sender {
         });
         let ids = ids.take_until(ctx.stopping.cancelled());
         ids.for_each_concurrent(READY_CLAIMS_AT_ONCE, async |id| {
-            let heads: Vec<Head> = id.into_iter().map(|id| Head::of_ready_post(MessageId(id))).collect();
+            let heads: Vec<Head> = id
+                .into_iter()
+                .map(|id| Head::of_ready_post(MessageId(id)))
+                .collect();
             // A round sees to whatever went wrong: no budget, a failure, or ids that were dropped.
             if !matches!(self.claim_and_start(&heads).await, Ok(1)) {
                 super::wake(ctx);

@@ -1,6 +1,6 @@
 //! A stored message's id, operation and state.
 
-use crate::{ workspace::set_aside::Item};
+use crate::workspace::set_aside::Item;
 
 #[derive(
     Clone,

@@ -8,7 +8,6 @@ use serde::Serialize;
 use super::{Job, ScheduleName, schedule::catch_up_of, store::leases};
 use crate::{
     clock::Time,
-    
     db::{Commit, Tx, Write},
     error::Result,
     outbox::{self, Key, Message, Priority},

@@ -11,7 +11,6 @@ use super::{
 };
 use crate::{
     clock::{Time, Zone},
-    
     db::Conn,
     error::{Error, Result},
     refusal,
@@ -80,7 +79,6 @@ pub enum Kind {
     #[serde(rename = "chore")]
     Maintenance,
 }
-
 
 /// When a schedule fires.
 #[derive(Clone, Debug)]

@@ -14,7 +14,7 @@ mod socket;
 mod urls;
 
 pub use blocks::Content;
-pub use client::{Posted, Slack, SlackResult, HistoryRange, WhoAmI};
+pub use client::{HistoryRange, Posted, Slack, SlackResult, WhoAmI};
 pub use connector::use_ring;
 pub use error::SlackError;
 pub use inspect::Inspection;
@@ -22,4 +22,3 @@ pub use message::{Message, Reaction};
 pub use model::{Channel, File, User, time_of, ts_at};
 pub use page::{Page, all_pages};
 pub use urls::MAX_FILE_BYTES;
-

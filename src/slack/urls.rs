@@ -9,7 +9,7 @@ use super::{
     Content, File, Slack, SlackError, SlackResult,
     connector::{FILE_TIMEOUT, send, transport_error},
 };
-use crate::ids::{ChannelId, FileId, Ts};
+use crate::ids::FileId;
 
 /// Files pass through memory, so larger ones are not carried.
 pub const MAX_FILE_BYTES: u64 = 20 * 1024 * 1024;

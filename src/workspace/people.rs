@@ -21,7 +21,6 @@ use tracing::Instrument;
 use super::{Ctx, entities::person::Model as Profile};
 use crate::{
     clock::{Time, Zone},
-    
     db::Write,
     error::{Error, Result},
     i18n::Locale,

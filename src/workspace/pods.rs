@@ -10,7 +10,7 @@ pub use store::{LivePod, live, prune, record_sockets};
 use tokio::sync::Mutex;
 
 use super::Ctx;
-use crate::{cache::CacheId,  error::Result};
+use crate::{cache::CacheId, error::Result};
 
 /// A pod counts as gone once it has had no heartbeat for this long.
 const GONE_AFTER: TimeDelta = TimeDelta::seconds(6);

@@ -266,7 +266,7 @@ async fn what_an_admin_removes_or_an_erased_person_wrote_leaves_other_peoples_bo
     removal::remove(&world.ctx, &operator, &place)
         .await
         .unwrap();
-    for statement in tilbot::app::registry(&world.ctx)
+    for statement in tilbot::app::registry_for_command()
         .erasers
         .iter()
         .flat_map(|erase| erase(&joon.id().to_string().into()))

@@ -188,6 +188,8 @@ async fn the_engine_prepares_every_raw_statement() {
 
     for mut statement in statements {
         statement.sql.insert_str(0, "EXPLAIN ");
-        db.execute_raw("plan a raw statement", statement).await.unwrap();
+        db.execute_raw("plan a raw statement", statement)
+            .await
+            .unwrap();
     }
 }

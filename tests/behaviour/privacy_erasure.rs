@@ -79,7 +79,7 @@ fn refuse(world: &World, method: &str, code: &'static str) {
 
 async fn erase(world: &World, person: &Member) {
     let actor = Actor::CommandLine("test".into());
-    privacy::Erasure::new(&tilbot::app::registry(&world.ctx))
+    privacy::Erasure::new(&tilbot::app::registry_for_command())
         .erase(&world.ctx, &actor, &person.id().to_string().into())
         .await
         .unwrap();

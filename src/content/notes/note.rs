@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::{left_out::LeftOut, sources::Sources};
 use crate::{
     clock::Time,
-    
     content::entities::note::Entity,
     db::{self, Json},
     ids::{ChannelId, Ts, UserId},

@@ -5,7 +5,6 @@ use serde::Serialize;
 
 use crate::{
     clock::Time,
-    
     content::notes::NoteId,
     db::{self, Json},
     ids::{ChannelId, Ts, UserId},

@@ -18,7 +18,7 @@ use crate::{
     ingress::{Event, MessageChange},
     outbox,
     scheduler::{self, Done, Job, Run},
-    slack::{self, Message, SlackError, HistoryRange},
+    slack::{self, HistoryRange, Message, SlackError},
     workspace::{Ctx, Role, people},
 };
 

@@ -15,7 +15,7 @@ use crate::{
     ids::ChannelId,
     outbox::{self, Key},
     scheduler,
-    slack::{Message, SlackError, HistoryRange, time_of, ts_at},
+    slack::{HistoryRange, Message, SlackError, time_of, ts_at},
     workspace::{Ctx, Settings},
 };
 

@@ -5,7 +5,7 @@ use sea_orm::{DerivePartialModel, DeriveValueType};
 use serde::Serialize;
 
 use super::entities::coupon_drop;
-use crate::{clock::Time,  ids::ChannelId};
+use crate::{clock::Time, ids::ChannelId};
 
 /// Each drop has a range of this many keys in `codes` and `claims`, which is more than it can have
 /// codes.

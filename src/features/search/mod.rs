@@ -97,9 +97,6 @@ impl Search {
     }
 }
 
-// SHIM
-pub use self::register as register_with;
-
 pub fn register(registry: &mut Registry, search: &Arc<Search>) {
     let router = &mut registry.router;
     router.command("search", Guest, with(search, handlers::command));

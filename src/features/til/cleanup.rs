@@ -12,7 +12,7 @@ use crate::{
     error::Result,
     home, outbox,
     scheduler::{self, Done, Job, Run},
-    slack::{Message, SlackError, HistoryRange, time_of},
+    slack::{HistoryRange, Message, SlackError, time_of},
     workspace::Ctx,
 };
 

@@ -28,7 +28,7 @@ use crate::{
     ingress::{Event, MessageChange},
     outbox::{self, Key},
     refusal,
-    slack::{self, Content, File, Message, HistoryRange, markup::Markdown, time_of},
+    slack::{self, Content, File, HistoryRange, Message, markup::Markdown, time_of},
     t,
     workspace::{Ctx, Person, Role, people},
 };

@@ -39,13 +39,25 @@ pub struct Head {
 impl Head {
     /// The head that [`enqueue_and_find_ready`] has reported.
     pub fn of_ready_post(id: MessageId) -> Self {
-        Self { id, op: Op::Post, state: State::Queued, takeovers: 0, is_threaded: false, is_obsolete: false, is_too_soon: false }
+        Self {
+            id,
+            op: Op::Post,
+            state: State::Queued,
+            takeovers: 0,
+            is_threaded: false,
+            is_obsolete: false,
+            is_too_soon: false,
+        }
     }
 }
 
 /// Runs an insert of messages. For each new one, tells whether it is *ready*: a reply that someone
 /// waits for, and that [`due`] would now give as a head that may go.
-pub async fn enqueue_and_find_ready(db: &Conn, insert: Write, gap_between_posts: TimeDelta) -> Result<Vec<(MessageId, bool)>> {
+pub async fn enqueue_and_find_ready(
+    db: &Conn,
+    insert: Write,
+    gap_between_posts: TimeDelta,
+) -> Result<Vec<(MessageId, bool)>> {
     // PostgreSQL's subquery does not see the rows that its own statement inserts, and SQLite's does.
     let is_head = coalesce([head_of(col(Column::Lane)), col(Column::Id)]).eq(col(Column::Id));
     let is_ready = is(Column::Op, Op::Post)

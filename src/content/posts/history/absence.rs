@@ -10,7 +10,7 @@ use crate::{
     error::Result,
     ids::{ChannelId, Ts},
     outbox::{Budget, paced},
-    slack::{Message, Page, HistoryRange, ts_at},
+    slack::{HistoryRange, Message, Page, ts_at},
     workspace::Ctx,
 };
 

@@ -20,7 +20,7 @@ use crate::{
     ids::{ChannelId, Ts},
     ingress::authors,
     outbox::{Budget, paced},
-    slack::{Message, Page, SlackError, HistoryRange},
+    slack::{HistoryRange, Message, Page, SlackError},
     workspace::Ctx,
 };
 

@@ -14,7 +14,7 @@ use tilbot::{
 use crate::{
     requests::CHANNEL,
     stand_in::StandIn,
-    support::{API_TOKEN, Env, Process, RawSql, Sql, Store, eventually, run, sql},
+    support::{API_TOKEN, Env, Process, RawSql, Sql, Store, eventually, run},
 };
 
 pub struct Contender {
@@ -104,11 +104,21 @@ impl Contender {
 
     /// For tilbot alone.
     pub async fn until_indexed(&self) {
-        self.until_counted(
-            sql!("SELECT 1 - count(*) FROM (SELECT 1 FROM search_backlog LIMIT 1) AS oldest"),
-            1,
-        )
-        .await;
+        run(self.folder.path(), &self.env, &["index"]).await.ok();
+    }
+
+    /// Ends tilbot's pod, as if its node had gone.
+    pub fn stop(&mut self) {
+        self._process = Box::new(());
+    }
+
+    /// Starts a pod of tilbot with an empty disk.
+    pub async fn start_anew(&mut self) {
+        self.folder = tempfile::tempdir().unwrap();
+        let pod = Process::serve(self.folder.path(), &self.env).await;
+        self.url = pod.url.clone();
+        self.pid = pod.pid();
+        self._process = Box::new(pod);
     }
 
     /// Waits until a counting query reaches `wanted`.
@@ -141,9 +151,12 @@ fn environment(slack: &StandIn, store: Store) -> Env {
         ("TILBOT_API_TOKEN", API_TOKEN),
     ];
     let redis = store.redis_url.as_deref().map(|url| ("REDIS_URL", url));
+    let model = std::env::var("TILBOT_MODEL_DIR").ok();
+    let model = model.as_deref().map(|folder| ("TILBOT_MODEL_DIR", folder));
     variables
         .into_iter()
         .chain(redis)
+        .chain(model)
         .map(|(name, value)| (name.into(), value.into()))
         .collect()
 }

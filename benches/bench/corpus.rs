@@ -50,12 +50,18 @@ pub fn note(seed: usize, days_ago: usize) -> NoteFile {
 
 /// Gives a person `count` notes, one for each earlier day.
 pub async fn import(ctx: &Ctx, who: usize, count: usize) {
+    let notes = (0..count).map(|index| note(who * 1_000_003 + index, 1 + index % 3650));
+    assert_eq!(import_notes(ctx, who, notes.collect()).await, count);
+}
+
+/// Returns how many were new.
+pub async fn import_notes(ctx: &Ctx, who: usize, notes: Vec<NoteFile>) -> usize {
     let owner = people::stand_in(ctx, &person(who).into(), Role::Member);
-    let entries = (0..count).map(move |index| Entry {
+    let entries = notes.into_iter().map(|note| Entry {
         path: String::new(),
-        note: Ok(note(who * 1_000_003 + index, 1 + index % 3650)),
+        note: Ok(note),
     });
     let mut import = Import::new(ctx, &owner, entries);
     while import.step().await.unwrap() {}
-    assert_eq!(import.tally.added, count);
+    import.tally.added
 }

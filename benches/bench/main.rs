@@ -13,6 +13,7 @@ mod drops;
 mod measure;
 mod requests;
 mod schedules;
+mod search;
 mod size;
 mod soak;
 mod stand_in;
@@ -38,6 +39,9 @@ async fn main() {
         .skip(1)
         .filter(|arg| !arg.starts_with('-'))
         .collect();
+    if let Some(("search", arguments)) = asked.split_first().map(|(name, rest)| (&**name, rest)) {
+        return search::run(arguments).await;
+    }
     let chosen = if asked.is_empty() {
         ALL.map(String::from).to_vec()
     } else {
@@ -53,7 +57,7 @@ async fn main() {
             "distance" => distance::run().await,
             "size" => size::run().await,
             "soak" => soak::run().await,
-            _ => panic!("the benchmarks are {ALL:?}"),
+            _ => panic!("the benchmarks are {ALL:?}, and search"),
         }
     }
 }

@@ -166,7 +166,7 @@ async fn fill(bot: &Contender, people: usize, posts: usize) {
         // done now.
         let untimed = Database::connect(&bot.env["DATABASE_URL"]).await.unwrap();
         untimed
-            .execute_unprepared("VACUUM ANALYZE notes, posts, search_entries, search_backlog")
+            .execute_unprepared("VACUUM ANALYZE notes, posts, search_changes")
             .await
             .unwrap();
         untimed.execute_unprepared("CHECKPOINT").await.unwrap();
@@ -251,6 +251,7 @@ async fn command(bot: &Contender, name: &str, args: &[&str]) {
     let mut child = command
         .args(args)
         .envs(&bot.env)
+        .env("HOME", bot.folder.path())
         .current_dir(&bot.folder)
         .stdout(Stdio::null())
         .spawn()

@@ -27,14 +27,9 @@ async fn live_with(body: String) -> Vec<Message> {
     let note = format!("---\ndate: 2027-01-06\n---\nCostly\n\n{body}");
     mina.dm(Draft::new("").file(zipped(&note))).await;
     mina.sees_dm("1 added").await;
-    let is_indexed = async || {
-        world
-            .count(sql!("SELECT count(*) FROM search_entries"))
-            .await
-            == 1
-    };
     eventually("the note is indexed", async || {
-        is_indexed().await.then_some(())
+        let answer = mina.command("/til search Costly").await;
+        answer.body.contains("search:open").then_some(())
     })
     .await;
     mina.open_home().await;

@@ -447,12 +447,6 @@ async fn an_interrupted_erasure_of_many_notes_takes_no_new_ones_and_is_completed
         WORD
     );
     world.ctx.db.run(many).await.unwrap();
-    world
-        .ctx
-        .db
-        .run(sql!("DELETE FROM search_backlog"))
-        .await
-        .unwrap();
     let left = async |world: &World| world.count(sql!("SELECT count(*) FROM notes")).await;
     let begun = eventually("it has begun", async || {
         (world.count(sql!("SELECT count(*) FROM erasures")).await == 1).then_some(())

@@ -7,6 +7,8 @@
 //! A follower reads the [`Head`], then the [`Unread`] changes, then what they name, and only then
 //! moves its position. It may see a change twice, but never misses one.
 
+mod change;
+
 use chrono::TimeDelta;
 use sea_orm::{
     DbBackend,
@@ -21,28 +23,6 @@ use crate::{clock::Time, error::Result};
 const KEPT_FOR: TimeDelta = TimeDelta::days(7);
 /// A day less, because a row is dated when it is written and not when it is committed.
 const RELIABLE_FOR: TimeDelta = TimeDelta::days(6);
-
-mod change {
-    use sea_orm::entity::prelude::*;
-
-    use crate::clock::Time;
-
-    #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
-    #[sea_orm(table_name = "search_changes")]
-    pub struct Model {
-        /// Not unique on PostgreSQL. sea-orm needs a key, and nothing here relies on it.
-        #[sea_orm(primary_key, auto_increment = false)]
-        pub stamp: i64,
-        pub kind: String,
-        pub item: i64,
-        pub at: Time,
-    }
-
-    #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
-    pub enum Relation {}
-
-    impl ActiveModelBehavior for ActiveModel {}
-}
 
 #[derive(Clone, Debug, DerivePartialModel)]
 #[sea_orm(entity = "Entity")]

@@ -14,43 +14,27 @@ use tokio::sync::Notify;
 use super::{NOTHING, find, import, indexed, reply, titles};
 use crate::{assert_contains, assert_lacks, support::*};
 
-/// It shares no start with another word, so the index's dictionary holds it in one piece.
-const RARE_WORD: &str = "ψξωφζχθλ";
-
-fn root(world: &World) -> PathBuf {
+pub(super) fn root(world: &World) -> PathBuf {
     world.folder.path().join("index")
 }
 
-fn first_slot(world: &World) -> PathBuf {
+pub(super) fn first_slot(world: &World) -> PathBuf {
     root(world).join("index-0")
 }
 
-fn files_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
+pub(super) fn files_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
     let files = entries.filter(|entry| entry.file_type().is_file());
     files.map(|entry| entry.into_path())
 }
 
-/// How many indexes on this machine have the rare word in a file.
-fn indexes_with_rare_word(world: &World) -> usize {
-    // The dictionary writes a word backwards, with a marker after each byte that is not ASCII. The
-    // first and last letters are stored otherwise.
-    let middle = &RARE_WORD.as_bytes()[2..RARE_WORD.len() - 2];
-    let stored: Vec<u8> = middle.iter().rev().flat_map(|byte| [*byte, 0xc0]).collect();
-    let has_word = |file: PathBuf| {
-        let bytes = fs::read(file).unwrap_or_default();
-        bytes.windows(stored.len()).any(|window| window == stored)
-    };
-    let slots = fs::read_dir(root(world)).unwrap().flatten();
-    slots
-        .filter(|slot| files_under(&slot.path()).any(has_word))
-        .count()
-}
-
 /// Every commit then fails as on a full disk, at its last step.
-fn fill_disk(slot: &Path) -> PathBuf {
+pub(super) fn fill_disk(slot: &Path) -> PathBuf {
     let draft = slot.join("meta.draft");
-    symlink("/dev/full", &draft).unwrap();
+    // A commit that is under way has a file of that name for a moment.
+    while let Err(error) = symlink("/dev/full", &draft) {
+        assert_eq!(error.kind(), std::io::ErrorKind::AlreadyExists);
+    }
     draft
 }
 
@@ -67,7 +51,7 @@ fn insert_notes(author: &Member, ids: std::ops::RangeInclusive<i64>, body: &str)
     )
 }
 
-async fn run_sql(world: &World, statement: Sql) {
+pub(super) async fn run_sql(world: &World, statement: Sql) {
     world.ctx.db.run(statement).await.unwrap();
 }
 
@@ -178,9 +162,13 @@ async fn a_missing_or_corrupt_index_is_rebuilt_and_is_its_owners_alone() {
 
     world.start_pods().await;
     assert_contains!(reply(&mina.via("gasan"), "sturdy").await, "1 match");
+    assert_contains!(reply(&mina.via("pangyo"), "sturdy").await, "1 match");
     fs::rename(root(&world), world.folder.path().join("lost")).unwrap();
     mina.command("/til Sturdy too").await;
-    assert_contains!(reply(&mina.via("gasan"), "sturdy").await, "2 matches");
+    // The second pod builds anew in the first one's slot, which that one must then leave alone.
+    for pod in ["pangyo", "gasan", "pangyo"] {
+        assert_contains!(reply(&mina.via(pod), "sturdy").await, "2 matches");
+    }
 }
 
 #[tokio::test]
@@ -268,15 +256,34 @@ async fn without_a_writable_folder_the_index_is_kept_in_memory() {
 
 #[tokio::test]
 async fn a_pod_serves_while_it_builds_and_after_a_kill_goes_on_to_find_everything() {
-    const NOTES: i64 = 60_000;
+    const NOTES: i64 = 40_000;
     let world = World::without_pods().await;
     let mina = world.member("mina");
     run_sql(&world, insert_notes(&mina, 1..=NOTES, "abundant")).await;
     let mut pod = world.spawn("gasan").await;
+    let slot = first_slot(&world);
+    let commit = || fs::read_to_string(slot.join("meta.json")).unwrap_or_default();
+    eventually("the build has begun", async || {
+        commit().contains("built_up_to").then_some(())
+    })
+    .await;
 
+    // Holds the build where it is, however fast the machine.
+    let full = fill_disk(&slot);
     assert_contains!(mina.command("/til Saved meanwhile").await.body, "Saved");
-    assert_contains!(pod.ops("/metrics").await.1, "tilbot_search_ready");
     assert_contains!(reply(&mina, "abundant").await, "still being built");
+    let (_, metrics) = pod.ops("/metrics").await;
+    let ready = metrics
+        .lines()
+        .find(|line| line.starts_with("tilbot_search_ready"));
+    assert!(ready.unwrap().ends_with(" 0"));
+
+    let held_at = commit();
+    fs::remove_file(full).unwrap();
+    eventually("the build goes on", async || {
+        (commit() != held_at).then_some(())
+    })
+    .await;
     pod.kill().await;
 
     let _pod = world.spawn("gasan").await;
@@ -320,72 +327,4 @@ async fn by_default_the_index_is_beside_an_sqlite_file_or_in_the_cache_folder() 
         false => "/tilbot/search-",
     };
     assert_contains!(commit.display().to_string(), expected);
-}
-
-async fn erase(world: &World, person: &Member) {
-    let id = person.id().to_string();
-    world.cli(&["erase", "--user", &id, "--yes"]).await.ok();
-}
-
-async fn rare_word_leaves_the_disk(world: &World) {
-    eventually("the word is in no file", async || {
-        (indexes_with_rare_word(world) == 0).then_some(())
-    })
-    .await;
-}
-
-/// Two people's notes, which every index has in one segment.
-async fn with_rare_word() -> (World, Member) {
-    let world = World::without_pods().await;
-    let mina = world.member("mina");
-    import(&world, &mina, [RARE_WORD]).await;
-    import(&world, &world.member("joon"), ["Innocent"]).await;
-    (world, mina)
-}
-
-#[tokio::test]
-async fn an_erased_persons_terms_leave_every_pods_disk() {
-    let (mut world, mina) = with_rare_word().await;
-    world.start_pods().await;
-    eventually("every pod has indexed it", async || {
-        (indexes_with_rare_word(&world) == world.pods.len()).then_some(())
-    })
-    .await;
-
-    erase(&world, &mina).await;
-    rare_word_leaves_the_disk(&world).await;
-    assert_eq!(indexed(&world).await, 1);
-}
-
-#[tokio::test]
-async fn an_erased_persons_terms_leave_an_index_that_nobody_keeps_and_a_full_disk() {
-    let (world, mina) = with_rare_word().await;
-    indexed(&world).await;
-    assert_eq!(indexes_with_rare_word(&world), 1);
-    erase(&world, &mina).await;
-    assert_eq!(indexes_with_rare_word(&world), 0);
-
-    let (mut world, mina) = with_rare_word().await;
-    world.start_pod("gasan", &world.env("gasan")).await;
-    assert_contains!(reply(&mina, RARE_WORD).await, "1 match");
-    fill_disk(&first_slot(&world));
-    erase(&world, &mina).await;
-    rare_word_leaves_the_disk(&world).await;
-}
-
-#[tokio::test]
-async fn a_deleted_notes_terms_leave_the_disk_within_an_hour() {
-    let (mut world, mina) = with_rare_word().await;
-    world.start_pod("gasan", &world.env("gasan")).await;
-    assert_contains!(reply(&mina, RARE_WORD).await, "1 match");
-    run_sql(
-        &world,
-        sql!("DELETE FROM notes WHERE title = $1", RARE_WORD),
-    )
-    .await;
-    assert_contains!(reply(&mina, RARE_WORD).await, "Nothing matches");
-    assert_eq!(indexes_with_rare_word(&world), 1);
-
-    world.jump(TimeDelta::hours(1)).await;
-    rare_word_leaves_the_disk(&world).await;
 }

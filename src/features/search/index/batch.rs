@@ -100,7 +100,7 @@ impl Batch<'_> {
                 let storage = self.storage.clone();
                 let payload = self.payload_meanwhile.clone();
                 let changes: Vec<Change> = deletions(item).collect();
-                Ok(spawn_blocking(move || storage.writer.apply(&changes, &payload)).await??)
+                Ok(spawn_blocking(move || storage.apply(&changes, &payload)).await??)
             }
         }
     }
@@ -150,7 +150,7 @@ impl Batch<'_> {
                     Err(_) => unreadable.push(text.item()),
                 }
             }
-            storage.writer.apply(&changes, &payload)?;
+            storage.apply(&changes, &payload)?;
             Ok(unreadable)
         };
         spawn_blocking(write).await?

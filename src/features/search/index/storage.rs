@@ -1,6 +1,6 @@
 //! An index that this process writes, on the disk if it can be. Everything here blocks.
 
-use std::path::Path;
+use std::{fs::File, os::unix::fs::MetadataExt, path::Path};
 
 use super::{
     Checkpoint,
@@ -8,13 +8,31 @@ use super::{
 };
 use crate::{
     config::Config,
-    search::{IndexError, Snapshot, Writer},
+    search::{Change, IndexError, Snapshot, Writer},
 };
 
 pub struct Storage {
     /// Declared first, so that it stops writing before the slot is let go.
-    pub writer: Writer,
-    slot: Option<Slot>,
+    writer: Writer,
+    /// `None` for an index in memory.
+    place: Option<Place>,
+}
+
+struct Place {
+    slot: Slot,
+    /// The slot's folder, kept open so that its inode number is not given to another.
+    folder: File,
+}
+
+impl Place {
+    /// If the root is deleted, the lock goes with it, and another process may make a folder of the
+    /// same name. Writing there would mix two indexes.
+    fn check(&self) -> Result<(), IndexError> {
+        if self.slot.path.metadata()?.ino() != self.folder.metadata()?.ino() {
+            return Err(IndexError::Damaged("its folder was replaced".into()));
+        }
+        Ok(())
+    }
 }
 
 /// What to do with an index that is found in the slot.
@@ -34,7 +52,7 @@ impl Storage {
             );
             Ok(Self {
                 writer: Writer::in_memory()?,
-                slot: None,
+                place: None,
             })
         })
     }
@@ -49,24 +67,42 @@ impl Storage {
             Some(writer) => writer,
             None => Writer::create(&slot.path)?,
         };
+        let folder = File::open(&slot.path)?;
         Ok(Self {
             writer,
-            slot: Some(slot),
+            place: Some(Place { slot, folder }),
         })
     }
 
     pub fn folder(&self) -> Option<&Path> {
-        self.slot.as_ref().map(|slot| slot.path.as_path())
+        self.place.as_ref().map(|place| place.slot.path.as_path())
     }
 
     pub fn snapshot(&self) -> Snapshot {
         self.writer.reader().snapshot()
     }
 
+    /// One commit, which is searchable on return.
+    pub fn apply(&self, changes: &[Change], payload: &str) -> Result<(), IndexError> {
+        self.in_own_folder(|| self.writer.apply(changes, payload))
+    }
+
     /// Checks the files, and rewrites those that hold the terms of deleted texts.
     pub fn verify_and_purge(&self) -> Result<(), IndexError> {
-        self.writer.reader().verify()?;
-        self.writer.purge()
+        self.in_own_folder(|| {
+            self.writer.reader().verify()?;
+            self.writer.purge()
+        })
+    }
+
+    fn in_own_folder(
+        &self,
+        write: impl FnOnce() -> Result<(), IndexError>,
+    ) -> Result<(), IndexError> {
+        let check = || self.place.as_ref().map_or(Ok(()), Place::check);
+        check()?;
+        let outcome = write();
+        check().and(outcome)
     }
 }
 

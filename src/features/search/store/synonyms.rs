@@ -1,31 +1,11 @@
 //! The company's own groups of terms.
 
+pub(super) mod entity;
+
 use sea_orm::sea_query::ExprTrait;
 
 use self::entity::{ActiveModel, Column, Entity};
 use crate::{db::prelude::*, error::Result};
-
-pub(super) mod entity {
-    use sea_orm::entity::prelude::*;
-
-    use crate::clock::Time;
-
-    /// At most one row.
-    #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
-    #[sea_orm(table_name = "search_synonyms")]
-    pub struct Model {
-        #[sea_orm(primary_key, auto_increment = false)]
-        pub single: bool,
-        /// Grows with each change, and so tells a pod whether its parsed copy is current.
-        pub changed_at: Time,
-        pub content: String,
-    }
-
-    #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
-    pub enum Relation {}
-
-    impl ActiveModelBehavior for ActiveModel {}
-}
 
 pub async fn synonyms(db: &Conn) -> Result<String> {
     let stored = db

@@ -191,7 +191,8 @@ impl Reader<'_> {
 
     /// `NAME`, or the contents of the mounted file that `NAME_FILE` names.
     fn secret(&mut self, name: &str) -> Option<SecretString> {
-        let (direct, mounted) = (self.get(name), self.file(&format!("{name}_FILE")));
+        let direct = self.get(name);
+        let mounted = self.file(&format!("{name}_FILE"));
         let mounted = mounted
             .map(|secret| secret.trim().to_owned())
             .filter(|secret| !secret.is_empty());

@@ -21,7 +21,8 @@ pub const TABS: [&str; 2] = ["home:tab:today", "home:tab:archive"];
 
 pub async fn run() {
     let slack = StandIn::start().await;
-    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    let mut ours = Vec::new();
+    let mut theirs = Vec::new();
     for _ in 0..number_from_env("BENCH_ROUNDS", 3) {
         let tilbot = Contender::tilbot(&slack).await;
         let ctx = tilbot.ctx().await;
@@ -102,9 +103,11 @@ async fn round(
     pause().await;
     click(slack, &bot, CLICKS / 3).await;
 
-    let (started, cpu_before) = (Instant::now(), cpu_time(bot.pid));
+    let started = Instant::now();
+    let cpu_before = cpu_time(bot.pid);
     let latencies = click(slack, &bot, CLICKS).await;
-    let (clicking, cpu) = (started.elapsed(), cpu_time(bot.pid) - cpu_before);
+    let clicking = started.elapsed();
+    let cpu = cpu_time(bot.pid) - cpu_before;
     let memory = megabytes(bot.pid, "VmHWM").unwrap();
 
     let started = Instant::now();
@@ -126,7 +129,8 @@ async fn round(
 
     let rate = |count: usize, took: Duration| count as f64 / took.as_secs_f64();
     let cpu = cpu.as_secs_f64() * 1000.0 / CLICKS as f64;
-    let (clicks, both) = (rate(CLICKS, clicking), rate(2 * WRITES, with_index));
+    let clicks = rate(CLICKS, clicking);
+    let both = rate(2 * WRITES, with_index);
     [
         clicks,
         percentile(&latencies, 99),
@@ -140,7 +144,8 @@ async fn round(
 
 async fn click(slack: &StandIn, bot: &Contender, count: usize) -> Vec<Duration> {
     drive(&bot.url, AT_ONCE, count, async |connection, number| {
-        let (who, tab) = (number % PEOPLE, TABS[(number + number / PEOPLE) % 2]);
+        let who = number % PEOPLE;
+        let tab = TABS[(number + number / PEOPLE) % 2];
         let view = slack.next_view(who);
         assert_eq!(connection.send(&requests::click(who, tab)).await.0, 200);
         assert!(

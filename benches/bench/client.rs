@@ -86,7 +86,8 @@ pub async fn drive(
 ) -> Vec<Duration> {
     let next = Cell::new(0);
     let worker = async |_| {
-        let (mut connection, mut took) = (Connection::open(url).await, Vec::new());
+        let mut connection = Connection::open(url).await;
+        let mut took = Vec::new();
         while let number = next.replace(next.get() + 1)
             && number < count
         {

@@ -81,10 +81,8 @@ impl Contender {
                 .ok()
         })
         .await;
-        let (url, folder) = (
-            format!("http://127.0.0.1:{port}"),
-            tempfile::tempdir().unwrap(),
-        );
+        let url = format!("http://127.0.0.1:{port}");
+        let folder = tempfile::tempdir().unwrap();
         Self {
             url,
             pid: node.id().unwrap(),

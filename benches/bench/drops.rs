@@ -18,7 +18,8 @@ const LARGE_DROP: usize = 20_000;
 
 pub async fn run() {
     let slack = StandIn::start().await;
-    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    let mut ours = Vec::new();
+    let mut theirs = Vec::new();
     for _ in 0..number_from_env("BENCH_ROUNDS", 3) {
         ours.push(round(Contender::tilbot(&slack).await).await);
         theirs.push(round(Contender::baseline(&slack, "drops.js").await).await);
@@ -73,7 +74,8 @@ async fn give_out(server: &Contender, coupons: usize, claimants: usize) -> (f64,
     let claims: Vec<Vec<u8>> = (0..claimants)
         .map(|number| api(&target, &format!(r#"{{"user_id":"customer-{number}"}}"#)))
         .collect();
-    let (started, winners) = (Instant::now(), Cell::new(0));
+    let started = Instant::now();
+    let winners = Cell::new(0);
     drive(
         &server.url,
         CONNECTIONS,

@@ -50,10 +50,8 @@ pub fn click(who: usize, action: &str) -> Vec<u8> {
 }
 
 pub fn command(who: usize, text: &str) -> Vec<u8> {
-    let (user, trigger) = (
-        person(who),
-        format!("{}.{:x}", now(), rand::random::<u32>()),
-    );
+    let user = person(who);
+    let trigger = format!("{}.{:x}", now(), rand::random::<u32>());
     let fields = [
         ("command", "/til"),
         ("text", text),

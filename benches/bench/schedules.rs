@@ -18,7 +18,8 @@ pub async fn run() {
     let slack = StandIn::start().await;
     let first = Contender::tilbot(&slack).await;
     let add = async |number| {
-        let (name, channel) = (format!("post-{number}"), format!("C{number:05}"));
+        let name = format!("post-{number}");
+        let channel = format!("C{number:05}");
         let args = [
             "schedule",
             "add",

@@ -33,7 +33,9 @@ pub async fn run() {
     let items = number_from_env("BENCH_ITEMS", 100_000);
     // A tenth are one prolific person's files, a tenth are posts, and the rest are everyone's own
     // notes.
-    let (people, files, posts) = (items / ITEMS_A_PERSON, items / 10, items / 10);
+    let people = items / ITEMS_A_PERSON;
+    let files = items / 10;
+    let posts = items / 10;
     let slack = StandIn::start().await;
     let bot = Contender::tilbot(&slack).await;
     fill(&bot, people, posts).await;
@@ -226,10 +228,8 @@ fn history(query: &HashMap<String, String>, posts: usize, people: usize) -> Valu
     let first: usize = query
         .get("cursor")
         .map_or(0, |cursor| cursor.parse().unwrap());
-    let (end, newest) = (
-        posts.min(first + 200),
-        tilbot::clock::Time(chrono::Utc::now()).timestamp() / 3600 * 3600 - 3600,
-    );
+    let end = posts.min(first + 200);
+    let newest = tilbot::clock::Time(chrono::Utc::now()).timestamp() / 3600 * 3600 - 3600;
     let post = |number: usize| {
         requests::post(
             number % people,

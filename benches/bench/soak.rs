@@ -44,9 +44,11 @@ pub async fn run() {
         "Open files",
         "Redis keys",
     ]);
-    let (started, mut sent) = (Instant::now(), 0);
+    let started = Instant::now();
+    let mut sent = 0;
     for sample in 1..=SAMPLES {
-        let (since, cpu_before) = (Instant::now(), cpu_time(first.pid));
+        let since = Instant::now();
+        let cpu_before = cpu_time(first.pid);
         while started.elapsed() < length * sample / SAMPLES {
             tokio::join!(
                 burst(&first.url, &drop, sent),
@@ -68,10 +70,8 @@ pub async fn run() {
         let [one, two] = pids.map(|pid| megabytes(pid, "VmRSS").unwrap());
         let millicores = 1000.0 * (cpu_time(first.pid) - cpu_before).as_secs_f64()
             / since.elapsed().as_secs_f64();
-        let (connections, keys) = (
-            first.db.value::<i64>(connections).await.unwrap(),
-            redis::cmd("DBSIZE").query::<f64>(&mut redis).unwrap(),
-        );
+        let connections = first.db.value::<i64>(connections).await.unwrap();
+        let keys = redis::cmd("DBSIZE").query::<f64>(&mut redis).unwrap();
         row(
             &started.elapsed().as_secs().to_string(),
             &[
@@ -90,7 +90,8 @@ pub async fn run() {
 async fn burst(url: &str, drop: &str, first: usize) {
     drive(url, CONNECTIONS, BURST, async |connection, offset| {
         let number = first + offset;
-        let (who, text) = (number * 7 % PEOPLE, corpus::text(number, 25));
+        let who = number * 7 % PEOPLE;
+        let text = corpus::text(number, 25);
         let request = match number % 11 {
             0 | 1 => requests::command(who, &text),
             2 => requests::command(who, &format!("search {}", corpus::text(number, 2))),

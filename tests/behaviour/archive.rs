@@ -57,7 +57,8 @@ async fn notes_reach_the_archive_the_next_day_and_any_state_draws() {
 #[tokio::test]
 async fn pages_of_notes_and_bookmarks_turn_both_ways_without_gap_or_overlap() {
     let world = World::new().await;
-    let (mina, random) = (world.member("mina"), world.channel("random"));
+    let mina = world.member("mina");
+    let random = world.channel("random");
     for number in 10..35 {
         world.jump(TimeDelta::seconds(1)).await;
         if number % 3 == 0 {
@@ -121,7 +122,8 @@ async fn a_tag_also_lists_todays_notes() {
 #[tokio::test]
 async fn a_private_message_is_bookmarked_once_for_its_owner_with_a_remark_until_removed() {
     let world = World::new().await;
-    let (mina, joon) = (world.member("mina"), world.member("joon"));
+    let mina = world.member("mina");
+    let joon = world.member("joon");
     let secret = world.channel("leads").make_private().add(&mina);
     let message = joon.say(&secret, "The launch slips to March").await;
 
@@ -164,7 +166,8 @@ async fn a_private_message_is_bookmarked_once_for_its_owner_with_a_remark_until_
 #[tokio::test]
 async fn a_reaction_bookmarks_posts_replies_and_other_channels_messages() {
     let world = World::new().await;
-    let (mina, joon) = (world.member("mina"), world.member("joon"));
+    let mina = world.member("mina");
+    let joon = world.member("joon");
     let post = joon.say(&world.channel("dev"), "item-11 is a post").await;
     let reply = joon.reply(&post, "item-12 is a reply").await;
     let elsewhere = joon
@@ -191,11 +194,10 @@ async fn a_reaction_bookmarks_posts_replies_and_other_channels_messages() {
 #[tokio::test]
 async fn the_last_reaction_or_click_decides_in_whatever_order_events_arrive() {
     let world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
-    let (dropped, kept) = (
-        mina.say(&dev, "item-11").await,
-        mina.say(&dev, "item-12").await,
-    );
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
+    let dropped = mina.say(&dev, "item-11").await;
+    let kept = mina.say(&dev, "item-12").await;
 
     world.slack.set_events(Events::Hold);
     for message in [&dropped, &kept] {
@@ -219,7 +221,8 @@ async fn the_last_reaction_or_click_decides_in_whatever_order_events_arrive() {
 #[tokio::test]
 async fn a_bookmark_follows_edits_and_keeps_only_its_remark_once_the_original_is_deleted() {
     let world = World::new().await;
-    let (mina, joon) = (world.member("mina"), world.member("joon"));
+    let mina = world.member("mina");
+    let joon = world.member("joon");
     for channel in [world.channel("dev"), world.channel("random").invite_bot()] {
         let message = joon.say(&channel, "Use a mutex").await;
         mina.shortcut(SHORTCUT, &message).await;
@@ -242,11 +245,9 @@ async fn a_bookmark_follows_edits_and_keeps_only_its_remark_once_the_original_is
 #[tokio::test]
 async fn what_an_admin_removes_or_an_erased_person_wrote_leaves_other_peoples_bookmarks() {
     let world = World::new().await;
-    let (mina, joon, dev) = (
-        world.member("mina"),
-        world.member("joon"),
-        world.channel("dev"),
-    );
+    let mina = world.member("mina");
+    let joon = world.member("joon");
+    let dev = world.channel("dev");
     let removed = mina.say(&dev, "item-11").await;
     let others = [
         joon.say(&dev, "item-12").await,
@@ -282,7 +283,8 @@ async fn what_an_admin_removes_or_an_erased_person_wrote_leaves_other_peoples_bo
 #[tokio::test]
 async fn a_guest_bookmarks_a_post_by_its_id_only_in_their_own_channels() {
     let world = World::new().await;
-    let (guest, dev) = (world.add(Person::new("gil").guest()), world.channel("dev"));
+    let guest = world.add(Person::new("gil").guest());
+    let dev = world.channel("dev");
     world.member("joon").say(&dev, "item-11").await;
     let id = world.count(sql!("SELECT id FROM posts")).await.to_string();
 

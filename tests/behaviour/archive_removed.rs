@@ -79,15 +79,11 @@ async fn bookmarks_neither_keep_nor_regain_a_removed_post() {
 #[tokio::test]
 async fn late_events_and_new_bookmarks_store_nothing_of_an_erased_person() {
     let world = World::new().await;
-    let (mina, joon, random) = (
-        world.member("mina"),
-        world.member("joon"),
-        world.channel("random").invite_bot(),
-    );
-    let (hers, his) = (
-        mina.say(&random, "Her aside").await,
-        joon.say(&random, "His aside").await,
-    );
+    let mina = world.member("mina");
+    let joon = world.member("joon");
+    let random = world.channel("random").invite_bot();
+    let hers = mina.say(&random, "Her aside").await;
+    let his = joon.say(&random, "His aside").await;
     world.slack.set_events(Events::Hold);
     mina.react(&his, "bookmark").await;
     mina.react(&hers, "bookmark").await;
@@ -115,9 +111,11 @@ async fn late_events_and_new_bookmarks_store_nothing_of_an_erased_person() {
 async fn a_change_of_id_moves_more_than_a_batch_and_goes_on_after_a_failure() {
     const ROWS: i64 = 5200;
     let world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     share_a_note(&world, &mina, "Moves along").await;
-    let (db, old) = (&world.ctx.db, dev.id().to_string());
+    let db = &world.ctx.db;
+    let old = dev.id().to_string();
     let numbers = sql!(
         "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < $1)",
         ROWS

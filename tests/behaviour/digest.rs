@@ -45,7 +45,8 @@ fn assert_in_order(text: &str, parts: &[&str]) {
 #[tokio::test]
 async fn the_digest_groups_by_channel_and_ranks_by_reactions_and_replies() {
     let world = World::new().await;
-    let (dev, infra) = (world.channel("dev"), add_infra(&world).await);
+    let dev = world.channel("dev");
+    let infra = add_infra(&world).await;
     let [mina, joon, sora] = ["mina", "joon", "sora"].map(|name| world.member(name));
     mina.say(&dev, "Unnoticed tip").await;
     let discussed = mina.say(&dev, "Discussed tip\nwith a second line").await;
@@ -100,11 +101,9 @@ async fn the_digest_groups_by_channel_and_ranks_by_reactions_and_replies() {
 #[tokio::test]
 async fn a_shared_note_counts_for_its_author_and_chatter_joins_bots_and_the_digest_do_not() {
     let world = World::new().await;
-    let (mina, joon, dev) = (
-        world.member("mina"),
-        world.member("joon"),
-        world.channel("dev"),
-    );
+    let mina = world.member("mina");
+    let joon = world.member("joon");
+    let dev = world.channel("dev");
     share_a_note(
         &world,
         &mina,
@@ -143,12 +142,11 @@ async fn a_shared_note_counts_for_its_author_and_chatter_joins_bots_and_the_dige
 #[tokio::test]
 async fn it_reads_again_what_happened_while_every_pod_was_down() {
     let mut world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     world.at("2027-01-11 08:50").await;
-    let (edited, deleted) = (
-        mina.say(&dev, "Old wording").await,
-        mina.say(&dev, "Regretted").await,
-    );
+    let edited = mina.say(&dev, "Old wording").await;
+    let deleted = mina.say(&dev, "Regretted").await;
     mina.say(
         &dev,
         Draft::new("Eight days before").at(seoul("2027-01-04 08:59")),
@@ -185,8 +183,10 @@ async fn it_reads_again_what_happened_while_every_pod_was_down() {
 #[tokio::test]
 async fn a_channel_that_cannot_be_read_is_reported_and_caught_up_without_gap_or_overlap() {
     let world = World::new().await;
-    let (dev, infra) = (world.channel("dev"), add_infra(&world).await);
-    let (mina, admin) = (world.member("mina"), world.admin("ada"));
+    let dev = world.channel("dev");
+    let infra = add_infra(&world).await;
+    let mina = world.member("mina");
+    let admin = world.admin("ada");
     admin.open_home().await;
     mina.say(&infra, "Infra week one").await;
     world.at("2027-01-11 08:59").await;
@@ -222,7 +222,8 @@ async fn a_channel_that_cannot_be_read_is_reported_and_caught_up_without_gap_or_
 #[tokio::test]
 async fn a_digest_that_never_arrived_is_carried_into_the_next() {
     let world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     mina.say(&dev, "From week one").await;
     let refusal = Fault::Fail(Failure::Error("restricted_action"));
     world
@@ -326,11 +327,9 @@ async fn five_hundred_long_posts_arrive_whole_with_the_best_on_top() {
 async fn someone_who_opts_out_leaves_the_hall_of_fame_but_not_the_list() {
     let world = World::new().await;
     world.set("locale", "ko").await;
-    let (mina, joon, dev) = (
-        world.member("mina"),
-        world.member("joon"),
-        world.channel("dev"),
-    );
+    let mina = world.member("mina");
+    let joon = world.member("joon");
+    let dev = world.channel("dev");
     mina.say(&dev, "부분 인덱스는 작다").await;
     joon.say(&dev, "워크트리는 편하다").await;
 

@@ -33,11 +33,9 @@ pub async fn file_sent_to(world: &World, member: &Member) -> (String, String) {
 #[tokio::test]
 async fn previews_show_the_next_digest_and_leave_it_whole() {
     let world = World::new().await;
-    let (mina, admin, dev) = (
-        world.member("mina"),
-        world.admin("ada"),
-        world.channel("dev"),
-    );
+    let mina = world.member("mina");
+    let admin = world.admin("ada");
+    let dev = world.channel("dev");
     assert_contains!(
         world.cli(&["digest", "preview"]).await.ok(),
         "none would be posted"
@@ -76,7 +74,8 @@ async fn previews_show_the_next_digest_and_leave_it_whole() {
 #[tokio::test]
 async fn each_digest_exists_as_markdown_in_which_peoples_text_stays_text() {
     let world = World::new().await;
-    let (sly, admin) = (world.member("<b>sly</b>"), world.admin("ada"));
+    let sly = world.member("<b>sly</b>");
+    let admin = world.admin("ada");
     assert_contains!(
         world.cli(&["digest", "show"]).await.error(),
         "No digest has been posted"
@@ -92,7 +91,8 @@ async fn each_digest_exists_as_markdown_in_which_peoples_text_stays_text() {
 
     let id = world.cli(&["digest", "list", "--json"]).await.json()[0]["id"].to_string();
     let markdown = world.cli(&["digest", "show", &id]).await.ok();
-    let (mut read, mut links) = (String::new(), Vec::new());
+    let mut read = String::new();
+    let mut links = Vec::new();
     for event in Parser::new_ext(
         &markdown,
         Options::all() - Options::ENABLE_SMART_PUNCTUATION,

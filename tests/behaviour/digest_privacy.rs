@@ -37,7 +37,8 @@ async fn it_notifies_nobody_whatever_posts_and_names_contain() {
 #[tokio::test]
 async fn a_channel_made_private_a_moment_before_is_left_out() {
     let world = World::new().await;
-    let (mina, infra) = (world.member("mina"), add_infra(&world).await);
+    let mina = world.member("mina");
+    let infra = add_infra(&world).await;
     mina.say(&world.channel("dev"), "Public knowledge").await;
     mina.say(&infra, "Secret plans").await;
     world.slack.set_events(Events::Drop);
@@ -125,10 +126,8 @@ async fn holding_back_a_waiting_digest_leaves_the_refresh_of_a_delivered_one() {
 #[tokio::test]
 async fn what_is_deleted_unshared_erased_or_made_private_leaves_a_posted_digest() {
     let world = World::new().await;
-    let ([mina, joon, sora], dev) = (
-        ["mina", "joon", "sora"].map(|name| world.member(name)),
-        world.channel("dev"),
-    );
+    let [mina, joon, sora] = ["mina", "joon", "sora"].map(|name| world.member(name));
+    let dev = world.channel("dev");
     share_a_note(&world, &joon, "Unshared later").await;
     let infra = add_infra(&world).await;
     for number in 0..10 {
@@ -180,7 +179,8 @@ async fn what_is_deleted_unshared_erased_or_made_private_leaves_a_posted_digest(
 #[tokio::test]
 async fn a_post_deleted_while_the_digest_waits_never_goes_out() {
     let world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     mina.say(&dev, "Harmless").await;
     let leak = mina.say(&dev, "The password is hunter2").await;
     world
@@ -203,11 +203,9 @@ async fn a_post_deleted_while_the_digest_waits_never_goes_out() {
 #[tokio::test]
 async fn an_admin_removes_posts_for_good_and_nobody_else_can() {
     let world = World::new().await;
-    let (mina, admin, dev) = (
-        world.member("mina"),
-        world.admin("ada"),
-        world.channel("dev"),
-    );
+    let mina = world.member("mina");
+    let admin = world.admin("ada");
+    let dev = world.channel("dev");
     let copy = share_a_note(&world, &mina, "A rude note").await;
     let [typed, listed, _] = [
         mina.say(&dev, "A rude post").await,

@@ -10,7 +10,8 @@ use crate::{
 #[tokio::test]
 async fn what_is_edited_out_of_a_post_or_a_note_leaves_the_digest_and_its_thread() {
     let world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     share_a_note(&world, &mina, "The token is swordfish").await;
     for number in 0..10 {
         mina.say(&dev, format!("Tip {number}")).await;
@@ -38,11 +39,9 @@ async fn what_is_edited_out_of_a_post_or_a_note_leaves_the_digest_and_its_thread
 #[tokio::test]
 async fn someone_who_leaves_the_hall_of_fame_leaves_those_already_posted() {
     let world = World::new().await;
-    let (mina, joon, dev) = (
-        world.member("mina"),
-        world.member("joon"),
-        world.channel("dev"),
-    );
+    let mina = world.member("mina");
+    let joon = world.member("joon");
+    let dev = world.channel("dev");
     mina.say(&dev, "Her tip").await;
     joon.say(&dev, "His tip").await;
     world.at(MONDAY).await;
@@ -61,15 +60,11 @@ async fn someone_who_leaves_the_hall_of_fame_leaves_those_already_posted() {
 async fn a_redrawn_digest_shows_the_numbers_that_it_is_ranked_by() {
     for is_of_0_1_0 in [false, true] {
         let world = World::new().await;
-        let (mina, joon, dev) = (
-            world.member("mina"),
-            world.member("joon"),
-            world.channel("dev"),
-        );
-        let (early, late) = (
-            mina.say(&dev, "Early hit").await,
-            mina.say(&dev, "Late hit").await,
-        );
+        let mina = world.member("mina");
+        let joon = world.member("joon");
+        let dev = world.channel("dev");
+        let early = mina.say(&dev, "Early hit").await;
+        let late = mina.say(&dev, "Late hit").await;
         let regretted = mina.say(&dev, "Regretted").await;
         joon.react(&early, "tada").await;
         world.at(MONDAY).await;
@@ -105,11 +100,9 @@ async fn a_redrawn_digest_shows_the_numbers_that_it_is_ranked_by() {
 #[tokio::test]
 async fn a_person_erased_while_the_digest_is_built_is_never_queued() {
     let world = World::new().await;
-    let (mina, joon, dev) = (
-        world.member("mina"),
-        world.member("joon"),
-        world.channel("dev"),
-    );
+    let mina = world.member("mina");
+    let joon = world.member("joon");
+    let dev = world.channel("dev");
     mina.say(&dev, "Her words").await;
     joon.say(&dev, "His words").await;
     let mut naming = world

@@ -83,11 +83,9 @@ async fn a_run_that_is_merely_late_does_not_look() {
 async fn a_forgotten_run_and_a_forgotten_send_are_not_repeated_and_an_unsent_message_goes_once_it_is_safe()
  {
     let mut world = World::new().await;
-    let (general, dev, quiet) = (
-        add_standup(&world).await,
-        world.channel("dev"),
-        world.channel("quiet").invite_bot(),
-    );
+    let general = add_standup(&world).await;
+    let dev = world.channel("dev");
+    let quiet = world.channel("quiet").invite_bot();
     world.at("2027-01-06 11:00").await;
     send(&world, [post(&dev, "sent")]).await;
     world.stop_pods().await;
@@ -126,11 +124,9 @@ async fn a_forgotten_run_and_a_forgotten_send_are_not_repeated_and_an_unsent_mes
 #[tokio::test]
 async fn nothing_is_claimed_until_the_recovery_has_succeeded() {
     let world = World::new().await;
-    let (general, mina, drop) = (
-        add_standup(&world).await,
-        world.member("mina"),
-        create_drop(&world, &["AB12"]).await,
-    );
+    let general = add_standup(&world).await;
+    let mina = world.member("mina");
+    let drop = create_drop(&world, &["AB12"]).await;
     world
         .slack
         .on(HISTORY)
@@ -199,11 +195,9 @@ async fn a_heartbeat_that_was_pruned_is_no_sign_of_a_loss() {
 #[tokio::test]
 async fn an_admin_is_told_of_a_paused_drop_and_resumes_it_in_slack() {
     let world = World::new().await;
-    let (ara, mina, dev) = (
-        world.admin("ara"),
-        world.member("mina"),
-        world.channel("dev"),
-    );
+    let ara = world.admin("ara");
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     ara.open_home().await;
     let coffee = json!({ "title": "Coffee", "quantity": 1, "codes": ["AB12"], "channel": dev.id().to_string() });
     let drop = Api::of(&world)[0].create(coffee).await;
@@ -283,11 +277,9 @@ async fn withheld_codes_never_come_back_and_drops_that_are_not_open_are_left_alo
 #[tokio::test]
 async fn recover_finds_a_forgotten_digest_and_message_several_pages_back() {
     let mut world = World::new().await;
-    let (mina, dev, digest) = (
-        world.member("mina"),
-        world.channel("dev"),
-        world.channel("digest"),
-    );
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
+    let digest = world.channel("digest");
     world.at("2027-01-10 20:00").await;
     mina.say(
         &dev,
@@ -333,7 +325,8 @@ async fn recover_finds_a_forgotten_digest_and_message_several_pages_back() {
 #[tokio::test]
 async fn a_message_whose_pod_keeps_stopping_is_parked_and_named_and_can_be_retried() {
     let mut world = World::without_pods().await;
-    let (dev, general) = (world.channel("dev"), world.channel("general").invite_bot());
+    let dev = world.channel("dev");
+    let general = world.channel("general").invite_bot();
     outbox::send(
         &world.ctx,
         [
@@ -376,11 +369,9 @@ async fn a_message_whose_pod_keeps_stopping_is_parked_and_named_and_can_be_retri
 #[tokio::test]
 async fn a_pod_that_read_the_drop_before_an_erasure_began_gives_that_person_no_coupon() {
     let world = World::new().await;
-    let (dev, mina, joon) = (
-        world.channel("dev"),
-        world.member("mina"),
-        world.member("joon"),
-    );
+    let dev = world.channel("dev");
+    let mina = world.member("mina");
+    let joon = world.member("joon");
     Api::of(&world)[0]
         .create(json!({ "title": "Coffee", "quantity": 2, "channel": dev.id().to_string() }))
         .await;

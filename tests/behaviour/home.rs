@@ -141,10 +141,8 @@ async fn pods_with_no_redis_in_common_notice_and_still_agree() {
             format!("{url}/1")
         }
     });
-    let (gasan, _pangyo) = (
-        world.spawn("gasan").await,
-        world.spawn_with("pangyo", &apart).await,
-    );
+    let gasan = world.spawn("gasan").await;
+    let _pangyo = world.spawn_with("pangyo", &apart).await;
     let mina = world.member("mina");
 
     mina.via("gasan").open_home().await;

@@ -37,7 +37,8 @@ fn texts(locale: &str) -> BTreeMap<String, BTreeSet<String>> {
 
 #[test]
 fn both_languages_have_the_same_texts_and_variables() {
-    let (english, korean) = (texts("en"), texts("ko"));
+    let english = texts("en");
+    let korean = texts("ko");
     let differing: BTreeSet<_> = english
         .keys()
         .chain(korean.keys())

@@ -21,7 +21,8 @@ async fn share(world: &World, author: &Member, text: &str) -> Message {
 #[tokio::test]
 async fn text_after_the_command_is_saved_at_once_and_stays_private() {
     let world = World::new().await;
-    let (mina, jun) = (world.member("mina"), world.member("jun"));
+    let mina = world.member("mina");
+    let jun = world.member("jun");
 
     let ack = mina
         .via("gasan")
@@ -51,7 +52,8 @@ async fn text_that_starts_with_a_command_word_can_still_be_saved() {
 #[tokio::test]
 async fn sharing_posts_once_under_the_authors_name_and_notifies_nobody() {
     let world = World::new().await;
-    let (mina, _jun) = (world.member("mina"), world.member("jun"));
+    let mina = world.member("mina");
+    let _jun = world.member("jun");
 
     let post = share(&world, &mina, "@here ask @jun about *vacuum* and `ANALYZE`").await;
     mina.click("Share").await;
@@ -66,14 +68,13 @@ async fn sharing_posts_once_under_the_authors_name_and_notifies_nobody() {
 #[tokio::test]
 async fn with_several_tech_channels_the_author_chooses_and_a_guest_only_among_their_own() {
     let world = World::new().await;
-    let (dev, infra) = (world.channel("dev"), world.channel("infra"));
+    let dev = world.channel("dev");
+    let infra = world.channel("infra");
     world
         .set("tech-channels", format!("{},{}", dev.id(), infra.id()))
         .await;
-    let (mina, guest) = (
-        world.member("mina"),
-        world.add(Person::new("guest").guest()),
-    );
+    let mina = world.member("mina");
+    let guest = world.add(Person::new("guest").guest());
 
     mina.command("/til etcd wants fast disks").await;
     mina.click("Share").await;
@@ -212,7 +213,8 @@ async fn a_drafts_files_are_uploaded_again_for_its_readers_and_leave_with_it() {
 #[tokio::test]
 async fn someone_elses_note_id_opens_and_changes_nothing() {
     let world = World::new().await;
-    let (mina, eve) = (world.member("mina"), world.admin("eve"));
+    let mina = world.member("mina");
+    let eve = world.admin("eve");
     mina.command("/til a finished secret").await;
     mina.dm("a drafted secret").await;
     eve.open_home().await;

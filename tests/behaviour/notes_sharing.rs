@@ -16,7 +16,7 @@ async fn press_share(world: &World, author: &Member, from: &Channel, files: &[&s
         .reply(
             &root,
             files.iter().fold(lesson, |draft, name| {
-                draft.file(Upload::new(*name, &b"pixels"[..]))
+                draft.file(Upload::new(name, &b"pixels"[..]))
             }),
         )
         .await;
@@ -42,7 +42,8 @@ fn posted(world: &World, channel: &str) -> String {
 #[tokio::test]
 async fn what_is_left_out_reaches_nobody_else_through_any_edit_and_returns_on_unsharing() {
     let world = World::new().await;
-    let (mina, reader) = (world.member("mina"), world.member("reader"));
+    let mina = world.member("mina");
+    let reader = world.member("reader");
     let root = press_share(
         &world,
         &mina,

@@ -53,12 +53,11 @@ async fn odd_messages_cost_a_channel_neither_its_digest_nor_a_send_in_doubt() {
 #[tokio::test]
 async fn an_unreadable_message_is_not_deleted_and_its_neighbours_are_read() {
     let world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     let copy = share_a_note(&world, &mina, "A shared note").await;
-    let (post, neighbour) = (
-        mina.say(&dev, "A post").await,
-        mina.say(&dev, "Its neighbour").await,
-    );
+    let post = mina.say(&dev, "A post").await;
+    let neighbour = mina.say(&dev, "Its neighbour").await;
     world.advance(TimeDelta::hours(1)).await;
     world.slack.set_events(Events::Drop);
     mina.edit(&post, "A post, edited").await;
@@ -78,7 +77,8 @@ async fn an_unreadable_message_is_not_deleted_and_its_neighbours_are_read() {
 #[tokio::test]
 async fn an_event_may_hold_nulls_half_an_emoji_and_broken_markup() {
     let world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     let event = json!({
         "type": "message", "channel": dev.id(), "user": mina.id(), "ts": format!("{}.000001", world.now().timestamp()),
         "text": "Cut HALF \0<@> <@B0|x> <!date^x> <|> <", "blocks": null, "thread_ts": "", "edited": {},
@@ -102,11 +102,9 @@ async fn an_event_may_hold_nulls_half_an_emoji_and_broken_markup() {
 async fn what_a_person_posts_through_an_app_is_theirs_and_a_bots_upload_is_not() {
     for events in [Events::Deliver, Events::Drop] {
         let world = World::new().await;
-        let (mina, ci, dev) = (
-            world.member("mina"),
-            world.add(Person::new("ci").bot()),
-            world.channel("dev"),
-        );
+        let mina = world.member("mina");
+        let ci = world.add(Person::new("ci").bot());
+        let dev = world.channel("dev");
         world.slack.set_events(events);
         mina.say(&dev, Draft::new("Sent from my editor").through_app())
             .await;
@@ -190,7 +188,8 @@ async fn an_upload_has_a_title() {
 #[tokio::test]
 async fn a_post_that_cannot_be_stored_is_set_aside_and_the_digest_goes_out() {
     let world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     let refuse = match world.store.is_embedded() {
         true => {
             "CREATE TRIGGER refuse BEFORE INSERT ON posts WHEN NEW.title = 'Poison' BEGIN SELECT RAISE(ABORT, 'no'); END"

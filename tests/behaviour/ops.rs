@@ -11,7 +11,8 @@ const CODE: &str = "WOMBAT-2027";
 async fn busy_pod(world: &World) -> Process {
     let mut env = world.env("gasan");
     env.insert("TILBOT_LOG".into(), "info,tilbot=trace".into());
-    let (pod, mina) = (world.spawn_with("gasan", &env).await, world.member("mina"));
+    let pod = world.spawn_with("gasan", &env).await;
+    let mina = world.member("mina");
     let api = Api::at(&pod.url);
     mina.command(&format!("/til The {NOTE} is private")).await;
     mina.command(&format!("/til search {NOTE}")).await;
@@ -87,7 +88,8 @@ async fn a_failed_request_is_logged_with_its_id_even_if_only_errors_are() {
 async fn logs_are_json_with_region_and_request_id_and_neither_they_nor_metrics_hold_a_secret() {
     let world = World::without_pods().await;
     let pod = busy_pod(&world).await;
-    let (lines, metrics) = (pod.log_lines(), pod.ops("/metrics").await.1);
+    let lines = pod.log_lines();
+    let metrics = pod.ops("/metrics").await.1;
 
     assert!(
         pod.log()
@@ -174,10 +176,8 @@ async fn is_admin(world: &World, person: &Member) -> bool {
 #[tokio::test]
 async fn a_named_list_replaces_the_workspaces_admins_and_takes_effect_at_once() {
     let world = World::new().await;
-    let (owner, mina) = (
-        world.add(Person::new("owner").owner()),
-        world.member("mina"),
-    );
+    let owner = world.add(Person::new("owner").owner());
+    let mina = world.member("mina");
     assert!(is_admin(&world, &owner).await && !is_admin(&world, &mina).await);
 
     world.set("admins", mina.id()).await;

@@ -184,7 +184,8 @@ async fn a_stuck_conversation_holds_up_no_other() {
 #[tokio::test]
 async fn direct_messages_that_the_app_may_not_send_pause_no_channel() {
     let world = World::new().await;
-    let (dev, mina) = (world.channel("dev"), world.member("mina"));
+    let dev = world.channel("dev");
+    let mina = world.member("mina");
     world
         .slack
         .on(POST)
@@ -267,7 +268,8 @@ async fn a_crowd_that_opens_drafts_at_once_gets_a_thread_each_within_slacks_limi
 #[tokio::test]
 async fn retry_after_stops_every_pod_for_that_long_and_only_that_method() {
     let world = World::new().await;
-    let (dev, digest) = (world.channel("dev"), world.channel("digest"));
+    let dev = world.channel("dev");
+    let digest = world.channel("digest");
     let other = world.channel("other").invite_bot();
     send(&world, [post(&other, "draft")]).await;
     world

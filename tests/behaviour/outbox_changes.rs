@@ -51,10 +51,8 @@ async fn retract(world: &World) {
 #[tokio::test]
 async fn a_permanent_failure_is_parked_with_its_reason_and_can_be_retried() {
     let world = World::new().await;
-    let (old, gone) = (
-        world.channel("old").invite_bot().archive(),
-        world.member("gone"),
-    );
+    let old = world.channel("old").invite_bot().archive();
+    let gone = world.member("gone");
     gone.update(|person| person.deactivated = true).await;
     send(&world, [post(&old, "archived"), dm(&gone, "deactivated")]).await;
     world.advance(TimeDelta::minutes(5)).await;
@@ -121,10 +119,8 @@ async fn a_message_parked_while_in_doubt_is_not_sent_twice_by_a_retry() {
 #[tokio::test]
 async fn a_retry_to_another_channel_takes_the_whole_thread_and_the_latest_words() {
     let world = World::new().await;
-    let (old, dev) = (
-        world.channel("old").invite_bot().archive(),
-        world.channel("dev"),
-    );
+    let old = world.channel("old").invite_bot().archive();
+    let dev = world.channel("dev");
     let page = |text| post(&old, text).under(&key("root"));
     send(
         &world,
@@ -221,7 +217,8 @@ async fn a_channel_id_that_changes_in_mid_send_parks_nothing() {
 #[tokio::test]
 async fn a_revoked_token_parks_nothing_and_delivery_resumes_once_it_is_replaced() {
     let mut world = World::new().await;
-    let (dev, mina) = (world.channel("dev"), world.member("mina"));
+    let dev = world.channel("dev");
+    let mina = world.member("mina");
     world.slack.revoke_token();
     send(
         &world,

@@ -161,11 +161,9 @@ async fn nothing_is_sent_again_while_the_look_fails() {
 #[tokio::test]
 async fn the_look_reads_every_page_and_is_not_fooled_by_the_same_words() {
     let world = without_events().await;
-    let (dev, digest, mina) = (
-        world.channel("dev"),
-        world.channel("digest"),
-        world.member("mina"),
-    );
+    let dev = world.channel("dev");
+    let digest = world.channel("digest");
+    let mina = world.member("mina");
     world.slack.configure(|config| config.page_size = 2);
     world
         .slack
@@ -192,11 +190,9 @@ async fn the_look_reads_every_page_and_is_not_fooled_by_the_same_words() {
 async fn doubts_are_settled_in_threads_and_direct_messages() {
     for fault in [Fault::LoseReply, Fault::Fail] {
         let world = without_events().await;
-        let (dev, digest, mina) = (
-            world.channel("dev"),
-            world.channel("digest"),
-            world.member("mina"),
-        );
+        let dev = world.channel("dev");
+        let digest = world.channel("digest");
+        let mina = world.member("mina");
         mina.say(&digest, "a question").await;
         let question = digest.shows("a question").await;
         for text in ["own thread", "answer", "direct"] {

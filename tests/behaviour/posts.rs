@@ -21,7 +21,8 @@ async fn oldest_first(world: &World, posts: sea_orm::Select<post::Entity>) -> Ve
 #[tokio::test]
 async fn posts_follow_their_edits_and_deletions() {
     let world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
 
     let kept = mina.say(&dev, "Partial indxes skip rows").await;
     let dropped = mina.say(&dev, "Wrong channel").await;
@@ -53,7 +54,8 @@ pub async fn share_a_note(world: &World, author: &Member, text: &str) -> Message
 #[tokio::test]
 async fn events_that_come_backwards_or_twice_end_the_same() {
     let world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     world.slack.set_events(Events::Hold);
     let edited = mina.say(&dev, "first wording").await;
     mina.edit(&edited, "second wording").await;
@@ -95,7 +97,8 @@ async fn an_event_asks_slack_nothing_and_mentions_are_named_within_a_minute() {
 async fn adding_a_tech_channel_joins_it_and_reads_in_ninety_days() {
     let world = World::new().await;
     world.slack.configure(|config| config.page_size = 2);
-    let (mina, infra) = (world.member("mina"), world.channel("infra"));
+    let mina = world.member("mina");
+    let infra = world.channel("infra");
     for days in [91, 89, 30, 7, 1] {
         let written = world.now() - TimeDelta::days(days);
         mina.say(&infra, Draft::new(format!("{days} days ago")).at(written))
@@ -124,7 +127,8 @@ async fn adding_a_tech_channel_joins_it_and_reads_in_ninety_days() {
 async fn missed_edits_and_deletions_of_old_posts_arrive_within_a_day() {
     let world = World::new().await;
     world.slack.configure(|config| config.page_size = 2);
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     let mut posts = Vec::new();
     for number in 0..7 {
         posts.push(mina.say(&dev, format!("tip number {number}")).await);
@@ -188,7 +192,8 @@ async fn a_channel_leaves_at_once_when_it_is_shared_or_taken_off_the_list() {
 #[tokio::test]
 async fn a_post_keeps_its_id_when_its_channel_gets_another() {
     let world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     let post = mina.say(&dev, "Before the move").await;
     let id = world.count(sql!("SELECT id FROM posts")).await;
 
@@ -288,7 +293,8 @@ async fn the_names_of_a_posts_files_last_as_long_as_its_text() {
 #[tokio::test]
 async fn an_erased_person_is_not_read_back_in_but_may_post_again() {
     let world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     let old = mina.say(&dev, "From before").await;
     world.advance(TimeDelta::seconds(5)).await;
 
@@ -308,10 +314,8 @@ async fn an_erased_person_is_not_read_back_in_but_may_post_again() {
 #[tokio::test]
 async fn sharers_are_the_authors_of_posts_and_shared_notes_but_not_of_chatter() {
     let world = World::new().await;
-    let ([mina, joon, sora], dev) = (
-        ["mina", "joon", "sora"].map(|name| world.member(name)),
-        world.channel("dev"),
-    );
+    let [mina, joon, sora] = ["mina", "joon", "sora"].map(|name| world.member(name));
+    let dev = world.channel("dev");
     let start = world.now() - TimeDelta::seconds(1);
     mina.say(&dev, "git has worktrees").await;
     share_a_note(&world, &joon, "jq has a stream mode").await;
@@ -336,7 +340,8 @@ async fn sharers_are_the_authors_of_posts_and_shared_notes_but_not_of_chatter() 
 #[tokio::test]
 async fn a_file_or_a_reply_sent_to_the_channel_counts() {
     let world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     let upload = Upload {
         name: "flamegraph.svg".into(),
         bytes: "<svg/>".into(),
@@ -382,7 +387,8 @@ async fn a_note_whose_copy_is_deleted_in_slack_is_private_again_event_or_not() {
 #[tokio::test]
 async fn reading_many_pages_of_history_again_loses_no_post_and_unshares_nothing() {
     let world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     world.slack.configure(|config| config.page_size = 2);
     let shared = share_a_note(&world, &mina, "Shared before the rest").await;
     for number in 0..7 {
@@ -398,7 +404,8 @@ async fn reading_many_pages_of_history_again_loses_no_post_and_unshares_nothing(
 #[tokio::test]
 async fn a_crowd_of_posts_and_their_edits_arriving_at_once_all_end_as_edited() {
     let world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     let post_and_edit = async |number: usize| {
         let posted = mina.say(&dev, format!("First {number}")).await;
         mina.edit(&posted, format!("Second {number}")).await;
@@ -420,7 +427,8 @@ async fn a_crowd_of_posts_and_their_edits_arriving_at_once_all_end_as_edited() {
 #[tokio::test]
 async fn a_post_keeps_its_table_and_only_the_link_of_what_it_forwards() {
     let world = World::new().await;
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     let secret = mina
         .say(&world.channel("leads").make_private(), "The launch slips")
         .await;

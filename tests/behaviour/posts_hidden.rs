@@ -25,11 +25,9 @@ async fn what_a_limit_hides_stays_shared_found_bookmarked_and_counted() {
     for (days, says_is_limited) in [(90, true), (30, false)] {
         let world = World::new().await;
         hide_after(&world, days, says_is_limited);
-        let (mina, joon, dev) = (
-            world.member("mina"),
-            world.member("joon"),
-            world.channel("dev"),
-        );
+        let mina = world.member("mina");
+        let joon = world.member("joon");
+        let dev = world.channel("dev");
         let copy = share_a_note(&world, &mina, "Sparse checkout saves time").await;
         let post = mina.say(&dev, "Worktrees save more").await;
         for message in [&copy, &post] {
@@ -76,7 +74,8 @@ async fn a_missed_deletion_is_still_found_on_this_side_of_the_limit() {
     let world = World::new().await;
     hide_after(&world, 90, true);
     world.slack.configure(|config| config.page_size = 2);
-    let (mina, dev) = (world.member("mina"), world.channel("dev"));
+    let mina = world.member("mina");
+    let dev = world.channel("dev");
     mina.say(&dev, "Hidden by now").await;
     world.advance(TimeDelta::days(50)).await;
     let mut posts = Vec::new();
@@ -114,11 +113,9 @@ async fn a_channel_that_comes_back_after_a_month_unshares_nothing() {
 #[tokio::test]
 async fn post_retention_from_setup_drops_old_copies_for_good_and_keeps_notes() {
     let world = World::new().await;
-    let (mina, ada, dev) = (
-        world.member("mina"),
-        world.admin("ada"),
-        world.channel("dev"),
-    );
+    let mina = world.member("mina");
+    let ada = world.admin("ada");
+    let dev = world.channel("dev");
     share_a_note(&world, &mina, "An old note").await;
     mina.say(&dev, "An old post").await;
     let aside = mina.say(&world.channel("random"), "An old aside").await;

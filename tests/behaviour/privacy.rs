@@ -108,7 +108,8 @@ async fn a_person_erases_everything_and_reading_history_again_does_not_bring_it_
 #[tokio::test]
 async fn an_admin_erases_someone_only_once_they_have_left() {
     let world = World::new().await;
-    let (admin, mina) = (world.admin("admin"), world.member("mina"));
+    let admin = world.admin("admin");
+    let mina = world.member("mina");
     leave_traces(&world, &mina).await;
     admin.open_home().await;
     admin.click("Admin").await;

@@ -29,10 +29,8 @@ async fn with_a_draft() -> (World, Member, Message) {
 #[tokio::test]
 async fn one_reminder_names_every_draft_and_midnight_moves_them_to_the_trash() {
     let (world, mina, root) = with_a_draft().await;
-    let (idle, jun) = (
-        world.member("idle"),
-        world.add(Person::new("jun").locale("ko-KR")),
-    );
+    let idle = world.member("idle");
+    let jun = world.add(Person::new("jun").locale("ko-KR"));
     mina.dm("a good idea").await;
     jun.dm("절반의 생각").await;
     idle.command("/til all finished").await;
@@ -94,11 +92,9 @@ async fn fifty_drafts_make_one_reminder_with_the_rest_in_its_thread() {
 async fn any_change_after_the_reminder_spares_a_draft_even_without_its_event() {
     let world = World::new().await;
     let mina = world.member("mina");
-    let (added, edited, trimmed) = (
-        mina.dm("added to").await,
-        mina.dm("edited").await,
-        mina.dm("trimmed").await,
-    );
+    let added = mina.dm("added to").await;
+    let edited = mina.dm("edited").await;
+    let trimmed = mina.dm("trimmed").await;
     let extra = mina.reply(&trimmed, "extra").await;
     mina.dm("untouched").await;
     world.settle().await;

@@ -8,7 +8,8 @@ use crate::{
 /// December: mina twice in #dev. January: mina in both channels, and joon for the first time.
 async fn two_months() -> World {
     let world = World::new().await;
-    let (dev, infra) = (world.channel("dev"), add_infra(&world).await);
+    let dev = world.channel("dev");
+    let infra = add_infra(&world).await;
     let [mina, joon, sora] = ["mina", "joon", "sora"].map(|name| world.member(name));
     let say = async |author: &Member, channel, text: &str, time| {
         author.say(channel, Draft::new(text).at(seoul(time))).await

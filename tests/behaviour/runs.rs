@@ -324,7 +324,8 @@ async fn a_job_that_fails_or_panics_is_retried_with_backoff_then_failed_and_hold
         (|| panic!("on purpose"), "the job panicked"),
     ];
     for (fault, error) in faults {
-        let (mut jobs, tries) = (Jobs::default(), Arc::new(AtomicUsize::new(0)));
+        let mut jobs = Jobs::default();
+        let tries = Arc::new(AtomicUsize::new(0));
         let counted = tries.clone();
         jobs.register(move |_, _, Ill| {
             counted.fetch_add(1, SeqCst);
@@ -445,7 +446,8 @@ async fn an_idle_pod_with_a_thousand_schedules_makes_a_few_queries_a_second() {
     tokio::time::sleep(Duration::from_secs(1)).await;
 
     let round_trips = || pod.log().matches("SQL round trip").count() as f64;
-    let (before, started) = (round_trips(), Instant::now());
+    let before = round_trips();
+    let started = Instant::now();
     tokio::time::sleep(Duration::from_secs(4)).await;
 
     let per_second = (round_trips() - before) / started.elapsed().as_secs_f64();

@@ -99,7 +99,8 @@ async fn a_post_arrives_once_and_its_history_says_when_and_where() {
 #[tokio::test]
 async fn only_those_picked_are_notified_whatever_the_text_says() {
     let world = World::new().await;
-    let (mina, joon) = (world.member("mina").id(), world.member("joon").id());
+    let mina = world.member("mina").id();
+    let joon = world.member("joon").id();
     let text = format!("**Hi** @channel <!everyone> <@{joon}> @joon [@joon](slack:user/{joon})");
     let team = add(&world, "hello", &WEEKDAYS).await;
 
@@ -157,10 +158,8 @@ async fn bad_input_is_refused_with_its_field_and_reason_and_changes_nothing() {
     let world = World::without_pods().await;
     add(&world, "standup", &WEEKDAYS).await;
     let before = listed(&world, "standup").await;
-    let (archived, long) = (
-        world.channel("old").archive().id().to_string(),
-        "가".repeat(3001),
-    );
+    let archived = world.channel("old").archive().id().to_string();
+    let long = "가".repeat(3001);
     let private = world.channel("secret").make_private().id().to_string();
 
     for (option, value, reason) in [

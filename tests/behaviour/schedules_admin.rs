@@ -29,7 +29,8 @@ fn error_shown(admin: &Member) -> String {
 #[tokio::test]
 async fn an_admin_sees_the_next_three_times_before_saving_and_the_post_arrives() {
     let world = World::new().await;
-    let (team, mina) = (world.channel("team"), world.member("mina"));
+    let team = world.channel("team");
+    let mina = world.member("mina");
     world.channel("old").archive();
     let ara = admin_at_schedules(&world).await;
 
@@ -159,7 +160,8 @@ async fn text_that_slacks_editor_cannot_hold_is_edited_as_markdown() {
 #[tokio::test]
 async fn a_post_with_a_mention_is_saved_without_touching_its_text() {
     let world = World::new().await;
-    let (team, mina) = (add(&world, "rota", &WEEKDAYS).await, world.member("mina"));
+    let team = add(&world, "rota", &WEEKDAYS).await;
+    let mina = world.member("mina");
     let ara = admin_at_schedules(&world).await;
 
     for mention in [
@@ -182,7 +184,8 @@ async fn a_post_with_a_mention_is_saved_without_touching_its_text() {
 #[tokio::test]
 async fn the_other_rich_editor_saves_a_note_with_a_mention_untouched_too() {
     let world = World::new().await;
-    let (mina, joon) = (world.member("mina"), world.member("joon"));
+    let mina = world.member("mina");
+    let joon = world.member("joon");
     mina.command("/til Ask @joon about partial indexes").await;
     mina.open_home().await;
     mina.sees_home("partial indexes").await;
@@ -277,7 +280,8 @@ async fn run_now_previews_runs_once_on_a_double_submit_and_can_be_retracted() {
     );
     world.settle().await;
     assert!(texts(&team).is_empty());
-    let (gasan, pangyo) = (ara.via("gasan"), ara.via("pangyo"));
+    let gasan = ara.via("gasan");
+    let pangyo = ara.via("pangyo");
     tokio::join!(gasan.submit(), pangyo.submit());
     world.settle().await;
     assert_eq!(texts(&team), ["standup"]);
@@ -341,7 +345,8 @@ async fn a_built_in_job_says_what_run_now_does_and_shows_its_last_run() {
 async fn a_member_cannot_use_an_admins_buttons_or_forms() {
     let world = World::new().await;
     add(&world, "standup", &WEEKDAYS).await;
-    let (mina, before) = (world.member("mina"), listed(&world, "standup").await);
+    let mina = world.member("mina");
+    let before = listed(&world, "standup").await;
 
     for action in [
         "schedule:pause",

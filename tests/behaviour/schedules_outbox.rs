@@ -76,11 +76,9 @@ async fn the_command_line_retries_in_place_or_elsewhere() {
         schedule(&world, &["history", "standup"]).await.ok(),
         "0 of 1, 1 parked"
     );
-    let (first, second, other) = (
-        parked[0]["id"].to_string(),
-        parked[1]["id"].to_string(),
-        world.channel("other"),
-    );
+    let first = parked[0]["id"].to_string();
+    let second = parked[1]["id"].to_string();
+    let other = world.channel("other");
 
     let refused = world
         .cli(&[

@@ -4,7 +4,8 @@ use crate::{assert_contains, support::*};
 async fn an_admin_sets_the_bot_up_without_touching_a_file() {
     let mut world = World::untouched().await;
     world.start_pods().await;
-    let (dev, news) = (world.channel("dev"), world.channel("news"));
+    let dev = world.channel("dev");
+    let news = world.channel("news");
     let alex = world.add(Person::new("alex").admin().tz("Europe/Berlin", 3600));
 
     alex.open_home().await;

@@ -64,8 +64,10 @@ fn exported(folder: &Path) -> BTreeMap<String, String> {
 #[tokio::test]
 async fn a_folder_goes_in_once_and_an_unreadable_file_is_named() {
     let world = World::new().await;
-    let (mina, folder) = (world.member("mina"), folder_of_notes(&world));
-    let (id, folder) = (mina.id().to_string(), folder.to_str().unwrap());
+    let mina = world.member("mina");
+    let folder = folder_of_notes(&world);
+    let id = mina.id().to_string();
+    let folder = folder.to_str().unwrap();
 
     let first = world
         .cli(&["import", folder, "--user", &id, "--json"])
@@ -98,8 +100,10 @@ async fn a_folder_goes_in_once_and_an_unreadable_file_is_named() {
 #[tokio::test]
 async fn export_then_import_gives_the_same_notes_and_stays_inside_its_folder() {
     let world = World::new().await;
-    let (mina, jun) = (world.member("mina"), world.member("jun"));
-    let (hers, his) = (mina.id().to_string(), jun.id().to_string());
+    let mina = world.member("mina");
+    let jun = world.member("jun");
+    let hers = mina.id().to_string();
+    let his = jun.id().to_string();
     world
         .cli(&[
             "import",
@@ -182,7 +186,8 @@ async fn an_exported_file_that_was_edited_is_added_beside_its_note() {
 #[tokio::test]
 async fn a_zip_sent_to_the_bot_is_imported_and_home_sends_the_notes_back() {
     let world = World::new().await;
-    let (mina, jun) = (world.member("mina"), world.member("jun"));
+    let mina = world.member("mina");
+    let jun = world.member("jun");
     world.slack.set_events(Events::Duplicate);
 
     let sent = mina

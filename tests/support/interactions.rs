@@ -12,7 +12,8 @@ pub async fn everyday(
     person: &Member,
     mut measure: impl AsyncFnMut(&'static str, std::pin::Pin<Box<dyn Future<Output = Ack> + '_>>),
 ) {
-    let (dev, home) = (world.channel("dev"), person.on_home());
+    let dev = world.channel("dev");
+    let home = person.on_home();
     let text = format!(
         "Partial indexes cover only the matching rows, said {}",
         person.id()

@@ -53,7 +53,8 @@ pub fn http() -> reqwest::Client {
 #[macro_export]
 macro_rules! assert_contains {
     ($text:expr, $part:expr) => {{
-        let (text, part) = (&$text, &$part);
+        let text = &$text;
+        let part = &$part;
         assert!(text.contains(&part[..]), "{part:?} is not in:\n{text}");
     }};
 }
@@ -61,7 +62,8 @@ macro_rules! assert_contains {
 #[macro_export]
 macro_rules! assert_lacks {
     ($text:expr, $part:expr) => {{
-        let (text, part) = (&$text, &$part);
+        let text = &$text;
+        let part = &$part;
         assert!(!text.contains(&part[..]), "{part:?} is in:\n{text}");
     }};
 }

@@ -99,8 +99,8 @@ impl Proxy {
             .set_nodelay(true)
             .and(server.set_nodelay(true))
             .ok()?;
-        let ((from_client, to_client), (from_server, to_server)) =
-            (client.into_split(), server.into_split());
+        let (from_client, to_client) = client.into_split();
+        let (from_server, to_server) = server.into_split();
         cut.run_until_cancelled(async {
             tokio::join!(
                 self.pump(from_client, to_server),
@@ -114,7 +114,8 @@ impl Proxy {
     async fn pump(&self, mut from: OwnedReadHalf, mut to: OwnedWriteHalf) {
         let (queue, mut queued) = mpsc::unbounded_channel::<(Instant, Vec<u8>)>();
         let read = async move {
-            let (mut buffer, mut silenced) = (vec![0; 32 * 1024], false);
+            let mut buffer = vec![0; 32 * 1024];
+            let mut silenced = false;
             while let Ok(length @ 1..) = from.read(&mut buffer).await {
                 let state = self.state.lock();
                 silenced |= state.swallowing;

@@ -357,7 +357,8 @@ impl Redis {
 
     /// On the same port.
     pub async fn start_again(&mut self) {
-        let (mut redis, port) = (self.server.command("redis-server"), self.port());
+        let mut redis = self.server.command("redis-server");
+        let port = self.port();
         redis.args([
             "--bind",
             "127.0.0.1",

@@ -231,7 +231,8 @@ fn file_names_are_safe_short_and_distinct() {
         "행-잠금.md",
     ];
     assert_eq!(titles.map(|title| names.for_title(title)), expected);
-    let (rng, mut seen) = (&mut StdRng::seed_from_u64(1), HashSet::new());
+    let rng = &mut StdRng::seed_from_u64(1);
+    let mut seen = HashSet::new();
     for _ in 0..3000 {
         let name = names.for_title(&awkward_text(rng).repeat(*[1, 200].choose(rng).unwrap()));
         let decomposed: String = name.nfd().collect();
@@ -274,7 +275,8 @@ fn a_folder_gives_its_notes_and_names_its_problems() {
 #[cfg(unix)]
 #[test]
 fn links_in_a_folder_are_not_followed() {
-    let (root, outside) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let root = tempfile::tempdir().unwrap();
+    let outside = tempfile::tempdir().unwrap();
     std::fs::write(outside.path().join("a.md"), "# A").unwrap();
     std::os::unix::fs::symlink(outside.path(), root.path().join("folder")).unwrap();
     std::os::unix::fs::symlink(outside.path().join("a.md"), root.path().join("note.md")).unwrap();

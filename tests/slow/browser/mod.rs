@@ -11,7 +11,8 @@ use crate::{assert_contains, assert_lacks, support::*};
 
 #[tokio::test]
 async fn a_newcomer_lives_through_a_week_in_the_demo_and_nothing_real_is_touched() {
-    let (real, folder) = (World::untouched().await, tempfile::tempdir().unwrap());
+    let real = World::untouched().await;
+    let folder = tempfile::tempdir().unwrap();
     let env_file: String = real
         .env("real")
         .iter()

@@ -139,7 +139,9 @@ impl Checker {
     }
 
     fn check_deliveries(&mut self, line: &Line, history: &[Occurrence], timetable: &Timetable) {
-        let (mut seen, mut last_finish, mut last_arrival) = (BTreeSet::new(), None, None);
+        let mut seen = BTreeSet::new();
+        let mut last_finish = None;
+        let mut last_arrival = None;
         for run in history {
             let key = format!(
                 "run:{}:{}:post",

@@ -100,10 +100,8 @@ impl Mayhem {
     /// claim's transaction, and the third dies with messages leased. Returns how long its
     /// successor takes to deliver all that was due.
     pub async fn freeze_two_and_kill_the_third(&mut self) -> Duration {
-        let (mut gate, db) = (
-            self.cluster.world.slack.on(POST).hold_before_effect(),
-            self.db(),
-        );
+        let mut gate = self.cluster.world.slack.on(POST).hold_before_effect();
+        let db = self.db();
         let sender = steps::sender_of(db, &*gate.arrived().await).await;
         let starting = catch(db, Step::StartRun, Some(&sender)).await;
         let mut others: Vec<_> = PODS
@@ -120,10 +118,12 @@ impl Mayhem {
             caught.release().await;
         };
         others.retain(|name| *name != leasing.pod);
-        let (claimer, dying) = (others[0], leasing.pod.clone());
+        let claimer = others[0];
+        let dying = leasing.pod.clone();
         let claiming = catch(db, Step::MoveSchedule, Some(claimer)).await;
 
-        let (since, due_by) = (Instant::now(), self.cluster.world.now());
+        let since = Instant::now();
+        let due_by = self.cluster.world.now();
         let frozen = [sender.as_str(), claimer];
         frozen
             .iter()

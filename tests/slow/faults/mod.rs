@@ -28,11 +28,9 @@ fn number(variable: &str, default: u64) -> u64 {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn no_fault_makes_a_duplicate_a_loss_or_an_occurrence_unaccounted_for() {
-    let (occurrences, seed, started) = (
-        number("TEST_OCCURRENCES", 1000),
-        number("TEST_SEED", 1),
-        Instant::now(),
-    );
+    let occurrences = number("TEST_OCCURRENCES", 1000);
+    let seed = number("TEST_SEED", 1);
+    let started = Instant::now();
     let cluster = Cluster::start().await;
     let mut timetable = Timetable::begin(&cluster.world, occurrences).await;
     let mut mayhem = Mayhem::new(cluster, StdRng::seed_from_u64(seed));

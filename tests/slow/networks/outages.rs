@@ -40,7 +40,8 @@ async fn without_postgres_a_pod_is_alive_and_unready_and_gives_up_its_socket_unt
         "gasan",
         &[("SLACK_APP_TOKEN", &world.slack.app_token("gasan"))],
     );
-    let (pod, mina) = (world.spawn_with("gasan", &env).await, world.member("mina"));
+    let pod = world.spawn_with("gasan", &env).await;
+    let mina = world.member("mina");
     crowd_is_saved(&world, &mina, "Before").await;
 
     postgres.stop().await;

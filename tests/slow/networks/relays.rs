@@ -21,7 +21,8 @@ use crate::{assert_contains, assert_lacks, support::*};
 /// An empty database behind PgBouncer, whose transactions are serializable unless they say
 /// otherwise.
 async fn behind_pgbouncer(more_settings: &str) -> (Store, Program) {
-    let (empty, port) = (Store::postgres().await, free_port());
+    let empty = Store::postgres().await;
+    let port = free_port();
     let mut url = Url::parse(&empty.database_url).unwrap();
     let strict = format!(
         "ALTER DATABASE {} SET default_transaction_isolation = serializable",
@@ -96,10 +97,8 @@ async fn writes_to_one_row_all_succeed_through_a_pgbouncer_that_keeps_no_setting
 #[tokio::test]
 async fn two_pods_migrate_and_serve_through_pgbouncer_in_transaction_mode() {
     let (store, pgbouncer) = behind_pgbouncer("").await;
-    let (folder, env) = (
-        tempfile::tempdir().unwrap(),
-        Env::from([("DATABASE_URL".into(), store.database_url.clone())]),
-    );
+    let folder = tempfile::tempdir().unwrap();
+    let env = Env::from([("DATABASE_URL".into(), store.database_url.clone())]);
 
     let migrations = [(); 3].map(|()| run(folder.path(), &env, &["migrate"]));
     futures::future::join_all(migrations)
@@ -126,7 +125,8 @@ async fn two_pods_migrate_and_serve_through_pgbouncer_in_transaction_mode() {
 #[tokio::test]
 async fn after_a_redis_failover_pods_leave_the_old_master_that_answers_readonly() {
     let old = Redis::start().await;
-    let (new, address) = (old.replica().await, Proxy::before(&old.url()).await);
+    let new = old.replica().await;
+    let address = Proxy::before(&old.url()).await;
     let world = World::on(Store {
         redis_url: Some(address.url.clone()),
         ..Store::postgres().await
@@ -190,10 +190,8 @@ async fn front_with_tls(slack: &LocalSlack, authority: &Authority) -> Arc<Atomic
         .with_no_client_auth()
         .with_single_cert(vec![certificate], key)
         .unwrap();
-    let (acceptor, listener) = (
-        tokio_rustls::TlsAcceptor::from(Arc::new(config)),
-        TcpListener::bind("127.0.0.1:0").await.unwrap(),
-    );
+    let acceptor = tokio_rustls::TlsAcceptor::from(Arc::new(config));
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let behind = slack.url().replace("http://", "");
     slack.set_url(&format!("https://{}", listener.local_addr().unwrap()));
     let connections = Arc::new(AtomicUsize::new(0));
@@ -201,7 +199,8 @@ async fn front_with_tls(slack: &LocalSlack, authority: &Authority) -> Arc<Atomic
     tokio::spawn(async move {
         while let Ok((client, _)) = listener.accept().await {
             counted.fetch_add(1, Ordering::Relaxed);
-            let (handshake, behind) = (acceptor.accept(client), behind.clone());
+            let handshake = acceptor.accept(client);
+            let behind = behind.clone();
             tokio::spawn(async move {
                 tokio::io::copy_bidirectional(
                     &mut handshake.await?,
@@ -216,11 +215,9 @@ async fn front_with_tls(slack: &LocalSlack, authority: &Authority) -> Arc<Atomic
 
 #[tokio::test]
 async fn with_https_proxy_the_web_api_and_the_socket_both_go_through_it() {
-    let (world, authority, port) = (
-        World::without_pods().await,
-        Authority::new().await,
-        free_port(),
-    );
+    let world = World::without_pods().await;
+    let authority = Authority::new().await;
+    let port = free_port();
     let connections = front_with_tls(&world.slack, &authority).await;
     let slack_port = Url::parse(&world.slack.url()).unwrap().port().unwrap();
     let config = format!(

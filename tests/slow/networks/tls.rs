@@ -14,11 +14,9 @@ use crate::{assert_contains, support::*};
 
 #[tokio::test]
 async fn postgres_is_reached_over_tls_with_its_private_ca_and_with_no_other() {
-    let (ours, another, mut postgres) = (
-        Authority::new().await,
-        Authority::new().await,
-        Postgres::start().await,
-    );
+    let ours = Authority::new().await;
+    let another = Authority::new().await;
+    let mut postgres = Postgres::start().await;
     let owner = postgres.folder().metadata().unwrap().uid();
     for name in ["server.crt", "server.key"] {
         let file = postgres.folder().join(name);
@@ -56,12 +54,11 @@ async fn postgres_is_reached_over_tls_with_its_private_ca_and_with_no_other() {
 
 #[tokio::test]
 async fn redis_is_reached_over_tls_with_its_private_ca_and_with_no_other() {
-    let (ours, another, port) = (
-        Authority::new().await,
-        Authority::new().await,
-        free_port().to_string(),
-    );
-    let (certificate, key) = (ours.file("server.crt"), ours.file("server.key"));
+    let ours = Authority::new().await;
+    let another = Authority::new().await;
+    let port = free_port().to_string();
+    let certificate = ours.file("server.crt");
+    let key = ours.file("server.key");
     let tls = [
         "--tls-port",
         &port,
@@ -75,10 +72,8 @@ async fn redis_is_reached_over_tls_with_its_private_ca_and_with_no_other() {
     let redis = Redis::start_with(&tls).await;
     let world = World::on(Store::postgres().await).await;
     let trusting = |authority: &Authority| {
-        let (url, ca) = (
-            format!("rediss://127.0.0.1:{port}"),
-            authority.file("ca.crt"),
-        );
+        let url = format!("rediss://127.0.0.1:{port}");
+        let ca = authority.file("ca.crt");
         env_with(
             &world,
             "gasan",

@@ -65,7 +65,8 @@ fn text(value: &Yaml) -> &str {
 /// Mounts the Secret and starts the container. Only the mounts' paths, the listening addresses and
 /// Slack's differ.
 async fn start(world: &World, region: &str, spec: &Yaml, socket_mode: bool) -> Process {
-    let (container, local) = (&spec["containers"][0], world.env(region));
+    let container = &spec["containers"][0];
+    let local = world.env(region);
     let way_in = match socket_mode {
         true => ("SLACK_APP_TOKEN", world.slack.app_token(region)),
         false => (
@@ -133,7 +134,8 @@ async fn start(world: &World, region: &str, spec: &Yaml, socket_mode: bool) -> P
 #[tokio::test]
 async fn each_rendered_deployment_starts_the_binary_and_passes_its_probes() {
     for socket_mode in [false, true] {
-        let (world, mut pods) = (World::on(Store::postgres().await).await, Vec::new());
+        let world = World::on(Store::postgres().await).await;
+        let mut pods = Vec::new();
         for region in ["gasan", "pangyo"] {
             let spec = render(world.folder.path(), region, socket_mode).await;
             let pod = start(&world, region, &spec, socket_mode).await;

@@ -103,11 +103,9 @@ fn refuse_posts(world: &World) {
 #[tokio::test]
 async fn after_yesterdays_backup_and_recover_nothing_is_sent_again_and_no_code_is_given_twice() {
     for mut world in on_both_databases().await {
-        let (mina, joon, general) = (
-            world.member("mina"),
-            world.member("joon"),
-            world.channel("general").invite_bot(),
-        );
+        let mina = world.member("mina");
+        let joon = world.member("joon");
+        let general = world.channel("general").invite_bot();
         let add = [
             "schedule",
             "add",
@@ -206,11 +204,9 @@ async fn after_yesterdays_backup_and_recover_nothing_is_sent_again_and_no_code_i
 #[tokio::test]
 async fn a_forgotten_digest_is_not_repeated_and_what_came_after_it_is_in_the_next() {
     for mut world in on_both_databases().await {
-        let (mina, dev, digest) = (
-            world.member("mina"),
-            world.channel("dev"),
-            world.channel("digest"),
-        );
+        let mina = world.member("mina");
+        let dev = world.channel("dev");
+        let digest = world.channel("digest");
         world.at("2027-01-10 20:00").await;
         mina.say(
             &dev,

@@ -14,7 +14,6 @@ digest-sharer = { $name } · { $posts ->
 digest-more = 🧵 { $count } more in the thread
 digest-continued = Weekly digest, continued
 digest-untitled = Open the post
-digest-bookmark = 🔖 Bookmark
 digest-withdrawn = The posts that were listed here are no longer available.
 digest-unread = The weekly digest could not read { $count ->
     [one] one tech channel. Its

@@ -5,7 +5,6 @@ digest-sharer = { $name } · 글 { $posts }개
 digest-more = 🧵 스레드에 { $count }개가 더 있어요
 digest-continued = 주간 다이제스트 (이어서)
 digest-untitled = 글 열기
-digest-bookmark = 🔖 담기
 digest-withdrawn = 여기에 있던 글은 더 이상 볼 수 없어요.
 digest-unread = 주간 다이제스트가 기술 채널 { $count }개를 읽지 못했어요. 빠진 글은 채널을 다시 읽을 수 있게 되면 다음 다이제스트에 실려요.
 digest-refused = 주간 다이제스트를 올리지 못했어요. { $reason } 관리 탭에서 다른 다이제스트 채널을 골라 주세요. 이번 글은 다음 다이제스트에 함께 실려요.

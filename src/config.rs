@@ -28,6 +28,8 @@ pub struct Config {
     pub drain_wait: Duration,
     /// Where search indexes are kept. Unset, the search feature chooses a folder.
     pub index_dir: Option<PathBuf>,
+    /// The embedding model's folder. Unset, search goes by words alone.
+    pub model_dir: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,6 +101,7 @@ impl Config {
             api_token: env.secret("TILBOT_API_TOKEN"),
             admins: env.admins(),
             index_dir: env.get("TILBOT_INDEX_DIR").map(PathBuf::from),
+            model_dir: env.get("TILBOT_MODEL_DIR").map(PathBuf::from),
             drain_wait: Duration::from_secs(drain_seconds.unwrap_or(if in_kubernetes {
                 5
             } else {

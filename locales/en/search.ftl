@@ -9,6 +9,7 @@ search-some = { $count } matches for “{ $words }”, showing { $first } to { $
 search-nothing = Nothing matches “{ $words }”. Try other words.
 search-corrected = Nothing has “{ $typed }”, so this is for “{ $searched }”.
 search-partial = Partial match
+search-by-meaning = Similar in meaning
 search-building = The search index is still being built, so some results are missing. Try again in a minute.
 search-behind = The search index is catching up, so recent changes may be missing.
 search-no-words = Give a word to look for, as in /til search partial index.
@@ -19,6 +20,9 @@ search-bookmark = 🔖 Bookmark
 search-back = Back to the archive
 search-note-closed = That note is gone, or is not open to you.
 search-related = Related notes
+
+search-meaning-on = Search by meaning is on. Texts that it has read: { $embedded } of { $total }. The newest come first, and all are found by their words meanwhile.
+search-meaning-off = Search by meaning is off. To turn it on, run tilbot model fetch and set TILBOT_MODEL_DIR.
 
 search-terms-page = Search terms
 search-terms-about = Search knows that 쿠버네티스, Kubernetes and k8s are one thing. Teach it your company’s own names. Groups so far: { $count }

@@ -6,6 +6,7 @@ search-some = “{ $words }” 검색 결과 { $count }개 중 { $first }~{ $las
 search-nothing = “{ $words }” 검색 결과가 없어요. 다른 검색어로 찾아보세요.
 search-corrected = “{ $typed }” 대신 “{ $searched }” 검색 결과를 보여 드려요.
 search-partial = 일부만 일치
+search-by-meaning = 뜻이 비슷함
 search-building = 검색 색인을 만드는 중이라 빠진 결과가 있어요. 잠시 후에 다시 검색해 주세요.
 search-behind = 검색 색인을 갱신하는 중이라 최근에 바뀐 내용은 빠져 있을 수 있어요.
 search-no-words = 검색어를 입력해 주세요. 예: /til 검색 부분 인덱스
@@ -16,6 +17,9 @@ search-bookmark = 🔖 북마크
 search-back = 보관함으로 돌아가기
 search-note-closed = 삭제되었거나 볼 수 없는 노트예요.
 search-related = 관련 노트
+
+search-meaning-on = 의미 검색이 켜져 있어요. 글 { $total }개 중 { $embedded }개를 읽었어요. 최신 글부터 읽고, 아직 읽지 않은 글도 단어로는 찾을 수 있어요.
+search-meaning-off = 의미 검색이 꺼져 있어요. 켜려면 tilbot model fetch를 실행하고 TILBOT_MODEL_DIR을 설정하세요.
 
 search-terms-page = 검색 용어
 search-terms-about = 쿠버네티스, Kubernetes, k8s는 같은 말로 검색돼요. 회사에서 쓰는 이름도 추가해 보세요. 지금까지 등록한 묶음: { $count }개

@@ -150,6 +150,13 @@ need_deployment_tools() {
   need_promtool
 }
 
+# The embedding model, 223 MB. Run again, this only checks its files.
+need_model() {
+  export TEST_MODEL_DIR=$tool_cache/model
+  [ -d "$TEST_MODEL_DIR" ] || confirm "download the embedding model into $TEST_MODEL_DIR"
+  cargo run --locked --quiet -- model fetch "$TEST_MODEL_DIR" >/dev/null
+}
+
 # Prepared statements work in transaction mode from 1.21 on.
 pgbouncer_is_recent() {
   pgbouncer --version 2>/dev/null |

@@ -19,10 +19,10 @@ pub use recover::recover;
 use crate::features::{self, Registry, Services, search::Search};
 
 /// What the features offer, with the services of a pod.
-fn registry_for_pod() -> Registry {
+fn registry_for_pod(search: Arc<Search>) -> Registry {
     features::register(&Services {
         drops: Arc::default(),
-        search: Search::for_pod(),
+        search,
     })
 }
 

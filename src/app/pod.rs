@@ -13,7 +13,7 @@ use super::{health::Health, ops, recover, ticker::Ticker};
 use crate::{
     config::Config,
     error::{Error, Result},
-    features::Routes,
+    features::{Routes, search::Search},
     home,
     ingress::{self, Event, MessageChange, Router, server},
     outbox, scheduler,
@@ -46,10 +46,12 @@ impl Pod {
     pub async fn start(config: Config, metrics: Option<PrometheusHandle>) -> Result<Self> {
         let public_port = bind(config.listen)?;
         let ops_port = bind(config.ops_listen)?;
+        let search = Search::for_pod();
+        search.load_model(&config).await?;
         let (signals, publish_queue) = Signals::for_pod();
         let ctx = Ctx::open_for_serving(config, signals).await?;
 
-        let mut registry = super::registry_for_pod();
+        let mut registry = super::registry_for_pod(search);
         scheduler::ensure_schedules(&ctx, &registry.schedules).await?;
         let runner = scheduler::Runner::new(&ctx, registry.jobs);
         let sender = outbox::Sender::new(&ctx, registry.outbox)?;

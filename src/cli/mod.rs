@@ -9,6 +9,7 @@ mod doctor;
 mod drop;
 mod index;
 mod manifest;
+mod model;
 mod notes;
 mod outbox;
 mod output;
@@ -71,8 +72,11 @@ enum Command {
     Erase(notes::EraseArgs),
     /// Search what a member may see
     Search(search::Args),
-    /// Bring the search index up to date, and wait for it
+    /// Bring the search index and, with a model, every vector up to date, and wait for that
     Index,
+    /// Download the model that lets search go by meaning
+    #[command(subcommand)]
+    Model(model::Command),
     /// Show or replace the company's own search terms
     #[command(subcommand)]
     Terms(terms::Command),
@@ -136,6 +140,7 @@ async fn run(command: Command, out: Output) -> Result<()> {
         Command::Erase(args) => notes::erase(args, out).await,
         Command::Search(args) => search::run(args, out).await,
         Command::Index => index::run(out).await,
+        Command::Model(command) => model::run(command, out).await,
         Command::Terms(command) => terms::run(command, out).await,
         Command::Migrate => open()
             .await

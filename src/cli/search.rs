@@ -15,7 +15,7 @@ use crate::{
 
 const MOST_RESULTS: i64 = 1000;
 /// Quicker work shows no progress.
-const REDRAW_EVERY: Duration = Duration::from_millis(500);
+pub(super) const REDRAW_EVERY: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -101,6 +101,7 @@ fn row(person: &Person, hit: &Hit) -> [String; 4] {
     let kind = match hit.matched {
         Match::AllWords => hit.item.kind.to_string(),
         Match::SomeWords => format!("{} (partial)", hit.item.kind),
+        Match::Meaning => format!("{} (by meaning)", hit.item.kind),
     };
     [
         kind,

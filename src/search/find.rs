@@ -1,7 +1,5 @@
 //! A search from start to end.
 
-use std::collections::HashSet;
-
 use super::{
     Correction, Filter, Highlighter, IndexError, Key, Query, Snapshot, Thesaurus, Viewer,
     corpus::{Corpus, Doc, Zone},
@@ -64,6 +62,16 @@ pub enum Matched {
 
 impl Snapshot {
     pub fn search(&self, request: &Request<'_>) -> Result<Results, IndexError> {
+        let (results, _) = self.search_and_score(request, &[])?;
+        Ok(results)
+    }
+
+    /// Also gives those of `keys` that are hits on any page, best first.
+    pub fn search_and_score(
+        &self,
+        request: &Request<'_>,
+        keys: &[Key],
+    ) -> Result<(Results, Vec<Hit>), IndexError> {
         catch_damage(|| {
             let corpus = Corpus::new(&self.searcher, request.viewer)?;
             let (mut allowed, unused_tags) = allowed(&corpus, request)?;
@@ -83,22 +91,24 @@ impl Snapshot {
             }
             let candidates = candidates(&scorer, &allowed);
             let total = candidates.len();
+            let scored = scorer.best(among(&corpus, &candidates, keys)?, keys.len());
             let best = scorer.best(candidates, request.offset.saturating_add(request.limit));
             let hits = best.into_iter().skip(request.offset).collect();
-            Ok(Results {
+            let results = Results {
                 hits,
                 total,
                 corrections,
                 highlighter: Highlighter::new(clauses),
-            })
+            };
+            Ok((results, scored))
         })
     }
 
-    /// Those of the keys that the request's viewer, filter, tags and binding phrases allow, in
-    /// their order.
+    /// Every document that the request's viewer, filter, tags and binding phrases allow, in no
+    /// order.
     ///
     /// This holds documents that were found in another way, such as by meaning, to the same rules.
-    pub fn admit(&self, request: &Request<'_>, keys: &[Key]) -> Result<Vec<Key>, IndexError> {
+    pub fn admitted(&self, request: &Request<'_>) -> Result<Vec<Key>, IndexError> {
         catch_damage(|| {
             let corpus = Corpus::new(&self.searcher, request.viewer)?;
             let (mut allowed, _) = allowed(&corpus, request)?;
@@ -114,21 +124,25 @@ impl Snapshot {
                 })?;
                 narrow(&mut allowed, has_phrase);
             }
-            narrow(
-                &mut allowed,
-                corpus.labelled(&keys.iter().copied().map(Label::Key).collect::<Vec<_>>())?,
-            );
-            let admitted: HashSet<Key> = (0..allowed.len())
-                .filter(|doc| allowed[*doc])
-                .map(|doc| corpus.key(doc))
-                .collect();
-            Ok(keys
-                .iter()
-                .copied()
-                .filter(|key| admitted.contains(key))
-                .collect())
+            let admitted = (0..allowed.len()).filter(|doc| allowed[*doc]);
+            Ok(admitted.map(|doc| corpus.key(doc)).collect())
         })
     }
+}
+
+/// The candidates that have one of the keys.
+fn among(
+    corpus: &Corpus<'_>,
+    candidates: &[(Doc, f32)],
+    keys: &[Key],
+) -> Result<Vec<(Doc, f32)>, IndexError> {
+    if keys.is_empty() {
+        return Ok(Vec::new());
+    }
+    let labels: Vec<Label<'_>> = keys.iter().copied().map(Label::Key).collect();
+    let has_key = corpus.labelled(&labels)?;
+    let chosen = candidates.iter().filter(|(doc, _)| has_key[*doc]);
+    Ok(chosen.copied().collect())
 }
 
 /// Which documents pass the filter and have the tags, and the "tags" that are better taken for

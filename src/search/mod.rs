@@ -12,6 +12,8 @@
 //!    included.
 //! 5. `rank` scores the clauses with BM25F, and `excerpt` finds the same patterns in a hit's text.
 //!
+//! Search by [`meaning`] is a separate engine, whose hits are mixed with these.
+//!
 //! Everything here blocks, so call it from a blocking thread.
 
 mod corpus;
@@ -20,6 +22,7 @@ mod error;
 mod excerpt;
 mod find;
 mod index;
+pub mod meaning;
 mod pattern;
 mod plan;
 mod query;

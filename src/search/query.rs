@@ -82,6 +82,12 @@ impl Query {
         text::words(&self.text).next().is_some()
     }
 
+    /// Whether anything but its words may narrow the search.
+    pub fn has_operators(&self) -> bool {
+        let lists = [&self.phrases, &self.tags, &self.from, &self.channels];
+        lists.iter().any(|list| !list.is_empty()) || self.after.or(self.before).is_some()
+    }
+
     /// Whether it reads as a sentence or a pasted message, rather than as keywords.
     pub fn is_prose(&self) -> bool {
         text::words(&self.words).count() >= PROSE_WORDS

@@ -273,10 +273,15 @@ async fn nothing_is_left(world: World) {
         untried.remove(&table);
     }
     untried.retain(|table| !IMPERSONAL.contains(&&**table) && !table.starts_with("search_terms"));
-    assert_eq!(Vec::from_iter(untried), ["erasures"]);
+    // A vector has no words to look for, so its row is looked for instead.
+    assert_eq!(Vec::from_iter(untried), ["erasures", "search_vectors"]);
+    let note_vectors = || sql!("SELECT count(*) FROM search_vectors WHERE kind = 'note'");
+    assert!(world.count(note_vectors()).await > 0);
     assert!(outside_the_tables(&world).contains(WORD));
 
     world.cli(&["erase", "--user", &id, "--yes"]).await.ok();
+    let notes = sql!("SELECT count(*) FROM notes WHERE state = 'done'");
+    assert_eq!(world.count(note_vectors()).await, world.count(notes).await);
     assert!(!outside_the_tables(&world).contains("A zanzibar draft"));
     assert!(world.store.is_embedded() || !outside_the_tables(&world).contains(WORD));
 

@@ -2,6 +2,8 @@
 
 #[path = "search_index.rs"]
 mod index;
+#[path = "search_meaning.rs"]
+mod meaning;
 #[path = "search_purge.rs"]
 mod purge;
 #[path = "search_queries.rs"]

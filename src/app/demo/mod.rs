@@ -67,7 +67,7 @@ impl Demo {
     }
 }
 
-/// Reads nothing from the environment, which may name a real database or token.
+/// Reads only the model's folder from the environment, which may name a real database or token.
 fn config(slack: &LocalSlack, data: &Path) -> Result<Config> {
     let database_url = format!("sqlite://{}", data.join("demo.db").display());
     let variables = HashMap::from([
@@ -79,7 +79,10 @@ fn config(slack: &LocalSlack, data: &Path) -> Result<Config> {
         ("TILBOT_OPS_LISTEN", "127.0.0.1:0".into()),
         ("TILBOT_REGION", "demo".into()),
     ]);
-    let lookup = |name: &str| variables.get(name).cloned();
+    let lookup = |name: &str| match name {
+        "TILBOT_MODEL_DIR" => std::env::var(name).ok(),
+        _ => variables.get(name).cloned(),
+    };
     Ok(Config::read(Purpose::Serve, &lookup)?)
 }
 

@@ -93,6 +93,7 @@ pub async fn examine() -> Vec<Finding> {
     let stored = database::examine(&config, &mut report).await;
     redis::examine(&config, &stored, &mut report).await;
     check_index_folder(&config, &mut report);
+    check_model(&config, &mut report).await;
     // No token goes to an address that is unsafe, or that only stands in for a mistyped one.
     let has_bad_slack_url = problems
         .iter()
@@ -116,6 +117,21 @@ fn check_index_folder(config: &Config, report: &mut Report) {
             let finding = format!("It is kept in memory, and built again at every start: {error}");
             let fix = "Set TILBOT_INDEX_DIR to a folder that tilbot can write to.";
             report.warn(CHECK, finding, fix);
+        }
+    }
+}
+
+async fn check_model(config: &Config, report: &mut Report) {
+    const CHECK: &str = "search model";
+    let Some(folder) = &config.model_dir else {
+        return;
+    };
+    let shown = folder.display();
+    match search::check_model(folder).await {
+        Ok(()) => report.ok(CHECK, format!("It is in {shown}, and intact.")),
+        Err(error) => {
+            let fix = format!("Run `tilbot model fetch {shown}`, or unset TILBOT_MODEL_DIR.");
+            report.fail(CHECK, format!("A pod would not start: {error}"), fix);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! One search by one person: the index proposes, and SQL decides.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
 use super::{
     Freshness, Item, Search,
@@ -14,7 +14,10 @@ use crate::{
     content::{bookmarks::BookmarkId, notes::NoteId, posts::PostId},
     error::Result,
     ids::{ChannelId, UserId},
-    search::{Correction, Excerpt, Highlighter, IndexError, Matched, Query, Request, Results},
+    search::{
+        self, Correction, Excerpt, Filter, Highlighter, IndexError, Matched, Query, Request,
+        Snapshot, Thesaurus,
+    },
     slack::markup::Names,
     workspace::{Ctx, Person, people},
 };
@@ -46,6 +49,9 @@ pub enum Match {
     AllWords,
     #[strum(to_string = "some")]
     SomeWords,
+    /// The model alone found it.
+    #[strum(to_string = "meaning")]
+    Meaning,
 }
 
 pub struct Hit {
@@ -68,9 +74,62 @@ pub struct Hit {
     pub excerpt: Excerpt,
 }
 
-/// What the index proposes for a page.
+/// A search as the index takes it, owned so that it can go to a blocking thread.
+pub(super) struct Inquiry {
+    pub snapshot: Snapshot,
+    pub query: Query,
+    pub all_words: bool,
+    viewer: search::Viewer,
+    filter: Filter,
+    thesaurus: Arc<Thesaurus>,
+}
+
+impl Inquiry {
+    pub fn request(&self, places: Range<usize>) -> Request<'_> {
+        Request {
+            query: &self.query,
+            viewer: &self.viewer,
+            filter: &self.filter,
+            thesaurus: &self.thesaurus,
+            all_words: self.all_words,
+            offset: places.start,
+            limit: places.len(),
+        }
+    }
+}
+
+/// A hit before SQL has given its text.
+pub(super) struct Candidate {
+    pub item: Item,
+    pub matched: Match,
+    /// The bytes of the body to show, when no word says where to look.
+    pub passage: Option<Range<usize>>,
+}
+
+impl Candidate {
+    pub fn by_words(hit: &search::Hit) -> Self {
+        Self {
+            item: Item::of_key(hit.key),
+            matched: match hit.matched {
+                Matched::All => Match::AllWords,
+                Matched::Some => Match::SomeWords,
+            },
+            passage: None,
+        }
+    }
+}
+
+/// One page of candidates, best first.
+pub(super) struct Ranking {
+    pub candidates: Vec<Candidate>,
+    /// On all pages.
+    pub total: usize,
+    pub corrections: Vec<Correction>,
+    pub highlighter: Highlighter,
+}
+
 struct Proposal {
-    results: Results,
+    ranking: Ranking,
     freshness: Freshness,
     scope: Scope,
 }
@@ -86,29 +145,23 @@ impl Search {
             proposal => proposal?,
         };
         let Proposal {
-            results,
+            ranking,
             freshness,
             scope,
         } = proposal;
 
-        let candidates = results.hits.iter().map(|hit| {
-            let matched = match hit.matched {
-                Matched::All => Match::AllWords,
-                Matched::Some => Match::SomeWords,
-            };
-            (Item::of_key(hit.key), matched)
-        });
+        let proposed = ranking.candidates.len();
         let hits = self
-            .read_hits(ctx, scope, candidates.collect(), results.highlighter)
+            .read_hits(ctx, scope, ranking.candidates, ranking.highlighter)
             .await?;
-        let refused = results.hits.len() - hits.len();
+        let refused = proposed - hits.len();
         let is_current = freshness == Freshness::Current;
         Ok(Page {
             hits,
-            total: is_current.then_some(results.total - refused),
-            has_more: results.total > question.offset.saturating_add(question.limit),
+            total: is_current.then_some(ranking.total - refused),
+            has_more: ranking.total > question.offset.saturating_add(question.limit),
             corrections: if is_current {
-                results.corrections
+                ranking.corrections
             } else {
                 Vec::new()
             },
@@ -131,29 +184,35 @@ impl Search {
         } = current;
         let filter = operators::filter(ctx, person, &scope, query).await?;
         let thesaurus = self.thesaurus.get(ctx, &status, &scope.channels).await?;
-        let query = query.clone();
-        let viewer = scope.searcher();
-        let Question {
-            all_words,
-            offset,
-            limit,
-            ..
-        } = question;
-        let search = move || {
-            snapshot.search(&Request {
-                query: &query,
-                viewer: &viewer,
-                filter: &filter,
-                thesaurus: Arc::as_ref(&thesaurus),
-                all_words,
-                offset,
-                limit,
-            })
+        let inquiry = Arc::new(Inquiry {
+            snapshot,
+            query: query.clone(),
+            all_words: question.all_words,
+            viewer: scope.searcher(),
+            filter,
+            thesaurus,
+        });
+        let page = question.offset..question.offset.saturating_add(question.limit);
+        let mixed = self.rank_with_meaning(ctx, &scope, &status, &inquiry, page.clone());
+        let ranking = match mixed.await? {
+            Some(ranking) => ranking,
+            None => self.rank_by_words(inquiry, page).await?,
         };
         Ok(Proposal {
-            results: self.compute(search).await??,
+            ranking,
             freshness,
             scope,
+        })
+    }
+
+    async fn rank_by_words(&self, inquiry: Arc<Inquiry>, page: Range<usize>) -> Result<Ranking> {
+        let search = move || inquiry.snapshot.search(&inquiry.request(page));
+        let results = self.compute(search).await??;
+        Ok(Ranking {
+            candidates: results.hits.iter().map(Candidate::by_words).collect(),
+            total: results.total,
+            corrections: results.corrections,
+            highlighter: results.highlighter,
         })
     }
 
@@ -162,10 +221,10 @@ impl Search {
         &self,
         ctx: &Ctx,
         scope: Scope,
-        candidates: Vec<(Item, Match)>,
+        candidates: Vec<Candidate>,
         highlighter: Highlighter,
     ) -> Result<Vec<Hit>> {
-        let items: Vec<Item> = candidates.iter().map(|(item, _)| *item).collect();
+        let items: Vec<Item> = candidates.iter().map(|candidate| candidate.item).collect();
         let found = store::found(&ctx.db, &scope.viewer, &items).await?;
         let mentioned: Vec<UserId> = found
             .iter()
@@ -191,15 +250,15 @@ struct Presenter {
 }
 
 impl Presenter {
-    fn hits(&self, candidates: Vec<(Item, Match)>, found: Vec<Found>) -> Result<Vec<Hit>> {
+    fn hits(&self, candidates: Vec<Candidate>, found: Vec<Found>) -> Result<Vec<Hit>> {
         let by_item = found.into_iter().map(|found| (found.text.item(), found));
         let mut by_item: HashMap<Item, Found> = by_item.collect();
         let mut hits: Vec<Hit> = Vec::new();
-        for (item, matched) in candidates {
-            let Some(found) = by_item.remove(&item) else {
+        for candidate in candidates {
+            let Some(found) = by_item.remove(&candidate.item) else {
                 continue;
             };
-            let hit = self.hit(found, matched)?;
+            let hit = self.hit(found, candidate)?;
             // A message that was bookmarked before its channel became a tech channel is both a copy
             // and a post.
             let is_repeat = hit.link.is_some() && hits.iter().any(|seen| seen.link == hit.link);
@@ -210,10 +269,15 @@ impl Presenter {
         Ok(hits)
     }
 
-    fn hit(&self, found: Found, matched: Match) -> Result<Hit> {
+    fn hit(&self, found: Found, candidate: Candidate) -> Result<Hit> {
         let text = found.text;
         let plain = text.plain(&self.names)?;
-        let shown = format!("{}\n{}", plain.body, plain.extra);
+        // The text may have been edited since the passage was chosen.
+        let later_passage = candidate.passage.filter(|bytes| bytes.start > 0);
+        let shown = match later_passage.and_then(|bytes| plain.body.get(bytes.start..)) {
+            Some(passage) => format!("…{passage}"),
+            None => format!("{}\n{}", plain.body, plain.extra),
+        };
         let place = text.channel.as_ref().zip(found.ts.as_ref());
         let link = place.map(|(channel, ts)| {
             let thread = found.thread_ts.as_ref();
@@ -221,7 +285,7 @@ impl Presenter {
         });
         Ok(Hit {
             item: text.item(),
-            matched,
+            matched: candidate.matched,
             note: found.note,
             post: found.post,
             bookmark: found.bookmark,

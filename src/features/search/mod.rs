@@ -4,12 +4,14 @@
 //! SQL is the truth. Each pod derives an [`index`] from it, and catches up with the change feed
 //! before it answers. A search ([`find`]) lets that index propose items, and SQL then says which of
 //! them the person may see, and gives their text. The engine itself is [`crate::search`].
+//! With a model, texts are also found by their [`meaning`].
 
 mod documents;
 mod find;
 mod handlers;
 mod index;
 mod item;
+mod meaning;
 mod operators;
 mod related;
 mod scope;
@@ -23,11 +25,16 @@ pub use find::{Hit, Match, Page, Question};
 use futures::FutureExt;
 pub use index::{Freshness, check_folder};
 pub use item::{Item, Kind};
+pub use meaning::{Progress, check_model, fill_vectors, progress};
 use tokio::sync::Semaphore;
 
-use self::index::{Index, Keeper};
+use self::{
+    index::{Index, Keeper},
+    meaning::Meaning,
+};
 use super::Registry;
 use crate::{
+    config::Config,
     content::{bookmarks::views::ARCHIVE_TAB, notes},
     db::feed,
     error::Result,
@@ -50,6 +57,7 @@ mod action {
 /// A process's search service. It touches no file until it is first used.
 pub struct Search {
     index: Arc<Index>,
+    meaning: Arc<Meaning>,
     thesaurus: terms::Cache,
     turns: Arc<Semaphore>,
 }
@@ -68,6 +76,7 @@ impl Search {
     fn new(keeper: Keeper) -> Arc<Self> {
         Arc::new(Self {
             index: Arc::new(Index::new(keeper)),
+            meaning: Arc::new(Meaning::new(keeper)),
             thesaurus: terms::Cache::default(),
             turns: Arc::new(Semaphore::new(SEARCHES_AT_ONCE)),
         })
@@ -76,6 +85,19 @@ impl Search {
     /// Brings the index up to date, and returns how many documents it has.
     pub async fn catch_up(&self, ctx: &Ctx) -> Result<u64> {
         Ok(self.index.exact(ctx).await?.documents())
+    }
+
+    /// Loads the model, if one is configured. A pod does so before it serves.
+    pub async fn load_model(&self, config: &Config) -> Result<()> {
+        if config.model_dir.is_some() {
+            self.meaning.model(config).await?;
+        }
+        Ok(())
+    }
+
+    /// Returns when every text has its vectors. It needs a model to be configured.
+    pub async fn embed_all(&self, ctx: &Ctx) -> Result<()> {
+        self.meaning.embed_all(ctx).await
     }
 
     /// How many documents the index has so far.
@@ -122,6 +144,9 @@ pub fn register(registry: &mut Registry, search: &Arc<Search>) {
 
     let index = search.index.clone();
     registry.task(move |ctx| index.keep_current(ctx));
+    let meaning = search.meaning.clone();
+    let index = search.index.clone();
+    registry.task(move |ctx| meaning.run(ctx, index));
     registry.on_erasure(|ctx, _| index::remove_idle_copies(ctx));
     registry.pruning.push(feed::prune());
 }

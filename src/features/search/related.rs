@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use super::{Freshness, Item, Kind, Search, scope::Scope, store};
+use super::{Freshness, Item, Kind, Search, meaning, scope::Scope, store};
 use crate::{
     content::notes::NoteId,
     error::Result,
+    search::Snapshot,
     slack::markup::Names,
     workspace::{Ctx, Person},
 };
@@ -40,18 +41,40 @@ impl Search {
             return Ok(Vec::new());
         }
         let opened = [Item::new(Kind::Note, id.to_string().parse()?)];
-        let (current, scope, mut texts) = tokio::try_join!(
+        let (current, scope, mut texts, topic) = tokio::try_join!(
             self.index.current(ctx),
             Scope::of(ctx, person),
-            store::texts(&ctx.db, &opened)
+            store::texts(&ctx.db, &opened),
+            meaning::topic_of(ctx, opened[0])
         )?;
         let (Some(text), Freshness::Current) = (texts.pop(), current.freshness) else {
             return Ok(Vec::new());
         };
+        match topic {
+            Some(topic) if self.meaning.is_current(ctx, &current.status).await? => {
+                let mut related = self.meaning.notes_about(ctx, &scope, topic).await?;
+                related.retain(|note| note.id != id);
+                related.truncate(MOST_RELATED);
+                Ok(related)
+            }
+            _ => {
+                self.related_by_words(ctx, current.snapshot, &scope, text)
+                    .await
+            }
+        }
+    }
+
+    async fn related_by_words(
+        &self,
+        ctx: &Ctx,
+        snapshot: Snapshot,
+        scope: &Scope,
+        text: store::Text,
+    ) -> Result<Vec<RelatedNote>> {
         let viewer = scope.reader();
         let propose = move || -> Result<_> {
             let document = text.document(&Names::new())?;
-            Ok(current.snapshot.related(&document, &viewer, MOST_RELATED)?)
+            Ok(snapshot.related(&document, &viewer, MOST_RELATED)?)
         };
         let hits = self.compute(propose).await??;
 

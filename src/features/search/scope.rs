@@ -56,6 +56,13 @@ impl Scope {
         }
     }
 
+    /// Each post or shared note that is found as the person's remarked bookmark, with the key of
+    /// that document.
+    pub fn stand_ins(&self) -> impl Iterator<Item = (Item, Key)> {
+        let pair = |remarked| original_of(remarked).zip(bookmark_of(remarked).key_with_post());
+        self.remarked.iter().filter_map(pair)
+    }
+
     /// Slack may give a mentioned channel by its id alone. This puts in the names that are known.
     pub fn name_channels(&self, text: &str) -> String {
         let name_one = |text: String, channel: &Channel| {
@@ -69,14 +76,19 @@ fn bookmark_of(remarked: &RemarkedPost) -> Item {
     Item::new(Kind::Bookmark, remarked.bookmark)
 }
 
+/// `None` while the post may not be seen.
+fn original_of(remarked: &RemarkedPost) -> Option<Item> {
+    let post = Item::new(Kind::Post, remarked.post?);
+    let note = remarked.note.map(|note| Item::new(Kind::Note, note));
+    Some(note.unwrap_or(post))
+}
+
 /// While the post may be seen, the document with both texts stands for the post and the remark.
 /// Otherwise that document is the one to hide.
 fn hidden_by(remarked: &RemarkedPost) -> Vec<Key> {
     let bookmark = bookmark_of(remarked);
-    let original = match (remarked.post, remarked.note) {
-        (None, _) => return Vec::from_iter(bookmark.key_with_post()),
-        (Some(_), Some(note)) => Item::new(Kind::Note, note),
-        (Some(post), None) => Item::new(Kind::Post, post),
-    };
-    vec![bookmark.key(), original.key()]
+    match original_of(remarked) {
+        Some(original) => vec![bookmark.key(), original.key()],
+        None => Vec::from_iter(bookmark.key_with_post()),
+    }
 }

@@ -173,8 +173,10 @@ fn summary(person: &Person, hit: &Hit) -> SlackBlock {
     }
 
     let mut details = Vec::new();
-    if hit.matched == Match::SomeWords {
-        details.push(t!(locale, "search-partial"));
+    match hit.matched {
+        Match::AllWords => {}
+        Match::SomeWords => details.push(t!(locale, "search-partial")),
+        Match::Meaning => details.push(t!(locale, "search-by-meaning")),
     }
     details.extend(hit.author_name.iter().map(|name| format!("@{name}")));
     details.push(locale.date(person.zone.date(hit.at)));

@@ -132,10 +132,9 @@ fn keys_from_elsewhere_are_held_to_the_same_rules() {
         hidden,
     ]);
     let query = Query::parse("\"for update\"").unwrap();
-    let admitted = index
-        .snapshot()
-        .admit(&index.request(&query), &[3, 2, 1, 0, 9].map(key));
-    assert_eq!(admitted.unwrap(), [key(2), key(0)]);
+    let mut admitted = index.snapshot().admitted(&index.request(&query)).unwrap();
+    admitted.sort();
+    assert_eq!(admitted, [key(0), key(2)]);
 }
 
 #[test]

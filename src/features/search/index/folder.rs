@@ -123,6 +123,11 @@ fn try_claim(path: PathBuf) -> io::Result<Option<Slot>> {
     }
 }
 
+/// The slots of the other processes on this machine.
+pub fn busy_slots(config: &Config) -> Vec<PathBuf> {
+    Root::of(config).map_or(Vec::new(), |root| root.busy_slots())
+}
+
 /// For `doctor`: the folder that indexes are kept in, or why they can only be kept in memory. It
 /// leaves nothing behind.
 pub fn check_folder(config: &Config) -> io::Result<PathBuf> {

@@ -18,6 +18,7 @@ mod upkeep;
 
 use std::{
     fmt::Display,
+    path::PathBuf,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -25,10 +26,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use folder::check_folder;
+pub use folder::{busy_slots, check_folder};
 use parking_lot::RwLock;
 use tokio::sync::Mutex;
-pub use upkeep::remove_idle_copies;
+pub use upkeep::{remove_idle_copies, repeat};
 
 use self::{
     checkpoint::Checkpoint,
@@ -121,6 +122,11 @@ impl Index {
     pub fn documents(&self) -> u64 {
         let view = self.view();
         view.map_or(0, |view| view.storage.snapshot().documents())
+    }
+
+    /// The folder that this process holds, once its index is open there.
+    pub fn slot(&self) -> Option<PathBuf> {
+        Some(self.view()?.storage.folder()?.to_owned())
     }
 
     pub fn is_building(&self) -> bool {

@@ -69,8 +69,8 @@ pub async fn remove_idle_copies(ctx: Ctx) -> Result<()> {
     Ok(spawn_blocking(move || root.remove_idle_slots()).await??)
 }
 
-/// Logs only the first failure of a series.
-async fn repeat<F: Future<Output = Result<()>>>(what: &str, work: impl Fn() -> F) {
+/// Does `work` every second, and logs only the first failure of a series.
+pub async fn repeat<F: Future<Output = Result<()>>>(what: &str, work: impl Fn() -> F) {
     let mut was_failing = false;
     loop {
         let outcome = work().await;

@@ -96,14 +96,18 @@ pub async fn sizes(db: &Conn, items: &[Item]) -> Result<Vec<(Item, usize)>> {
     Ok(rows.into_iter().map(sized).collect())
 }
 
-/// Those of the items that the viewer may see, in no order.
-pub async fn found(db: &Conn, viewer: &Viewer, items: &[Item]) -> Result<Vec<Found>> {
-    let may_read = |kind| match kind {
+/// Selects the `kind` and `id` of each item that the viewer may see. `None` if there are no items.
+pub fn select_readable(viewer: &Viewer, items: &[Item]) -> Option<SelectStatement> {
+    wanted(items, |kind| match kind {
         Kind::Note => viewer.may_read_note(),
         Kind::Post => viewer.may_read_post(),
         Kind::Bookmark => is_kept_by(viewer),
-    };
-    let Some(wanted) = wanted(items, may_read) else {
+    })
+}
+
+/// Those of the items that the viewer may see, in no order.
+pub async fn found(db: &Conn, viewer: &Viewer, items: &[Item]) -> Result<Vec<Found>> {
+    let Some(wanted) = select_readable(viewer, items) else {
         return Ok(Vec::new());
     };
     // In these subqueries, a table's name means their own copy of it.

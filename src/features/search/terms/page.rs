@@ -1,11 +1,15 @@
-//! The Admin tab's page for the company's terms, and its form.
+//! The Admin tab's page for the company's terms, and its form. It also shows how far the model has
+//! read.
 
 use slack_morphism::prelude::{SlackBlock, SlackModalView};
 
 use super::{count_groups, read, replace};
 use crate::{
     error::Result,
-    features::Registry,
+    features::{
+        Registry,
+        search::{Progress, progress},
+    },
     home::{self, admin::Page},
     i18n::Locale,
     ingress::{Ack, Click, Submission},
@@ -33,7 +37,13 @@ pub fn register(registry: &mut Registry) {
 }
 
 async fn draw(ctx: Ctx, person: Person, _state: String) -> Result<Vec<SlackBlock>> {
-    Ok(page(person.locale, &read(&ctx.db).await?))
+    let progress = match ctx.config.model_dir {
+        Some(_) => Some(progress(&ctx.db).await?),
+        None => None,
+    };
+    let mut view = vec![meaning_status(person.locale, progress), blocks::divider()];
+    view.extend(page(person.locale, &read(&ctx.db).await?));
+    Ok(view)
 }
 
 async fn open_form(ctx: Ctx, person: Person, _click: Click) -> Result<Ack> {
@@ -48,6 +58,21 @@ async fn save(ctx: Ctx, person: Person, submission: Submission) -> Result<Ack> {
     saved.map_err(|error| error.in_field(FIRST_FIELD))?;
     home::refresh(&ctx, &person.id);
     Ok(Ack::Done)
+}
+
+/// `progress` is `None` without a model.
+fn meaning_status(locale: Locale, progress: Option<Progress>) -> SlackBlock {
+    blocks::words(&match progress {
+        Some(Progress { embedded, total }) => {
+            t!(
+                locale,
+                "search-meaning-on",
+                embedded = embedded,
+                total = total
+            )
+        }
+        None => t!(locale, "search-meaning-off"),
+    })
 }
 
 fn page(locale: Locale, lines: &str) -> Vec<SlackBlock> {

@@ -1,5 +1,5 @@
-//! The two ways that things go wrong: a mistake that the person can mend, and a fault that they
-//! cannot.
+//! The two ways that things go wrong: a mistake that the person can correct, and a fault that
+//! they cannot.
 
 use std::{fmt, panic::AssertUnwindSafe};
 

@@ -14,7 +14,7 @@ pub(crate) use zone::civil;
 pub use zone::{UnknownZone, Zone};
 
 /// The database's time as last read, carried forward by the pod's monotonic clock.
-/// It serves views and signatures; leases and due times are compared in SQL, with `:now`.
+/// It serves views and signatures. Leases and due times are compared in SQL, with `db::expr::now`.
 pub struct Clock(RwLock<(Time, Instant)>);
 
 impl Clock {

@@ -8,6 +8,6 @@ pub mod visibility;
 
 use chrono::TimeDelta;
 
-/// How long the empty row of a deleted post or bookmark stays. Slack stops sending an event again
-/// far sooner.
-const TOMBSTONES_KEPT_FOR: TimeDelta = TimeDelta::days(7);
+/// How long the empty row of a deleted note, message, post or bookmark stays, so that a repeated
+/// event cannot bring it back. Slack stops repeating an event far sooner.
+pub const TOMBSTONES_KEPT_FOR: TimeDelta = TimeDelta::days(7);

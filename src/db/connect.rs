@@ -71,7 +71,7 @@ async fn sqlite(url: &str) -> anyhow::Result<Pool> {
         let sqlite = sqlite
             .journal_mode(SqliteJournalMode::Wal)
             .busy_timeout(SQLITE_LOCK_WAIT);
-        // Or deleted notes would stay readable in the file's free space.
+        // Overwrites deleted rows, which would otherwise stay readable in the file's free space.
         sqlite.pragma("secure_delete", "ON")
     });
     Ok(Pool::Sqlite(SqlxSqliteConnector::connect(options).await?))

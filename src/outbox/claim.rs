@@ -16,8 +16,9 @@ use crate::{
     workspace::{Ctx, pods::continuity},
 };
 
-/// A send is abandoned after this long, well before its lease ends.
-pub(super) const SEND_DEADLINE: Duration = Duration::from_secs(10);
+/// A send is abandoned after two thirds of its lease, well before another pod may take over.
+pub(super) const SEND_DEADLINE: Duration =
+    Duration::from_secs(claiming::LEASE.num_seconds().unsigned_abs() * 2 / 3);
 /// After this many takeovers a message is a *suspect*: it may be what stops its pods. A pod handles
 /// one suspect at a time, so that those which merely went down with the culprit get through.
 const SUSPECT_AFTER: i64 = 2;

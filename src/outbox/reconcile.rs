@@ -15,14 +15,12 @@ use super::{
 use crate::{
     error::Result,
     ids::{ChannelId, Ts},
-    slack::{self, HistoryRange, Posted, SlackResult, ts_at},
+    slack::{self, CLOCK_MARGIN, HistoryRange, Posted, SlackResult, ts_at},
     workspace::Ctx,
 };
 
 /// Slack drops metadata whose type contains a dot.
 const EVENT_TYPE: &str = "tilbot_message";
-/// Allows for the database's clock being ahead of Slack's.
-const CLOCK_MARGIN: TimeDelta = TimeDelta::minutes(15);
 /// A message that was sent again is swept at growing intervals, for this long.
 const SWEPT_FOR: TimeDelta = TimeDelta::hours(24);
 const FIRST_SWEEP_AFTER: TimeDelta = TimeDelta::seconds(20);

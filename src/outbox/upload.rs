@@ -19,7 +19,8 @@ use crate::{
     workspace::Ctx,
 };
 
-const RENEW_EVERY: Duration = Duration::from_secs(5);
+/// A third of the lease, so that one renewal may fail.
+const RENEW_EVERY: Duration = Duration::from_secs(claiming::LEASE.num_seconds().unsigned_abs() / 3);
 
 pub(super) async fn send(
     ctx: &Ctx,

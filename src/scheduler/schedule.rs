@@ -75,6 +75,7 @@ pub enum Kind {
     /// An admin's own.
     Custom,
     /// The bot's upkeep and deferred work: hidden, never missed, and never queued behind itself.
+    // "chore" is the name that 0.1.0 stores and prints.
     #[strum(serialize = "chore")]
     #[serde(rename = "chore")]
     Maintenance,

@@ -9,6 +9,11 @@ use slack_morphism::prelude::*;
 use super::markup::{escape, shorten};
 use crate::{i18n::Locale, ids::ChannelId, t};
 
+/// The most characters that Slack takes in a [`text_input`].
+pub const MAX_INPUT_CHARS: usize = 3000;
+/// The most choices that Slack takes in a [`select`].
+pub const MAX_CHOICES: usize = 100;
+
 pub type Choice = SlackBlockChoiceItem<SlackBlockPlainTextOnly>;
 
 /// A message: its blocks, and the line that notifications show.
@@ -46,7 +51,7 @@ pub fn plain(text: &str, limit: usize) -> SlackBlockPlainTextOnly {
     SlackBlockPlainText::new(non_empty(text, limit)).into()
 }
 
-/// Verbatim, or Slack would turn a bare `@here` into a mention.
+/// Marked verbatim, because Slack would otherwise turn a bare `@here` into a mention.
 fn markup(mrkdwn: &str) -> SlackBlockMarkDownText {
     SlackBlockMarkDownText::new(non_empty(mrkdwn, 3000)).with_verbatim(true)
 }
@@ -142,7 +147,7 @@ pub fn overflow(action: &str, choices: Vec<Choice>) -> SlackBlockOverflowElement
     SlackBlockOverflowElement::new(choices).with_action_id(action.into())
 }
 
-/// At most 100 choices.
+/// At most [`MAX_CHOICES`] choices.
 pub fn select(action: &str, choices: Vec<Choice>, chosen: &str) -> SlackBlockStaticSelectElement {
     let initial = choices
         .iter()
@@ -168,6 +173,16 @@ pub fn input(
     element: impl Into<SlackInputBlockElement>,
 ) -> SlackInputBlock {
     SlackInputBlock::new(plain(label, 2000), element.into()).with_block_id(field.into())
+}
+
+/// The text under an [`input`].
+pub fn hint(text: &str) -> SlackBlockPlainTextOnly {
+    plain(text, 2000)
+}
+
+/// The text in an empty input or picker.
+pub fn placeholder(text: &str) -> SlackBlockPlainTextOnly {
+    plain(text, 150)
 }
 
 /// Slack's own editor, as an input block.

@@ -20,7 +20,7 @@ pub enum SlackError {
     /// It took no effect and may work later.
     #[error("Slack is unavailable: {0}")]
     Unavailable(String),
-    /// Nothing works until an operator mends the app or its token.
+    /// Nothing works until an operator fixes the app or its token.
     #[error("Slack refuses the app: {0}")]
     AppRefused(String),
     /// This call will never work: the destination or the payload is wrong.

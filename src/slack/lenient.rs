@@ -55,7 +55,7 @@ pub fn whole_characters(json: &str) -> Cow<'_, str> {
     let unit_at = |at: usize| {
         u16::from_str_radix(json.get(at..at + ESCAPE_BYTES)?.strip_prefix(r"\u")?, 16).ok()
     };
-    let mut mended = Cow::Borrowed(json);
+    let mut repaired = Cow::Borrowed(json);
     let mut next = 0;
     for (at, _) in json.match_indices('\\') {
         if at < next {
@@ -68,13 +68,13 @@ pub fn whole_characters(json: &str) -> Cow<'_, str> {
             {
                 next = at + 2 * ESCAPE_BYTES;
             }
-            Some(0xD800..=0xDFFF) => mended
+            Some(0xD800..=0xDFFF) => repaired
                 .to_mut()
                 .replace_range(at..at + ESCAPE_BYTES, r"\uFFFD"),
             _ => {}
         }
     }
-    mended
+    repaired
 }
 
 #[cfg(test)]

@@ -19,6 +19,6 @@ pub use connector::use_ring;
 pub use error::SlackError;
 pub use inspect::Inspection;
 pub use message::{Message, Reaction};
-pub use model::{Channel, File, User, time_of, ts_at};
+pub use model::{CLOCK_MARGIN, Channel, File, User, time_of, ts_at};
 pub use page::{Page, all_pages};
 pub use urls::MAX_FILE_BYTES;

@@ -102,6 +102,9 @@ impl User {
     }
 }
 
+/// How far Slack's clock may be from the database's, either way.
+pub const CLOCK_MARGIN: chrono::TimeDelta = chrono::TimeDelta::minutes(15);
+
 /// The instant in a message's id.
 pub fn time_of(ts: &Ts) -> Option<Time> {
     let (seconds, fraction) = ts.0.split_once('.').unwrap_or((&ts.0, ""));

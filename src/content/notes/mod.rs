@@ -4,6 +4,7 @@
 
 pub mod left_out;
 mod note;
+mod reading;
 pub mod shared_copy;
 pub mod sources;
 pub mod store;

@@ -4,7 +4,6 @@ use slack_morphism::prelude::*;
 
 use super::{Listed, Note, NoteId, action};
 use crate::{
-    error::Result,
     i18n::Locale,
     ingress::Command,
     slack::{
@@ -13,7 +12,7 @@ use crate::{
         markup::{Markdown, Names},
     },
     t,
-    workspace::{Ctx, Person, people},
+    workspace::Person,
 };
 
 const MOST_TAGS_SHOWN: usize = 8;
@@ -103,29 +102,10 @@ pub fn offer_to_save(person: &Person, command: &Command) -> Option<SlackBlock> {
 
 /// A note as one person may read it whole.
 pub struct Reading<'a> {
-    note: &'a Note,
-    body: Markdown,
-    files: Vec<File>,
-    names: Names,
-}
-
-impl<'a> Reading<'a> {
-    /// The caller has checked that `person` may read the note.
-    pub async fn load(ctx: &Ctx, person: &Person, note: &'a Note) -> Result<Self> {
-        // The files of a DM open only for the author. Others find them under the shared copy.
-        let (body, files) = if note.author == person.id {
-            note.whole()
-        } else {
-            (note.body.clone(), Vec::new())
-        };
-        let names = people::names(ctx, &body.mentions()).await?;
-        Ok(Self {
-            note,
-            body,
-            files,
-            names,
-        })
-    }
+    pub(super) note: &'a Note,
+    pub(super) body: Markdown,
+    pub(super) files: Vec<File>,
+    pub(super) names: Names,
 }
 
 /// One page of a note, in a modal. Its page buttons send `ID PAGE` to `page_action`.

@@ -24,7 +24,6 @@ use crate::{
 pub const OPEN_SETUP: &str = "admin:setup";
 pub const SETUP_FORM: &str = "admin:setup";
 
-const HINT_CHARS: usize = 2000;
 const AUDIT_DETAIL_CHARS: usize = 300;
 
 /// A button for each page.
@@ -91,7 +90,7 @@ pub fn setup_form(locale: Locale, settings: &Settings) -> SlackModalView {
         Retention::Forever => String::new(),
         period => period.to_string(),
     };
-    let hint = |key| blocks::plain(&t!(locale, key), HINT_CHARS);
+    let hint = |key| blocks::hint(&t!(locale, key));
     let inputs = [
         blocks::input(
             Key::TechChannels.into(),

@@ -36,8 +36,7 @@ use crate::{
 pub(super) const REMARK_FIELD: &str = "remark";
 pub(super) const MAX_REMARK_CHARS: usize = 500;
 
-/// Slack's limits for a menu.
-const MOST_OPTIONS: usize = 100;
+/// Slack's limit for the value of a menu's choice.
 const LONGEST_OPTION_VALUE: usize = 150;
 
 pub(super) fn tab(
@@ -147,7 +146,7 @@ fn menu(
     chosen: &str,
 ) -> Option<SlackBlockStaticSelectElement> {
     options.retain(|option| utf16_len(&option.value) <= LONGEST_OPTION_VALUE);
-    options.truncate(MOST_OPTIONS);
+    options.truncate(blocks::MAX_CHOICES);
     (options.len() > 1).then(|| blocks::select(&format!("{ARCHIVE_TAB}#{name}"), options, chosen))
 }
 

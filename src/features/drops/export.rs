@@ -1,4 +1,4 @@
-//! The lists of codes that admins can get. Each look leaves a line in the audit trail.
+//! The lists of codes that admins can get. Each request is recorded in the audit trail.
 
 use std::{
     collections::{HashMap, HashSet},

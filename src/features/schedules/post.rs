@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// What Slack's plain text input holds, so that every post can be edited there.
-pub const MAX_TEXT_CHARS: usize = 3000;
+pub const MAX_TEXT_CHARS: usize = blocks::MAX_INPUT_CHARS;
 pub const MAX_NOTIFIED: usize = 50;
 /// The length of the plain text that Slack shows in a notification.
 const NOTIFICATION_CHARS: usize = 300;

@@ -19,8 +19,6 @@ use crate::{
 const RICH_FIELD: &str = "text";
 /// Longer notes are edited as Markdown, whose size in a modal is known.
 const LONGEST_RICH_BYTES: usize = 8000;
-/// The most characters that Slack takes in a plain input.
-const INPUT_LIMIT: usize = 3000;
 /// How many characters each input starts with, which leaves room to add some.
 const INPUT_FILL: usize = 2200;
 /// A modal holds 100 blocks.
@@ -60,7 +58,7 @@ fn markdown_inputs(locale: Locale, source: &str) -> Result<Vec<SlackBlock>> {
     for (index, piece) in pieces.into_iter().enumerate() {
         let editor = blocks::text_input("value", piece.trim())
             .with_multiline(true)
-            .with_max_length(INPUT_LIMIT as u64);
+            .with_max_length(blocks::MAX_INPUT_CHARS as u64);
         let label = t!(
             locale,
             "note-markdown-part",
@@ -112,7 +110,7 @@ fn split_for_inputs(mut text: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
     while !text.is_empty() {
         let (piece, rest) = text.split_at(first_cut(text));
-        debug_assert!(utf16_len(piece) <= INPUT_LIMIT);
+        debug_assert!(utf16_len(piece) <= blocks::MAX_INPUT_CHARS);
         pieces.push(piece);
         text = rest;
     }

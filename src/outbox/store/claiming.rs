@@ -23,7 +23,8 @@ use crate::{
     workspace::pods::continuity,
 };
 
-const LEASE: TimeDelta = TimeDelta::seconds(15);
+/// How long after its claim or last renewal a message may be taken over by another pod.
+pub const LEASE: TimeDelta = TimeDelta::seconds(15);
 /// How long a post that Slack took may need to show in the conversation.
 const SETTLING: TimeDelta = TimeDelta::seconds(10);
 /// A longer payload is read apart. PostgreSQL holds a claim's locks, the budget's among them, until

@@ -170,9 +170,9 @@ impl Markdown {
             .collect()
     }
 
-    /// The note for display; it notifies nobody. An empty note gives a block without elements,
-    /// which Slack refuses.
-    pub fn to_rich_text(&self, names: &Names) -> SlackRichTextBlock {
+    /// What [`Markdown::to_pages`] shows, as one block of any size.
+    #[cfg(test)]
+    fn to_rich_text(&self, names: &Names) -> SlackRichTextBlock {
         self.convert(|source| write_rich_text::write(shown(source, names)))
     }
 

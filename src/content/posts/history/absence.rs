@@ -10,13 +10,11 @@ use crate::{
     error::Result,
     ids::{ChannelId, Ts},
     outbox::{Budget, paced},
-    slack::{HistoryRange, Message, Page, ts_at},
+    slack::{CLOCK_MARGIN, HistoryRange, Message, Page, ts_at},
     workspace::Ctx,
 };
 
 const SHORTEST_RETENTION: TimeDelta = TimeDelta::days(1);
-/// Allows for Slack's clock being ahead of ours.
-const CLOCK_MARGIN: TimeDelta = TimeDelta::minutes(15);
 
 /// Those of the messages `absent` from `page` that were deleted.
 pub(super) async fn deleted<'a>(

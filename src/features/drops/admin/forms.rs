@@ -200,7 +200,7 @@ fn optional(
     [label, hint]: [&'static str; 2],
     element: impl Into<SlackInputBlockElement>,
 ) -> SlackBlock {
-    let hint = blocks::plain(&t!(locale, hint), 2000);
+    let hint = blocks::hint(&t!(locale, hint));
     blocks::input(field, &t!(locale, label), element)
         .with_hint(hint)
         .with_optional(true)

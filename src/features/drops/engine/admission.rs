@@ -90,6 +90,7 @@ impl Admission {
         };
         Self {
             seats_key: key("seats"),
+            // The name that 0.1.0 uses, whose pods share the stream during an upgrade.
             stream_key: key("line"),
             committed: Vec::new(),
             are_seats_distrusted: false,

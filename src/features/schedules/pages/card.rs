@@ -19,9 +19,6 @@ use crate::{
     workspace::Settings,
 };
 
-/// The longest placeholder that Slack takes.
-const MAX_PLACEHOLDER_CHARS: usize = 150;
-
 /// What a view of schedules depends on, besides the schedules.
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
@@ -166,7 +163,7 @@ impl<'a> Card<'a> {
         let placeholder = t!(self.say.locale, "schedule-pause-until");
         SlackBlockDatePickerElement::new()
             .with_action_id(action.into())
-            .with_placeholder(blocks::plain(&placeholder, MAX_PLACEHOLDER_CHARS))
+            .with_placeholder(blocks::placeholder(&placeholder))
             .into()
     }
 

@@ -91,11 +91,8 @@ fn redrawn<T>(ctx: &Ctx, person: &Person, outcome: Result<T>) -> Result<Ack> {
     outcome.map(|_| Ack::Done)
 }
 
-/// The longest hint that Slack takes.
-const MAX_HINT_CHARS: usize = 2000;
-
 fn hinted(input: SlackInputBlock, hint: &str) -> SlackInputBlock {
-    input.with_hint(blocks::plain(hint, MAX_HINT_CHARS))
+    input.with_hint(blocks::hint(hint))
 }
 
 fn channel_picker(chosen: Option<&ChannelId>) -> SlackBlockConversationsSelectElement {

@@ -7,6 +7,7 @@ use sea_orm::sea_query::{ExprTrait, SelectStatement, UnionType};
 use super::is_unfinished;
 use crate::{
     content::{
+        TOMBSTONES_KEPT_FOR,
         entities::{
             draft_part,
             note::{Column, Entity},
@@ -21,9 +22,6 @@ use crate::{
     outbox::{self, Subject},
 };
 
-/// How long the empty row of a deleted note or message stays: far longer than Slack sends an event
-/// again.
-const TOMBSTONES_KEPT_FOR: TimeDelta = TimeDelta::days(7);
 /// Smaller than other batches, since a note can be large.
 const NOTES_IN_A_BATCH: u64 = 500;
 const PARTS_IN_A_BATCH: u64 = 1000;

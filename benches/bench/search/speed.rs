@@ -2,7 +2,10 @@
 
 use std::time::Instant;
 
-use tilbot::features::transfer::note_file::NoteFile;
+use tilbot::{
+    features::{search::fill_vectors, transfer::note_file::NoteFile},
+    search::meaning::{Embedding, Vector},
+};
 
 use super::Question;
 use crate::{
@@ -44,6 +47,11 @@ pub async fn run(notes: &[NoteFile], questions: &[Question]) {
         requests::CHANNEL
     );
     bot.db.run(share).await.unwrap();
+    if bot.env.contains_key("TILBOT_MODEL_DIR") {
+        fill_vectors(&ctx.db, |_| synthetic_embedding())
+            .await
+            .unwrap();
+    }
     bot.db.run(sql!("ANALYZE")).await.unwrap();
 
     let started = Instant::now();
@@ -82,4 +90,10 @@ pub async fn run(notes: &[NoteFile], questions: &[Question]) {
             memory("RssAnon"),
         ],
     );
+}
+
+/// Embedding this many texts would take hours. Real notes have two passages on average.
+fn synthetic_embedding() -> Embedding {
+    let passage = |_| Vector::quantize(&std::array::from_fn(|_| rand::random_range(-1.0..1.0)));
+    (0..2).map(passage).collect()
 }

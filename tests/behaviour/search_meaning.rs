@@ -282,10 +282,14 @@ async fn a_text_that_is_edited_while_it_is_embedded_gets_the_vector_of_its_new_w
 async fn pages_hold_each_hit_once_beyond_those_that_are_mixed() {
     let mut world = World::without_pods().await;
     let mina = world.member("mina");
-    import(&world, &mina, (0..130).map(|n| format!("# dough {n}"))).await;
+    import(
+        &world,
+        &mina,
+        (0..130).map(|n| format!("# {n}\n{ABOUT_BREAD}")),
+    )
+    .await;
     fill_with_made_up_vectors(&world).await;
-    let korean = "# 빵 반죽\n밀가루 반죽을 치대고 부풀린다.";
-    import(&world, &mina, [korean]).await;
+    import(&world, &mina, [BREAD]).await;
     world.start_pod("gasan", &with_model(&world, "gasan")).await;
     until_embedded(&world).await;
 
@@ -296,7 +300,7 @@ async fn pages_hold_each_hit_once_beyond_those_that_are_mixed() {
     let mut titles = Vec::new();
     for offset in [0, 50, 100] {
         let question = Question {
-            typed: "kneading dough",
+            typed: ABOUT_BREAD,
             all_words: false,
             offset,
             limit: 50,

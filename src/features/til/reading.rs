@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use futures::future::join_all;
+
 use super::action;
 use crate::{
     content::notes::{
@@ -28,13 +30,14 @@ pub async fn open(
     };
     let id = id.parse().map_err(|_| refusal!("error-stale"))?;
     let note = notes::store::own_finished(&ctx.db, &person.id, id).await?;
-    let reading = Reading::load(&ctx, &person, &note).await?;
+    // Loaded together, so that their round trips overlap.
+    let below = sections
+        .iter()
+        .map(|section| section(ctx.clone(), person.clone(), note.id));
+    let (reading, below) = tokio::join!(Reading::load(&ctx, &person, &note), join_all(below));
 
-    let mut modal = views::reader(person.locale, &reading, page.unwrap_or(0), action::OPEN);
-    for section in sections.iter() {
-        let blocks = section(ctx.clone(), person.clone(), note.id).await;
-        modal.blocks.extend(blocks);
-    }
+    let mut modal = views::reader(person.locale, &reading?, page.unwrap_or(0), action::OPEN);
+    modal.blocks.extend(below.into_iter().flatten());
     Ok(match page {
         Some(_) => Ack::Redraw(modal),
         None => Ack::Open(modal),

@@ -146,7 +146,7 @@ impl Session {
     }
 
     pub async fn close(self) {
-        // It is gone either way.
+        // An error is ignored, since the connection is closed either way.
         self.connection.close().await.ok();
     }
 

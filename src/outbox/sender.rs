@@ -71,7 +71,8 @@ impl Sender {
                 .into_iter()
                 .map(|id| Head::of_ready_post(MessageId(id)))
                 .collect();
-            // A round sees to whatever went wrong: no budget, a failure, or ids that were dropped.
+            // If nothing was claimed, wake a full round, which reads the outbox. The cause may be
+            // a spent budget, a failure, or ids that were dropped.
             if !matches!(self.claim_and_start(&heads).await, Ok(1)) {
                 super::wake(ctx);
             }

@@ -53,7 +53,7 @@ impl Guard {
                     .expect("a request without a body"),
             )
             .await?;
-            // Calls that ask at once all hear the same.
+            // Fails only if a concurrent call has already stored the same team.
             self.theirs.set(me.team_id).ok();
         }
         let Some(theirs) = self.theirs.get().filter(|theirs| **theirs != self.ours) else {
@@ -172,7 +172,7 @@ impl Connector {
     reason = "sqlx brings ring in any case; it only lacks post-quantum key exchange"
 )]
 pub fn use_ring() {
-    // An error only says that this has been done.
+    // Fails only if a provider is already installed.
     rustls::crypto::ring::default_provider()
         .install_default()
         .ok();

@@ -84,7 +84,7 @@ impl Timetable<'_> {
                 .find(|new| self.clock(*new) == old.clock(*time))
         };
         if before.len() != after.len() && before.iter().any(|time| is_kept(time).is_some()) {
-            // Times were added or dropped, and the others stay who they are.
+            // Times were added or dropped, so match by the time of day rather than by position.
             return is_kept(&origin);
         }
         after

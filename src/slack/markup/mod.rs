@@ -199,7 +199,7 @@ impl Markdown {
     }
 
     /// The whole note for display, in pieces of at most `max_chars` UTF-16 units (at least 2), URLs
-    /// included, and at most 40 kB of JSON.
+    /// included, and at most 40 kB of JSON. It notifies nobody.
     pub fn to_pages(&self, names: &Names, max_chars: usize) -> Vec<SlackRichTextBlock> {
         self.convert(|source| {
             pages::split(shown(source, names), max_chars)

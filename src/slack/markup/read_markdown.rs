@@ -51,7 +51,7 @@ pub fn read(source: &str) -> Document {
                     reader.text(&format!(" | {surplus}"));
                 }
             }
-            // Only references can overspend. Their labels stay.
+            // Reference links can repeat one long address. Past the budget, only the label stays.
             Event::Start(
                 Tag::Link {
                     dest_url, title, ..

@@ -155,12 +155,8 @@ pub async fn known(ctx: &Ctx, ids: &[UserId]) -> Result<HashMap<UserId, Person>>
         .collect())
 }
 
-/// Stores what Slack has just said about someone.
-pub async fn store(ctx: &Ctx, user: &slack::User) -> Result<Person> {
-    store_as_of(ctx, user, ctx.now()).await
-}
-
-/// Neither SQL nor this pod keeps someone who was erased after `as_of`.
+/// Stores what Slack has just said about someone. Neither SQL nor this pod keeps someone who was
+/// erased after `as_of`.
 async fn store_as_of(ctx: &Ctx, user: &slack::User, as_of: Time) -> Result<Person> {
     let from_slack = Profile::from_slack(ctx, user);
     let Some(stored) = store::upsert(&ctx.db, &from_slack, as_of).await? else {

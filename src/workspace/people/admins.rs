@@ -1,7 +1,8 @@
 //! Finding the admins, who are told about trouble.
 
-use super::{Person, Role, role_in_slack, stand_in, store};
+use super::{Person, Role, role_in_slack, stand_in, store, store_as_of};
 use crate::{
+    clock::Time,
     error::Result,
     ids::UserId,
     slack::{self, SlackError},
@@ -33,11 +34,15 @@ pub async fn admins(ctx: &Ctx) -> Result<Vec<Person>> {
 }
 
 /// Reads the workspace's admins from Slack and stores them, so that [`admins`] also finds those
-/// who have never opened the bot.
+/// who have never opened the bot. An erased admin is left out until they use it again.
 pub async fn store_admins(ctx: &Ctx) -> Result<Vec<UserId>> {
+    let began = ctx.now();
     let admins = list_in_slack(ctx).await?;
     for admin in &admins {
-        store(ctx, admin).await?;
+        // Without a stored profile, an erasure at any time keeps them out.
+        let is_stored = store::find(&ctx.db, &admin.id).await?.is_some();
+        let as_of = if is_stored { began } else { Time::UNIX_EPOCH };
+        store_as_of(ctx, admin, as_of).await?;
     }
     Ok(admins.into_iter().map(|admin| admin.id).collect())
 }

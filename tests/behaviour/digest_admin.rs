@@ -121,3 +121,26 @@ async fn each_digest_exists_as_markdown_in_which_peoples_text_stays_text() {
         "There is no digest 99"
     );
 }
+
+#[tokio::test]
+async fn a_markdown_file_that_still_waits_loses_what_was_withdrawn() {
+    let world = World::new().await;
+    let (admin, dev) = (world.admin("ada"), world.channel("dev"));
+    admin.say(&dev, "Kept").await;
+    let regretted = admin.say(&dev, "Regretted").await;
+    world.at(MONDAY).await;
+    open_page(&admin, "Digest").await;
+    // The file is staged by then, so the staged one must be given up too.
+    let limit = Fault::Fail(Failure::RateLimited(600));
+    world.slack.on("files.completeUploadExternal").inject(limit);
+    admin.click("Get Markdown").await;
+    world.settle().await;
+
+    admin.delete(&regretted).await;
+    world.settle().await;
+    world.advance(TimeDelta::minutes(11)).await;
+
+    let (_, markdown) = file_sent_to(&world, &admin).await;
+    assert_contains!(markdown, "Kept");
+    assert_lacks!(markdown, "Regretted");
+}

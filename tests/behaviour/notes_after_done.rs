@@ -136,3 +136,40 @@ async fn a_thread_with_nothing_left_asks_before_the_note_is_deleted() {
     mina.sees_modal("deletes the note for good").await;
     assert_contains!(shared(&world), "zanzibar");
 }
+
+#[tokio::test]
+async fn an_edit_or_a_deletion_while_done_reads_the_thread_reaches_the_note() {
+    for deletes in [false, true] {
+        let world = World::new().await;
+        let mina = world.member("mina");
+        let root = mina.dm("Log in").await;
+        let secret = mina.reply(&root, "with zanzibar").await;
+        let card = mina.sees_dm("This is now a draft").await;
+        world.advance(TimeDelta::seconds(5)).await;
+        let mut reading = world.slack.on("conversations.replies").hold_after_effect();
+
+        let meanwhile = async {
+            reading.arrived().await;
+            if deletes {
+                mina.delete(&secret).await;
+            } else {
+                mina.edit(&secret, "as yourself").await;
+            }
+            eventually("the event is stored", async || {
+                tables_holding(&world, "zanzibar")
+                    .await
+                    .is_empty()
+                    .then_some(())
+            })
+            .await;
+            reading.release().await;
+        };
+        let on_card = mina.on(&card);
+        tokio::join!(on_card.click("Done"), meanwhile);
+        world.settle().await;
+
+        let finished = sql!("SELECT count(*) FROM notes WHERE state = 'done'");
+        assert_eq!(world.count(finished).await, 1);
+        assert_eq!(tables_holding(&world, "zanzibar").await, [""; 0]);
+    }
+}

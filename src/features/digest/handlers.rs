@@ -57,10 +57,11 @@ pub async fn preview(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
 pub async fn send_file(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     let settings = ctx.settings();
     let digest = store::find(&ctx.db, Some(click.parse()?)).await?;
-    let markdown = Edition::of(&ctx, &digest).await?.to_markdown(&settings) + "\n";
+    let markdown = Edition::of(&ctx, &digest).await?.to_file(&settings);
     let name = format!("digest-{}.md", settings.zone.date(digest.ends_at));
     let key = Key::new("digest-file", &click.trigger);
-    let file = Message::file(key, &person.id, &name, markdown.into_bytes(), None);
+    let file =
+        Message::file(key, &person.id, &name, markdown, None).about(&digest.id.files_subject());
 
     let audit_line = Actor::Slack(person.id.clone()).did("digest export", digest.id.to_string());
     let export = Commit::new(audit_line).if_changed(outbox::enqueue([file]));

@@ -4,6 +4,11 @@ use super::{Edition, entry::Entry, fame, ranking::group_by_channel};
 use crate::{i18n::Locale, t, workspace::Settings};
 
 impl Edition {
+    /// [`Edition::to_markdown`] as the contents of a file.
+    pub(super) fn to_file(&self, settings: &Settings) -> Vec<u8> {
+        (self.to_markdown(settings) + "\n").into_bytes()
+    }
+
     /// In the language of channel posts, with one heading for each channel.
     pub fn to_markdown(&self, settings: &Settings) -> String {
         let locale = settings.locale;

@@ -70,7 +70,8 @@ async fn refresh(ctx: &Ctx, id: DigestId) -> Result<()> {
     }
 }
 
-/// Queues an update of each message whose posts have come, gone or changed.
+/// Queues an update of each message whose posts have come, gone or changed. A Markdown file that
+/// still waits to be sent is written again too.
 async fn try_refresh(ctx: &Ctx, id: DigestId) -> Result<()> {
     let digest = store::find(&ctx.db, Some(id)).await?;
     let (edition, listings) =
@@ -91,8 +92,9 @@ async fn try_refresh(ctx: &Ctx, id: DigestId) -> Result<()> {
         let content = comparison.draw(&settings, &key);
         edits.push(Edit { key, to, content });
     }
+    let file = comparison.edition.to_file(&settings);
     ctx.db
-        .transaction("refresh a digest", |tx| comparison.store(tx, &edits))
+        .transaction("refresh a digest", |tx| comparison.store(tx, &edits, &file))
         .await?;
     outbox::wake(ctx);
     Ok(())
@@ -169,7 +171,7 @@ impl Comparison {
 
     /// Fails with [`Outdated`] if a post has changed again, or another pod has refreshed the
     /// digest.
-    async fn store(&self, tx: Tx, edits: &[Edit]) -> Result<()> {
+    async fn store(&self, tx: Tx, edits: &[Edit], file: &[u8]) -> Result<()> {
         let advance = store::advance_revision(&self.digest);
         if tx.execute("advance a digest's revision", advance).await? == 0 {
             return Err(Outdated.into());
@@ -177,6 +179,10 @@ impl Comparison {
         self.edition.require_current(&tx).await?;
         let drawn = store::record_drawn(&self.edition, self.lines());
         tx.execute("record what a digest shows", drawn).await?;
+
+        let replace = outbox::replace_files(&self.digest.id.files_subject(), file.to_vec());
+        tx.execute("replace a digest's waiting files", replace)
+            .await?;
 
         let mut updates = Vec::new();
         for Edit { key, to, content } in edits {

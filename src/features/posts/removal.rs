@@ -6,7 +6,7 @@ use crate::{
     clock::Time,
     content::{
         bookmarks,
-        notes::{self, Note, shared_copy},
+        notes::{self, Note, shared_copy, store::quotations::REMOVAL_KEY_KIND},
         posts::{
             ContentWithdrawn, Place, State,
             store::{self, tombstones},
@@ -95,7 +95,10 @@ pub async fn remove(ctx: &Ctx, actor: &Actor, place: &Place) -> Result<()> {
 async fn tell_author(ctx: &Ctx, note: &Note, began: Time) -> Result<Write> {
     let author = people::find_as_of(ctx, &note.author, began).await?;
     let words = t!(author.locale, "post-removed-notice", title = &note.title);
-    let key = Key::new("removed", format_args!("{}:{}", note.id, note.revision));
+    let key = Key::new(
+        REMOVAL_KEY_KIND,
+        format_args!("{}:{}", note.id, note.revision),
+    );
     let notice = Message::post(key, &note.author, Content::words(&words));
     Ok(outbox::enqueue([notice.unless_erased_since(began)]))
 }

@@ -24,6 +24,8 @@ use crate::{
 };
 
 pub const OPENER_KEY_KIND: &str = "draft";
+/// How often Done reads a thread that keeps changing before it gives up.
+const MOST_READINGS: usize = 4;
 
 /// A draft is known by its thread, so it is stored once its opener is in Slack.
 pub const ON_OPENER_SENT: SentHook = SentHook {
@@ -94,18 +96,22 @@ pub async fn keep(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     Ok(Ack::words(t!(person.locale, "draft-kept", title = title)))
 }
 
-/// Returns the note's title.
+/// Returns the note's title. The thread is read again if a message was edited or deleted meanwhile.
 async fn finish(ctx: &Ctx, person: &Person, click: &Click) -> Result<String> {
-    let draft = clicked_draft(ctx, person, click).await?;
-    if draft.state == State::Done {
-        return Ok(draft.title);
+    for _ in 0..MOST_READINGS {
+        let draft = clicked_draft(ctx, person, click).await?;
+        if draft.state == State::Done {
+            return Ok(draft.title);
+        }
+        let written = thread::read_contents(ctx, &draft).await?;
+        let writing = Writing::read(ctx, written.body, written.files).await?;
+        let card = update_card(&draft, views::saved(person.locale, draft.id, &writing));
+        if notes::store::finish(ctx, &draft, &writing, written.sources, card).await? {
+            home::refresh(ctx, &person.id);
+            return Ok(writing.title);
+        }
     }
-    let written = thread::read_contents(ctx, &draft).await?;
-    let writing = Writing::read(ctx, written.body, written.files).await?;
-    let card = update_card(&draft, views::saved(person.locale, draft.id, &writing));
-    notes::store::finish(ctx, draft.id, &writing, written.sources, card).await?;
-    home::refresh(ctx, &person.id);
-    Ok(writing.title)
+    Err(refusal!("note-changed-meanwhile"))
 }
 
 pub async fn discard(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {

@@ -26,7 +26,10 @@ pub use cleanup::spare_after_restore;
 
 use super::Registry;
 use crate::{
-    content::notes::{shared_copy, store::NewNotes},
+    content::notes::{
+        shared_copy,
+        store::{NewNotes, quotations},
+    },
     home::{self, Tab},
     workspace::Role::Guest,
 };
@@ -78,6 +81,7 @@ pub fn register(registry: &mut Registry) {
     registry.built_in("0 19 * * 5", TimeDelta::hours(4), reminder::remind);
     registry.built_in("0 0 * * 6", TimeDelta::days(2), cleanup::clean_up);
     registry.erasers.push(store::maintenance::erase_author);
+    registry.pruning.push(quotations::prune());
     registry.pruning.extend(store::maintenance::prune());
     registry
         .channel_moves

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     clock::Time,
-    content::notes::NoteId,
+    content::notes::{NoteId, store::quotations::REMINDER_JOB},
     db::{Commit, Conn},
     error::Result,
     home,
@@ -41,7 +41,7 @@ const DEFAULT_LIFETIME: TimeDelta = TimeDelta::days(1);
 pub struct Reminder;
 
 impl Job for Reminder {
-    const NAME: &'static str = "til-reminder";
+    const NAME: &'static str = REMINDER_JOB;
 }
 
 pub async fn remind(ctx: Ctx, run: Run, _: Reminder) -> Result<Done> {

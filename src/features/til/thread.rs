@@ -18,7 +18,7 @@ use super::{
 use crate::{
     clock::Time,
     content::notes::{
-        Note, NoteId, State,
+        self, Note, NoteId, State,
         sources::{self, Sources},
     },
     db::{Commit, Write},
@@ -46,14 +46,13 @@ pub async fn on_event(ctx: Ctx, event: Arc<Event>) -> Result<()> {
         return Ok(());
     };
     match change {
-        MessageChange::Posted(message) | MessageChange::Edited(message) => {
-            on_written(&ctx, dm, message).await
-        }
+        MessageChange::Posted(message) => on_written(&ctx, dm, message, false).await,
+        MessageChange::Edited(message) => on_written(&ctx, dm, message, true).await,
         MessageChange::Deleted(ts) => on_deleted(&ctx, dm, ts).await,
     }
 }
 
-async fn on_written(ctx: &Ctx, dm: &ChannelId, message: &Message) -> Result<()> {
+async fn on_written(ctx: &Ctx, dm: &ChannelId, message: &Message, is_edit: bool) -> Result<()> {
     let Some(author) = message.human_author() else {
         return Ok(());
     };
@@ -80,12 +79,18 @@ async fn on_written(ctx: &Ctx, dm: &ChannelId, message: &Message) -> Result<()> 
         posted_at,
     };
     match progress {
-        None => written.start_draft(ctx).await,
+        None => written.start_draft(ctx).await?,
         Some(progress) => match progress.state {
-            State::Draft | State::Trashed => written.add_to_draft(ctx, &progress).await,
-            State::Done | State::Deleted => written.answer_when_closed(ctx, &progress).await,
+            State::Draft | State::Trashed => written.add_to_draft(ctx, &progress).await?,
+            State::Done | State::Deleted => {
+                return written.answer_when_closed(ctx, &progress).await;
+            }
         },
     }
+    if is_edit && !store::drafts::record_thread_change(&ctx.db, note).await? {
+        written.answer_when_overtaken(ctx).await?;
+    }
+    Ok(())
 }
 
 /// A message that someone posted or edited in their DM with the bot.
@@ -156,6 +161,18 @@ impl Written<'_> {
         Ok(())
     }
 
+    /// For an edit whose draft was finished or discarded while the edit was being stored.
+    async fn answer_when_overtaken(&self, ctx: &Ctx) -> Result<()> {
+        let Some(progress) = store::drafts::progress(&ctx.db, self.note).await? else {
+            return Ok(());
+        };
+        let delete_parts = notes::store::delete_draft_parts(self.note);
+        ctx.db
+            .execute("delete a closed draft's parts", delete_parts)
+            .await?;
+        self.answer_when_closed(ctx, &progress).await
+    }
+
     fn save_part(&self) -> Write {
         store::parts::save(self.note, &self.author.id, self.dm, self.message)
     }
@@ -169,11 +186,13 @@ impl Written<'_> {
 }
 
 async fn on_deleted(ctx: &Ctx, dm: &ChannelId, ts: &Ts) -> Result<()> {
-    match store::parts::mark_gone(&ctx.db, dm, ts).await? {
-        Some(author) => home::refresh(ctx, &author),
-        None => after_done::on_deleted(ctx, dm, ts).await?,
+    if let Some((draft, author)) = store::parts::mark_gone(&ctx.db, dm, ts).await?
+        && store::drafts::record_thread_change(&ctx.db, draft).await?
+    {
+        home::refresh(ctx, &author);
+        return Ok(());
     }
-    Ok(())
+    after_done::on_deleted(ctx, dm, ts).await
 }
 
 /// What the author has written in a draft's thread.

@@ -10,6 +10,7 @@ use super::{
     store,
 };
 use crate::{
+    content::notes::store::quotations::EXPORT_SCHEDULE,
     error::Result,
     ids::UserId,
     ingress::{Ack, Click},
@@ -40,7 +41,7 @@ pub async fn request(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
     let time = time_of(&click.at).unwrap_or_else(|| ctx.now());
     let job = ExportZip(person.id.clone());
     let writes = [
-        scheduler::defer(format!("export:{}", person.id), &job, time),
+        scheduler::defer(format!("{EXPORT_SCHEDULE}:{}", person.id), &job, time),
         Actor::Slack(person.id.clone()).did("notes export", &person.id.0),
     ];
     if !store::start_job(&ctx.db, &person.id, person.as_of, &writes).await? {

@@ -67,6 +67,43 @@ pub fn cancel_posts_in(subject_kind: &'static str, channel: &ChannelId) -> Write
     cancel(waiting.and(is_post_about(subject_kind)))
 }
 
+/// The columns by which [`cancel_parked_where`] chooses messages.
+pub struct ParkedColumns {
+    pub key: Expr,
+    pub recipient: Expr,
+    pub queued_at: Expr,
+}
+
+/// Gives up on the parked posts and files that meet `condition`.
+pub fn cancel_parked_where(condition: impl FnOnce(&ParkedColumns) -> Expr) -> Write {
+    let columns = ParkedColumns {
+        key: col(Column::Key),
+        recipient: col(Column::Conversation),
+        queued_at: col(Column::CreatedAt),
+    };
+    finish_as(literal(State::Cancelled))
+        .filter(is_parked())
+        .filter(adds_a_message())
+        .filter(condition(&columns))
+        .into()
+}
+
+/// Replaces the bytes of the unsent files on `subject`.
+///
+/// What an earlier attempt staged in Slack is forgotten, unless that attempt may have shared it:
+/// then only the staged file's id can prevent a second copy.
+pub fn replace_files(subject: &Subject, bytes: Vec<u8>) -> Write {
+    let is_certainly_unsent = is_queued_or_parked().and(Column::LookSince.is_null());
+    let staged = if_else(is_certainly_unsent, Expr::null(), col(Column::File));
+    Entity::update_many()
+        .col_expr(Column::Attachment, Expr::val(bytes))
+        .col_expr(Column::File, staged)
+        .filter(Column::Subject.eq(subject))
+        .filter(is(Column::Op, Op::Upload))
+        .filter(is_pending_or_parked())
+        .into()
+}
+
 /// Replaces the words of an unsent message and of its earlier updates, so that the old words
 /// neither go out nor stay here. It goes before a [`Message::update`](crate::outbox::Message).
 ///

@@ -4,11 +4,12 @@
 //! `note::Entity::find().filter(…).read_partial::<Note>()`.
 
 mod add;
+pub mod quotations;
 mod revise;
 
 pub use add::{Imported, NewNotes, import};
 use chrono::TimeDelta;
-pub use revise::{Edit, Share, delete, edit, empty, finish, share, unshare};
+pub use revise::{Edit, Share, delete, delete_draft_parts, edit, empty, finish, share, unshare};
 use sea_orm::sea_query::ExprTrait;
 
 use super::{Note, NoteId, State, Writing};

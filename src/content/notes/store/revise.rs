@@ -1,11 +1,11 @@
 //! Changing a note.
 //!
-//! Each function commits its `consequences`, such as messages, only together with the change. All
-//! but [`finish`] refuse a note that has changed since it was read.
+//! Each function commits its `consequences`, such as messages, only together with the change. None
+//! applies to a note that has changed since it was read.
 
 use sea_orm::UpdateMany;
 
-use super::{next_revision, text_columns};
+use super::{next_revision, quotations, text_columns};
 use crate::{
     content::{
         entities::{
@@ -40,14 +40,15 @@ pub struct Share {
     pub left_out: Option<LeftOut>,
 }
 
-/// Turns a draft into a note. Does nothing if it is finished or discarded already.
+/// Turns a draft into a note. Returns false, and does nothing, if the draft has changed since it
+/// was read.
 pub async fn finish(
     ctx: &Ctx,
-    id: NoteId,
+    draft: &Note,
     writing: &Writing,
     sources: Sources,
     consequences: Vec<Write>,
-) -> Result<()> {
+) -> Result<bool> {
     let columns = ActiveModel {
         state: Set(State::Done),
         sources: Set(Some(Json(sources))),
@@ -57,16 +58,15 @@ pub async fn finish(
     };
     let finish = revision_with(columns)
         .col_expr(Column::FinishedAt, now())
-        .filter(Column::Id.eq(id))
         .filter(is_any(Column::State, [State::Draft, State::Trashed]));
-    let commit = Commit::new(finish)
+    let commit = Commit::new(if_unchanged(draft, finish))
         .if_changed_all(consequences)
-        .if_changed(delete_draft_parts(id));
-    outbox::commit(ctx, "finish a draft", commit).await?;
-    Ok(())
+        .if_changed(delete_draft_parts(draft.id));
+    outbox::commit(ctx, "finish a draft", commit).await
 }
 
-pub async fn edit(ctx: &Ctx, note: &Note, edit: Edit, consequences: Vec<Write>) -> Result<()> {
+pub async fn edit(ctx: &Ctx, note: &Note, edit: Edit, mut consequences: Vec<Write>) -> Result<()> {
+    consequences.push(quotations::cancel_parked(note.id));
     let columns = ActiveModel {
         sources: Set(edit.sources.map(Json)),
         left_out: Set(edit.left_out.map(Json)),
@@ -104,6 +104,7 @@ pub async fn unshare(
 /// Deletes a note or discards a draft.
 pub async fn delete(ctx: &Ctx, note: &Note, mut consequences: Vec<Write>) -> Result<()> {
     consequences.push(delete_draft_parts(note.id));
+    consequences.push(quotations::cancel_parked(note.id));
     let change = if_unchanged(note, empty());
     commit_or_refuse(ctx, "delete a note", change, consequences).await
 }
@@ -167,7 +168,8 @@ async fn commit_or_refuse(
     }
 }
 
-fn delete_draft_parts(id: NoteId) -> Write {
+/// A note that is finished or deleted keeps no copy of its thread.
+pub fn delete_draft_parts(id: NoteId) -> Write {
     draft_part::Entity::delete_many()
         .filter(draft_part::Column::Note.eq(id))
         .into()

@@ -43,6 +43,11 @@ impl DigestId {
     pub(super) fn subject(self) -> Subject {
         Subject::new(SUBJECT_KIND, self)
     }
+
+    /// The subject of the Markdown files that admins have asked for.
+    pub(super) fn files_subject(self) -> Subject {
+        Subject::new("digest-file", self)
+    }
 }
 
 #[derive(FromQueryResult, Serialize)]

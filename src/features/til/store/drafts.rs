@@ -69,6 +69,16 @@ pub fn restore_if_reminded_before(id: NoteId, author: &UserId, written_at: Optio
     restore(id, author).only_if(Column::RemindedAt.lt(written_at))
 }
 
+/// Counts an edit or deletion in a draft's thread as a revision, so that a Done which read the
+/// thread before it reads again. Returns false if the draft is finished or discarded already.
+pub async fn record_thread_change(db: &Conn, id: NoteId) -> Result<bool> {
+    let revise = Entity::update_many()
+        .col_expr(Column::Revision, next_revision())
+        .filter(Column::Id.eq(id))
+        .filter(is_any(Column::State, [State::Draft, State::Trashed]));
+    Ok(db.execute("revise a draft", revise).await? > 0)
+}
+
 /// How far the note of a thread has come.
 #[derive(FromQueryResult)]
 pub struct Progress {

@@ -50,9 +50,9 @@ pub fn save(note: NoteId, author: &UserId, dm: &ChannelId, message: &Message) ->
     Write::from(upsert).unless_erased_since(author, time_of(&message.ts))
 }
 
-/// Records a message's deletion, even one that arrives before the message. Returns the author of
-/// the draft that lost a part by it, if one did.
-pub async fn mark_gone(db: &Conn, dm: &ChannelId, ts: &Ts) -> Result<Option<UserId>> {
+/// Records a message's deletion, even one that arrives before the message. Returns the draft that
+/// lost a part by it, if one did, and its author.
+pub async fn mark_gone(db: &Conn, dm: &ChannelId, ts: &Ts) -> Result<Option<(NoteId, UserId)>> {
     let deletion = ActiveModel {
         dm: Set(dm.clone()),
         ts: Set(ts.clone()),
@@ -70,9 +70,12 @@ pub async fn mark_gone(db: &Conn, dm: &ChannelId, ts: &Ts) -> Result<Option<User
         note::Column::Author,
         col(note::Column::Id).eq(col(Column::Note)),
     );
-    let query = Write::from(upsert).returning([author]).read_tuple();
-    let author: Option<Option<UserId>> = db.fetch_optional("delete a draft's part", query).await?;
-    Ok(author.flatten())
+    let query = Write::from(upsert)
+        .returning([col(Column::Note), author])
+        .read_tuple();
+    let part: Option<(Option<NoteId>, Option<UserId>)> =
+        db.fetch_optional("delete a draft's part", query).await?;
+    Ok(part.and_then(|(note, author)| note.zip(author)))
 }
 
 /// Makes a draft's parts agree with all of its `messages`, as they were just read from Slack.

@@ -210,3 +210,35 @@ async fn the_page_shows_ten_drops_at_a_time() {
 
     assert_lacks!(admin.sees_home("Drop #01").await.text(), "Drop #02");
 }
+
+#[tokio::test]
+async fn an_admin_withholds_a_paused_drops_codes_in_slack() {
+    let world = World::new().await;
+    let coffee = json!({ "title": "Coffee", "quantity": 1, "codes": ["AB12"] });
+    let drop = Api::of(&world)[0].create(coffee).await;
+    let admin = on_the_page(&world).await;
+    let fail_over = sql!("UPDATE continuity SET lineage_id = 'another'");
+    world.ctx.db.run(fail_over).await.unwrap();
+    admin.sees_dm("Drops paused: 1").await;
+
+    admin.open_home().await;
+    admin.sees_home("[Withhold codes]").await;
+    admin.on_home().click("Withhold codes").await;
+    world.settle().await;
+
+    let resume = world.cli(&["drop", "resume", &drop]).await;
+    assert_contains!(resume.error(), "not paused");
+    let withheld = world.cli(&["drop", "withheld", &drop, "--json"]).await;
+    assert_eq!(withheld.json(), json!(["AB12"]));
+}
+
+#[tokio::test]
+async fn a_wrong_method_without_the_token_learns_nothing_of_the_api() {
+    let world = World::new().await;
+    let url = format!("http://{}/api/v1/drops", world.pods[0].address);
+    let status = async |token| {
+        let request = http().delete(&url).bearer_auth(token);
+        request.send().await.unwrap().status().as_u16()
+    };
+    assert_eq!([status("wrong").await, status(API_TOKEN).await], [401, 405]);
+}

@@ -1,7 +1,11 @@
 //! `tests/fixtures/` holds a small database for each engine. Every later migration has to carry it
 //! forward whole.
 
-use std::{fs, path::PathBuf, process::Command};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use sea_orm::{ConnectionTrait, Database};
 
@@ -123,18 +127,58 @@ async fn write_the_fixture() {
     fs::write(fixture_for(&world.store), dump(&world.store)).unwrap();
 }
 
+/// The fixture's database, not yet migrated, after the statements in `changes`.
+async fn first_release(folder: &Path, changes: &str) -> Store {
+    let store = Store::chosen(folder).await;
+    let create = if store.is_embedded() { "?mode=rwc" } else { "" };
+    let url = format!("{}{create}", store.database_url);
+    let fixture = fs::read_to_string(fixture_for(&store)).unwrap();
+    // Each on a connection of its own, since a dump empties the search path.
+    for script in [&fixture, changes] {
+        let old = Database::connect(&url).await.unwrap();
+        old.execute_unprepared(script).await.unwrap();
+        old.close().await.unwrap();
+    }
+    store
+}
+
+#[tokio::test]
+async fn migrating_remembers_removals_and_clears_what_the_first_release_kept_by_mistake() {
+    let changes = "
+        INSERT INTO notes (id, author, state, created_at) VALUES
+            (1, 'U1', 'done', 0), (12, 'U1', 'done', 0), (3, 'USLACK', 'draft', 0), (4, 'U0TILBOT01', 'done', 0);
+        INSERT INTO draft_parts (dm, ts, note, version) VALUES ('D9', '1.0', 3, '1.0');
+        INSERT INTO posts (id, channel, ts, state, posted_at, stored_at, author) VALUES
+            (1, 'C9', '1.0', 'live', 0, 0, 'USLACK'), (2, 'C9', '2.0', 'live', 0, 0, 'U1');
+        INSERT INTO outbox (id, key, op, target, state, payload, lane, conversation, priority, created_at, due_at) VALUES
+            (100, 'removed:12:3', 'post', NULL, 'sent', NULL, 'U1', 'U1', 0, 0, 0),
+            (101, 'edited', 'update', 'a', 'parked', 'text', 'U1', 'U1', 0, 0, 0),
+            (102, 'later', 'update', 'a', 'sent', NULL, 'U1', 'U1', 0, 0, 0),
+            (103, 'deleted', 'update', 'b', 'parked', 'text', 'U1', 'U1', 0, 0, 0),
+            (104, 'delete:b', 'delete', 'b', 'sent', NULL, 'U1', 'U1', 0, 0, 0),
+            (105, 'current', 'update', 'c', 'parked', 'text', 'U1', 'U1', 0, 0, 0);";
+    let folder = tempfile::tempdir().unwrap();
+    let world = World::on(first_release(folder.path(), changes).await).await;
+
+    for (query, expected) in [
+        ("SELECT note FROM removed_notes", vec![12]),
+        (
+            "SELECT id FROM notes WHERE id BETWEEN 1 AND 12 ORDER BY id",
+            vec![1, 12],
+        ),
+        ("SELECT note FROM draft_parts WHERE dm = 'D9'", vec![]),
+        ("SELECT id FROM posts WHERE channel = 'C9'", vec![2]),
+        ("SELECT id FROM outbox WHERE payload = 'text'", vec![105]),
+    ] {
+        let ids: Vec<i64> = world.ctx.db.values(sql!(query)).await.unwrap();
+        assert_eq!(ids, expected, "{query}");
+    }
+}
+
 #[tokio::test]
 async fn a_database_of_the_first_release_is_migrated_with_everything_in_it() {
     let folder = tempfile::tempdir().unwrap();
-    let store = Store::chosen(folder.path()).await;
-    let create = if store.is_embedded() { "?mode=rwc" } else { "" };
-    let old = Database::connect(format!("{}{create}", store.database_url))
-        .await
-        .unwrap();
-    old.execute_unprepared(&fs::read_to_string(fixture_for(&store)).unwrap())
-        .await
-        .unwrap();
-    old.close().await.unwrap();
+    let store = first_release(folder.path(), "SELECT 1").await;
 
     let mut world = World::on(store).await;
     let (mina, joon, general) = cast(&world);

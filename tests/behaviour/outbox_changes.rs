@@ -358,3 +358,25 @@ async fn a_message_retracted_while_in_doubt_is_deleted_if_it_arrived_and_never_s
         );
     }
 }
+
+#[tokio::test]
+async fn more_than_a_batch_of_messages_follows_a_channel_to_its_new_id() {
+    let world = World::new().await;
+    let dev = world.channel("dev");
+    let insert = sql!(
+        "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5001)
+         INSERT INTO outbox (key, op, lane, conversation, priority, state, created_at, due_at)
+         SELECT 'old:' || i, 'post', $1, $1, 0, 'sent', :now, :now FROM n",
+        dev.id().to_string()
+    );
+    world.ctx.db.run(insert).await.unwrap();
+
+    dev.change_id();
+    world.settle().await;
+
+    let moved = sql!(
+        "SELECT count(*) FROM outbox WHERE conversation = $1 AND lane = $1",
+        dev.id().to_string()
+    );
+    assert_eq!(world.count(moved).await, 5001);
+}

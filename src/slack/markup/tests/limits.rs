@@ -47,3 +47,11 @@ fn long_runs_of_markup_take_little_time_and_stack() {
         .join()
         .unwrap();
 }
+
+#[test]
+fn only_the_first_thousand_tags_are_read() {
+    let source: String = (0..1001).map(|number| format!("#tag{number} ")).collect();
+    let tags = Markdown::new(source).tags();
+    assert_eq!(tags.len(), 1000);
+    assert_eq!(tags[999], "tag999");
+}

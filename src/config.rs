@@ -46,7 +46,7 @@ pub struct Problems(pub Vec<String>);
 
 impl fmt::Display for Problems {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the configuration needs mending:")?;
+        f.write_str("the configuration is invalid:")?;
         self.0
             .iter()
             .try_for_each(|problem| write!(f, "\n  - {problem}"))

@@ -13,7 +13,7 @@ use crate::{
     workspace::{Ctx, Person, Role, people},
 };
 
-const MOST_RESULTS: i64 = 1000;
+const MAX_RESULTS: i64 = 1000;
 /// Quicker work shows no progress.
 pub(super) const REDRAW_EVERY: Duration = Duration::from_millis(500);
 
@@ -31,7 +31,7 @@ pub struct Args {
     all_words: bool,
     /// How many of the best matches to show
     #[arg(long, default_value_t = 10)]
-    #[arg(value_parser = clap::value_parser!(u16).range(1..=MOST_RESULTS))]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_RESULTS))]
     limit: u16,
 }
 

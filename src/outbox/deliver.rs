@@ -27,7 +27,7 @@ use crate::{
 const TRIES_TO_RECORD: u32 = 8;
 const BETWEEN_TRIES: Duration = Duration::from_millis(500);
 /// A message whose pod has fallen silent this often is taken to be the cause.
-const MOST_TAKEOVERS: i64 = 5;
+const MAX_TAKEOVERS: i64 = 5;
 
 /// Takes the claim's step, and records its outcome.
 pub(super) async fn carry_out(sender: &Sender, claim: Claim) -> Result<()> {
@@ -54,7 +54,7 @@ pub(super) async fn carry_out(sender: &Sender, claim: Claim) -> Result<()> {
 
 async fn attempt(ctx: &Ctx, claim: &Claim) -> Result<Outcome> {
     let row = &claim.row;
-    if row.takeovers >= MOST_TAKEOVERS {
+    if row.takeovers >= MAX_TAKEOVERS {
         return Ok(Outcome::StopsItsPod);
     }
     let target = match &row.target {

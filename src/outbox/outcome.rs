@@ -24,7 +24,7 @@ use crate::{
 
 /// A message that vanishes this often while Slack is otherwise well would block its conversation
 /// for ever.
-const MOST_RESENDS: i64 = 20;
+const MAX_RESENDS: i64 = 20;
 const LONGEST_BACKOFF: TimeDelta = TimeDelta::seconds(30);
 /// How long a message waits before it checks again whether its target has gone out.
 const WAIT_FOR_TARGET: TimeDelta = TimeDelta::seconds(1);
@@ -139,7 +139,7 @@ async fn after_not_there(sender: &Sender, claim: &Claim, thread: Option<Ts>) -> 
             Due::At(settled_at),
         )));
     }
-    if row.resends >= MOST_RESENDS {
+    if row.resends >= MAX_RESENDS {
         return park(sender, claim, NEVER_ARRIVES).await;
     }
     // An earlier send may yet land, so it is swept for. On the first attempt there has been none.

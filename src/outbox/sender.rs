@@ -23,7 +23,7 @@ use crate::{
     workspace::Ctx,
 };
 
-const MOST_IN_FLIGHT: usize = 64;
+const MAX_IN_FLIGHT: usize = 64;
 const READY_CLAIMS_AT_ONCE: usize = 4;
 /// How often to ask for budget while messages wait for it.
 const BACKLOG_POLL: Duration = Duration::from_millis(150);
@@ -48,7 +48,7 @@ impl Sender {
             ctx: ctx.clone(),
             on_sent: hooks.sent,
             on_parked,
-            slots: Arc::new(Semaphore::new(MOST_IN_FLIGHT)),
+            slots: Arc::new(Semaphore::new(MAX_IN_FLIGHT)),
             suspect_slot: Arc::new(Semaphore::new(1)),
             last_progress: Mutex::default(),
         }))

@@ -21,7 +21,7 @@ const RENEW_EVERY: Duration = Duration::from_secs(leases::LEASE.num_seconds().un
 /// The wait after a run's first failure. It doubles with each further one.
 const FIRST_BACKOFF_SECONDS: i64 = 4;
 /// With the backoffs, this makes about four minutes of trying.
-const MOST_FAILURES: i64 = 7;
+const MAX_FAILURES: i64 = 7;
 const WAIT_FOR_SLACK: TimeDelta = TimeDelta::seconds(30);
 /// An occurrence that has waited longer behind a slow or failing run is missed if a later one is
 /// waiting too. Otherwise they would all post at once.
@@ -33,7 +33,7 @@ const HANDOVER_AFTER: Duration = Duration::from_secs(3);
 pub(super) async fn perform(ctx: &Ctx, handler: Handler, run: &Run) -> Result<()> {
     // A job's own errors end its run at the last failure. So a run that starts with this many lost
     // its pod, and may be what stops them.
-    if run.failures >= MOST_FAILURES {
+    if run.failures >= MAX_FAILURES {
         return give_up(ctx, run).await;
     }
     let is_late = is_too_late(run, run.started_at);
@@ -102,7 +102,7 @@ async fn retry_or_fail(ctx: &Ctx, run: &Run, error: &Error) -> Result<()> {
     let wait_for_slack = wait_for_slack(error)?;
     let failures = run.failures + i64::from(wait_for_slack.is_none());
     let error = error.to_string();
-    if failures >= MOST_FAILURES || is_too_late(run, ctx.now()) {
+    if failures >= MAX_FAILURES || is_too_late(run, ctx.now()) {
         return end(ctx, run, Status::Failed, Some(&error)).await;
     }
     let backoff = TimeDelta::seconds(FIRST_BACKOFF_SECONDS << run.failures);

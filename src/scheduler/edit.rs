@@ -23,7 +23,7 @@ use crate::{
 
 /// A change is tried again when the schedule fires, or the settings change, between reading and
 /// writing it.
-const MOST_TRIES: usize = 8;
+const MAX_TRIES: usize = 8;
 
 /// What an admin can do to a schedule.
 #[derive(Clone, Debug)]
@@ -109,7 +109,7 @@ async fn apply(
     change: &Change,
     payload: Option<&str>,
 ) -> Result<Vec<Notice>> {
-    for _ in 0..MOST_TRIES {
+    for _ in 0..MAX_TRIES {
         let seen = Snapshot::read(ctx, name).await?;
         let update = seen.decide(change)?;
         let edit = schedules::edit(&seen.schedule, seen.settings.revision, update.edit, payload);

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// A modal holds 100 blocks.
-const MOST_SHOWN: usize = 50;
+const MAX_SHOWN: usize = 50;
 
 /// One notice, as plain text.
 pub fn in_words(locale: Locale, notice: &Notice) -> String {
@@ -29,11 +29,11 @@ pub fn summary(locale: Locale, notices: &[Notice]) -> Option<Content> {
     }
     let lead = t!(locale, "schedule-notices-lead");
     let mut shown = vec![blocks::words(&lead)];
-    for notice in notices.iter().take(MOST_SHOWN) {
+    for notice in notices.iter().take(MAX_SHOWN) {
         shown.push(blocks::words(&in_words(locale, notice)));
     }
-    if notices.len() > MOST_SHOWN {
-        let count = notices.len() - MOST_SHOWN;
+    if notices.len() > MAX_SHOWN {
+        let count = notices.len() - MAX_SHOWN;
         shown.push(blocks::context(&t!(
             locale,
             "schedule-notices-more",

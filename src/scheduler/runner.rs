@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{error::Result, workspace::Ctx};
 
-const MOST_RUNS_AT_ONCE: usize = 16;
+const MAX_RUNS_AT_ONCE: usize = 16;
 /// The loop sets a timer only for a schedule that is due sooner than this. For a later one it
 /// relies on the pod's ticker, which wakes it every second.
 const LONGEST_TIMER: Duration = Duration::from_secs(2);
@@ -35,7 +35,7 @@ impl Runner {
         Self {
             ctx: ctx.clone(),
             jobs: Arc::new(jobs),
-            slots: Arc::new(Semaphore::new(MOST_RUNS_AT_ONCE)),
+            slots: Arc::new(Semaphore::new(MAX_RUNS_AT_ONCE)),
             last_progress: Arc::default(),
         }
     }

@@ -9,13 +9,13 @@ use super::{
 };
 
 /// Bounds the cost of a pasted paragraph. Later words are ignored.
-const MOST_WORDS: usize = 32;
+const MAX_WORDS: usize = 32;
 /// A longer query has enough to go on, and is not widened by related terms or by neighbours.
-const MOST_WIDENED_WORDS: usize = 12;
+const MAX_WIDENED_WORDS: usize = 12;
 /// Only keywords are taken for the starts of longer words.
-const MOST_WORDS_WITH_PREFIXES: usize = 3;
+const MAX_WORDS_WITH_PREFIXES: usize = 3;
 const SHORTEST_PREFIX: usize = 3;
-const MOST_DENSE_LETTERS: usize = 40;
+const MAX_DENSE_LETTERS: usize = 40;
 /// How many positions apart two words still are near each other.
 const NEAR: u32 = 8;
 
@@ -94,7 +94,7 @@ pub fn keywords(text: &str, thesaurus: &Thesaurus, keep_stop_words: bool) -> Vec
     let mut spans: Vec<Range<usize>> = Vec::new();
     for (index, word) in words.iter().enumerate() {
         match spans.last_mut() {
-            Some(span) if word.joint.is_some() && span.len() < thesaurus::MOST_WORDS => {
+            Some(span) if word.joint.is_some() && span.len() < thesaurus::MAX_WORDS => {
                 span.end += 1
             }
             _ => spans.push(index..index + 1),
@@ -106,13 +106,13 @@ pub fn keywords(text: &str, thesaurus: &Thesaurus, keep_stop_words: bool) -> Vec
     }
     let mut seen = HashSet::new();
     spans.retain(|span| seen.insert(thesaurus::key(&words[span.clone()])));
-    spans.truncate(MOST_WORDS);
+    spans.truncate(MAX_WORDS);
 
     let planner = Planner {
         words: &words,
         thesaurus,
-        with_prefixes: keep_stop_words || spans.len() <= MOST_WORDS_WITH_PREFIXES,
-        with_related: spans.len() <= MOST_WIDENED_WORDS,
+        with_prefixes: keep_stop_words || spans.len() <= MAX_WORDS_WITH_PREFIXES,
+        with_related: spans.len() <= MAX_WIDENED_WORDS,
     };
     spans
         .into_iter()
@@ -123,8 +123,9 @@ pub fn keywords(text: &str, thesaurus: &Thesaurus, keep_stop_words: bool) -> Vec
 /// A clause for each keyword, and clauses that reward neighbours for standing together.
 pub fn clauses(keywords: Vec<Keyword>) -> Vec<Clause> {
     let mut together = Vec::new();
-    for pair in keywords.windows(2).take(MOST_WIDENED_WORDS) {
-        let (left, right) = (&pair[0], &pair[1]);
+    for pair in keywords.windows(2).take(MAX_WIDENED_WORDS) {
+        let left = &pair[0];
+        let right = &pair[1];
         let joined = |slop: u32| {
             let distance = right.position - left.position;
             let moved = right.slots.iter().map(|slot| Slot {
@@ -139,7 +140,7 @@ pub fn clauses(keywords: Vec<Keyword>) -> Vec<Clause> {
             Role::Adjacent,
             joined(u32::from(left.script == Script::Dense)),
         ));
-        if keywords.len() <= MOST_WIDENED_WORDS {
+        if keywords.len() <= MAX_WIDENED_WORDS {
             together.push(Clause::of(Role::Near, joined(NEAR)));
         }
     }
@@ -205,7 +206,7 @@ impl Planner<'_> {
         let word: String = self.words[index]
             .text
             .chars()
-            .take(MOST_DENSE_LETTERS)
+            .take(MAX_DENSE_LETTERS)
             .collect();
         let reading = reading(&word, self.thesaurus);
         let mut stem = reading.stem;
@@ -264,8 +265,8 @@ impl Planner<'_> {
     /// any.
     fn add_synonyms(&self, span: Range<usize>, clause: &mut Clause) -> bool {
         let mut is_known = false;
-        for start in span.end.saturating_sub(thesaurus::MOST_WORDS)..=span.start {
-            for end in span.end..=self.words.len().min(start + thesaurus::MOST_WORDS) {
+        for start in span.end.saturating_sub(thesaurus::MAX_WORDS)..=span.start {
+            for end in span.end..=self.words.len().min(start + thesaurus::MAX_WORDS) {
                 for group in self.thesaurus.groups(&self.key(start..end)) {
                     is_known = true;
                     if group.is_same {

@@ -5,10 +5,10 @@ use chrono::NaiveDate;
 use super::text;
 
 /// The rest of a longer query is ignored.
-const MOST_CHARS: usize = 2_000;
-const MOST_PHRASES: usize = 8;
-const MOST_PHRASE_CHARS: usize = 200;
-const MOST_TAGS: usize = 8;
+const MAX_CHARS: usize = 2_000;
+const MAX_PHRASES: usize = 8;
+const MAX_PHRASE_CHARS: usize = 200;
+const MAX_TAGS: usize = 8;
 /// With this many words beside them, quotes and `#` may be part of a pasted message.
 const PROSE_WORDS: usize = 4;
 
@@ -40,7 +40,7 @@ pub struct Query {
 
 impl Query {
     pub fn parse(typed: &str) -> Result<Self, QueryError> {
-        let kept: String = typed.chars().take(MOST_CHARS).collect();
+        let kept: String = typed.chars().take(MAX_CHARS).collect();
         // Phones and Slack turn quotes into curly ones.
         let kept = text::composed(&kept).replace(['“', '”'], "\"");
         let mut query = Self::default();
@@ -97,7 +97,7 @@ impl Query {
     /// punctuation.
     fn quoted<'a>(&self, rest: &'a str) -> Option<(&'a str, &'a str)> {
         let (phrase, after) = rest.strip_prefix('"')?.split_once('"')?;
-        let fits = self.phrases.len() < MOST_PHRASES && phrase.chars().count() <= MOST_PHRASE_CHARS;
+        let fits = self.phrases.len() < MAX_PHRASES && phrase.chars().count() <= MAX_PHRASE_CHARS;
         // As in "격리 수준"이란.
         let attached = after
             .split(char::is_whitespace)
@@ -116,7 +116,7 @@ impl Query {
                 .all(|letter| letter.is_alphanumeric() || "-_/+.#".contains(letter));
             // #123 is a ticket's number.
             let is_tag =
-                is_spelled && tag.contains(char::is_alphabetic) && self.tags.len() < MOST_TAGS;
+                is_spelled && tag.contains(char::is_alphabetic) && self.tags.len() < MAX_TAGS;
             self.tags.extend(is_tag.then(|| text::fold_tag(tag)));
             return Ok(is_tag);
         }

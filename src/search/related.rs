@@ -12,9 +12,9 @@ use super::{
     text::{self, Script, english},
 };
 
-const MOST_WORDS: usize = 24;
+const MAX_WORDS: usize = 24;
 /// How many words of the body are read.
-const MOST_READ: usize = 2_000;
+const MAX_READ: usize = 2_000;
 /// How many occurrences in the body one in the title or the tags is worth.
 const HEADING_WEIGHT: u32 = 4;
 /// Less than this is what any two texts have in common.
@@ -66,7 +66,7 @@ fn commonest_words(document: &Document) -> Vec<(Pattern, u32)> {
                 && word.text.contains(char::is_alphabetic)
                 && (2..=40).contains(&word.text.chars().count())
         };
-        for word in text::words(&text).take(MOST_READ).filter(is_telling) {
+        for word in text::words(&text).take(MAX_READ).filter(is_telling) {
             let stem = match word.script {
                 Script::Spaced => english::stem(&word.text),
                 Script::Dense => plan::reading(&word.text, &thesaurus).stem.to_owned(),
@@ -85,7 +85,7 @@ fn commonest_words(document: &Document) -> Vec<(Pattern, u32)> {
     words.sort_by_key(|(stem, (_, count))| std::cmp::Reverse((*count, stem.len())));
     words
         .into_iter()
-        .take(MOST_WORDS)
+        .take(MAX_WORDS)
         .map(|(_, word)| word)
         .collect()
 }

@@ -14,7 +14,7 @@ use super::{
     thesaurus::{self, Thesaurus},
 };
 
-const MOST_REPAIRS: usize = 3;
+const MAX_REPAIRS: usize = 3;
 /// A shorter word is one slip away from too many others.
 const SHORTEST_SPACED: usize = 5;
 const SHORTEST_DENSE: usize = 3;
@@ -45,7 +45,7 @@ impl Speller<'_> {
             let Some(word) = text::words(typed).next().filter(|word| word.typed == typed) else {
                 continue;
             };
-            if tried == MOST_REPAIRS
+            if tried == MAX_REPAIRS
                 || keyword.is_known
                 || word.is_stop_word()
                 || self.occurs(&keyword)?
@@ -209,7 +209,8 @@ fn spaced_slips(word: &str) -> BTreeSet<String> {
 fn dense_slips(word: &str) -> BTreeSet<String> {
     let mut slips = BTreeSet::new();
     for (at, letter) in word.char_indices() {
-        let (head, tail) = (&word[..at], &word[at + letter.len_utf8()..]);
+        let head = &word[..at];
+        let tail = &word[at + letter.len_utf8()..];
         slips.extend(
             korean::near_syllables(letter)
                 .into_iter()

@@ -8,9 +8,9 @@ use super::{
 };
 
 /// The most words in one term.
-pub(super) const MOST_WORDS: usize = 4;
-const MOST_TERM_CHARS: usize = 60;
-const MOST_TERMS_IN_GROUP: usize = 20;
+pub(super) const MAX_WORDS: usize = 4;
+const MAX_TERM_CHARS: usize = 60;
+const MAX_TERMS_IN_GROUP: usize = 20;
 
 static SHIPPED: LazyLock<Groups> = LazyLock::new(|| {
     let lists = [
@@ -24,10 +24,10 @@ static SHIPPED: LazyLock<Groups> = LazyLock::new(|| {
 /// Each names its line, counted from 1.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ThesaurusError {
-    #[error("line {0} needs from 2 to {MOST_TERMS_IN_GROUP} terms, with commas between them")]
+    #[error("line {0} needs from 2 to {MAX_TERMS_IN_GROUP} terms, with commas between them")]
     GroupSize(usize),
     #[error(
-        "line {0}: `{1}` must have from 1 to {MOST_WORDS} words, and at most {MOST_TERM_CHARS} characters"
+        "line {0}: `{1}` must have from 1 to {MAX_WORDS} words, and at most {MAX_TERM_CHARS} characters"
     )]
     TermSize(usize, String),
 }
@@ -99,13 +99,12 @@ impl Groups {
                 .map(str::trim)
                 .filter(|term| !term.is_empty());
             let terms: Vec<String> = terms.map(str::to_owned).collect();
-            if !(2..=MOST_TERMS_IN_GROUP).contains(&terms.len()) {
+            if !(2..=MAX_TERMS_IN_GROUP).contains(&terms.len()) {
                 return Err(ThesaurusError::GroupSize(number));
             }
             for term in &terms {
                 let words: Vec<_> = text::words(verb_stem(term).unwrap_or(term)).collect();
-                if !(1..=MOST_WORDS).contains(&words.len())
-                    || term.chars().count() > MOST_TERM_CHARS
+                if !(1..=MAX_WORDS).contains(&words.len()) || term.chars().count() > MAX_TERM_CHARS
                 {
                     return Err(ThesaurusError::TermSize(number, term.clone()));
                 }

@@ -7,7 +7,7 @@ use crate::support::*;
 
 /// Half the memory limit of the manifests.
 const MEMORY_CAP_KILOBYTES: u64 = 256 * 1024;
-const MOST_MESSAGES: usize = 40;
+const MAX_MESSAGES: usize = 40;
 
 fn zipped(note: &str) -> Upload {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -56,7 +56,7 @@ async fn live_with(body: String) -> Vec<Message> {
         assert!(peak < MEMORY_CAP_KILOBYTES, "{peak} kB");
     }
     let posted = world.channel("dev").bot_messages();
-    assert!(posted.len() <= MOST_MESSAGES, "{} messages", posted.len());
+    assert!(posted.len() <= MAX_MESSAGES, "{} messages", posted.len());
     posted
 }
 
@@ -98,6 +98,6 @@ async fn quotes_nested_without_end_are_shown_as_typed() {
 async fn lists_of_tiny_items_are_paged_by_their_bytes_and_shared_up_to_the_cap() {
     assert_eq!(
         live_with("- a\n  1. b\n".repeat(6000)).await.len(),
-        MOST_MESSAGES
+        MAX_MESSAGES
     );
 }

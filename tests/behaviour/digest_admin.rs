@@ -125,7 +125,8 @@ async fn each_digest_exists_as_markdown_in_which_peoples_text_stays_text() {
 #[tokio::test]
 async fn a_markdown_file_that_still_waits_loses_what_was_withdrawn() {
     let world = World::new().await;
-    let (admin, dev) = (world.admin("ada"), world.channel("dev"));
+    let admin = world.admin("ada");
+    let dev = world.channel("dev");
     admin.say(&dev, "Kept").await;
     let regretted = admin.say(&dev, "Regretted").await;
     world.at(MONDAY).await;

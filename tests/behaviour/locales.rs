@@ -15,7 +15,8 @@ fn is_key_letter(letter: char) -> bool {
 
 /// Each key with the variables that its text uses.
 fn texts(locale: &str) -> BTreeMap<String, BTreeSet<String>> {
-    let (mut texts, mut key) = (BTreeMap::<String, BTreeSet<String>>::new(), String::new());
+    let mut texts = BTreeMap::<String, BTreeSet<String>>::new();
+    let mut key = String::new();
     for file in files(&format!("locales/{locale}")) {
         for line in file.lines().filter(|line| !line.starts_with('#')) {
             if let Some((name, _)) = line

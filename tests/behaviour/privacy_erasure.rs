@@ -96,11 +96,9 @@ async fn edit_newest(world: &World, author: &Member, text: &str) {
 
 /// Uses every feature, and leaves messages and jobs in every state of waiting.
 async fn live_fully(world: &World, mina: &Member) {
-    let (dev, reader, id) = (
-        world.channel("dev"),
-        world.member("reader"),
-        mina.id().to_string(),
-    );
+    let dev = world.channel("dev");
+    let reader = world.member("reader");
+    let id = mina.id().to_string();
     let post = mina
         .say(
             &dev,
@@ -137,10 +135,8 @@ async fn live_fully(world: &World, mina: &Member) {
     world.at("2027-01-11 09:00").await;
     assert_contains!(world.channel("digest").bot_messages()[0].text(), WORD);
 
-    let (channel, period) = (
-        dev.id().to_string(),
-        ["--shared-from", "2027-01-01", "--shared-to", "2027-01-11"],
-    );
+    let channel = dev.id().to_string();
+    let period = ["--shared-from", "2027-01-01", "--shared-to", "2027-01-11"];
     let create = [
         "drop",
         "create",
@@ -343,7 +339,8 @@ async fn an_import_that_is_under_way_adds_nothing_afterwards() {
 #[tokio::test]
 async fn late_events_and_slow_requests_store_nothing_and_the_person_can_start_afresh() {
     let world = World::new().await;
-    let (mina, jun) = (world.member("mina"), world.member("jun"));
+    let mina = world.member("mina");
+    let jun = world.member("jun");
     world.slack.set_events(Events::Hold);
     mina.dm(format!("A {WORD} draft")).await;
     mina.dm(zip_of(1)).await;

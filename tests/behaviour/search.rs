@@ -302,15 +302,11 @@ async fn finishing_editing_and_deleting_a_note_reach_search_at_once() {
 #[tokio::test]
 async fn a_posts_edit_and_deletion_reach_search_at_once_or_within_a_day_without_their_events() {
     let world = World::new().await;
-    let (mina, joon, dev) = (
-        world.member("mina"),
-        world.member("joon"),
-        world.channel("dev"),
-    );
-    let (heard, missed) = (
-        joon.say(&dev, "alpha one").await,
-        joon.say(&dev, "alpha two").await,
-    );
+    let mina = world.member("mina");
+    let joon = world.member("joon");
+    let dev = world.channel("dev");
+    let heard = joon.say(&dev, "alpha one").await;
+    let missed = joon.say(&dev, "alpha two").await;
     let lost = joon.say(&dev, "alpha three").await;
     joon.edit(&heard, "beta one").await;
     assert_eq!(

@@ -17,7 +17,8 @@ async fn share(world: &World, author: &Member, text: &str) {
 #[tokio::test]
 async fn a_note_is_found_and_opened_by_others_only_while_it_is_shared_and_appears_once() {
     let world = World::new().await;
-    let (mina, joon) = (world.member("mina"), world.member("joon"));
+    let mina = world.member("mina");
+    let joon = world.member("joon");
     mina.command("/til Bloom filters may lie").await;
     let id = world.count(sql!("SELECT id FROM notes")).await.to_string();
     let try_to_open = async |expected| {
@@ -56,11 +57,10 @@ async fn a_note_is_found_and_opened_by_others_only_while_it_is_shared_and_appear
 #[tokio::test]
 async fn a_guest_finds_only_their_own_things_and_their_channels() {
     let world = World::new().await;
-    let (joon, guest) = (world.member("joon"), world.add(Person::new("gil").guest()));
-    let (dev, design) = (
-        world.channel("dev"),
-        world.channel("design").invite_bot().add(&guest),
-    );
+    let joon = world.member("joon");
+    let guest = world.add(Person::new("gil").guest());
+    let dev = world.channel("dev");
+    let design = world.channel("design").invite_bot().add(&guest);
     share(&world, &joon, "kafka shared").await;
     world
         .set("tech-channels", format!("{},{}", dev.id(), design.id()))
@@ -94,11 +94,9 @@ async fn a_guest_finds_only_their_own_things_and_their_channels() {
 #[tokio::test]
 async fn a_channel_made_private_leaves_search_within_five_minutes_without_an_event() {
     let world = World::new().await;
-    let (mina, joon, dev) = (
-        world.member("mina"),
-        world.member("joon"),
-        world.channel("dev"),
-    );
+    let mina = world.member("mina");
+    let joon = world.member("joon");
+    let dev = world.channel("dev");
     share(&world, &joon, "raft note").await;
     joon.say(&dev, "raft post").await;
     assert_eq!(titles(&world, &mina, "raft").await.len(), 2);
@@ -113,7 +111,8 @@ async fn a_channel_made_private_leaves_search_within_five_minutes_without_an_eve
 #[tokio::test]
 async fn a_bookmark_from_a_private_conversation_is_found_by_its_owner_alone() {
     let world = World::new().await;
-    let (mina, admin) = (world.member("mina"), world.admin("ada"));
+    let mina = world.member("mina");
+    let admin = world.admin("ada");
     let message = admin
         .say(
             &world.channel("leads").make_private().add(&mina),
@@ -132,11 +131,9 @@ async fn a_bookmark_from_a_private_conversation_is_found_by_its_owner_alone() {
 #[tokio::test]
 async fn an_admin_removes_a_result_and_erasure_leaves_no_terms() {
     let world = World::new().await;
-    let (joon, admin, dev) = (
-        world.member("joon"),
-        world.admin("ada"),
-        world.channel("dev"),
-    );
+    let joon = world.member("joon");
+    let admin = world.admin("ada");
+    let dev = world.channel("dev");
     share(&world, &joon, "a leaked password").await;
     admin.command("/til search leaked").await;
     admin
@@ -161,7 +158,8 @@ async fn an_admin_removes_a_result_and_erasure_leaves_no_terms() {
 #[tokio::test]
 async fn the_command_line_finds_what_that_person_may_see_and_trusts_nobody_unknown() {
     let world = World::new().await;
-    let (mina, unmet) = (world.member("mina"), world.member("unmet"));
+    let mina = world.member("mina");
+    let unmet = world.member("unmet");
     mina.command("/til Quorum reads").await;
     mina.say(&world.channel("dev"), "A quorum is a majority of the nodes")
         .await;
@@ -208,7 +206,8 @@ async fn the_command_line_finds_what_that_person_may_see_and_trusts_nobody_unkno
 #[tokio::test]
 async fn counts_corrections_and_related_notes_reveal_nothing_that_is_hidden() {
     let world = World::new().await;
-    let (mina, joon) = (world.member("mina"), world.member("joon"));
+    let mina = world.member("mina");
+    let joon = world.member("joon");
     let dev = world.channel("dev");
     import(
         &world,

@@ -73,7 +73,8 @@ async fn hits(world: &World, env: &Env, person: &Member, args: &[&str]) -> Vec<S
 #[tokio::test]
 async fn a_vector_goes_in_the_commit_that_edits_deletes_or_erases_its_text() {
     let world = World::new().await;
-    let (mina, joon) = (world.member("mina"), world.member("joon"));
+    let mina = world.member("mina");
+    let joon = world.member("joon");
     import(&world, &joon, [BREAD, TAXES]).await;
     let post = joon.say(&world.channel("dev"), "Vacuum reclaims").await;
     let aside = joon.say(&world.channel("random"), "An aside").await;
@@ -120,7 +121,8 @@ async fn a_folder_without_the_model_stops_the_start_and_says_what_to_run() {
 #[ignore = "needs the model"]
 async fn a_question_finds_a_text_in_the_other_language_on_every_pod_until_it_changes() {
     let mut world = World::without_pods().await;
-    let (mina, admin) = (world.member("mina"), world.admin("ada"));
+    let mina = world.member("mina");
+    let admin = world.admin("ada");
     import(&world, &mina, [BREAD, TAXES]).await;
     start_pods_with_model(&mut world).await;
     let post = admin.say(&world.channel("dev"), &PUPPY[2..]).await;
@@ -319,7 +321,8 @@ async fn pages_hold_each_hit_once_beyond_those_that_are_mixed() {
 #[ignore = "needs the model"]
 async fn a_long_note_shows_its_later_passage_and_related_notes_cross_languages() {
     let mut world = World::without_pods().await;
-    let (mina, joon) = (world.member("mina"), world.member("joon"));
+    let mina = world.member("mina");
+    let joon = world.member("joon");
     let filler = "The quarterly budget meeting reviewed invoices and payroll. ".repeat(20);
     let ending = "Take the dog to the park for a long walk each morning. ".repeat(18);
     let korean =

@@ -48,7 +48,8 @@ async fn questions_inflections_synonyms_and_typos_find_their_note_first() {
 #[tokio::test]
 async fn operators_keep_a_phrase_a_tag_a_person_a_channel_and_days() {
     let world = World::new().await;
-    let (mina, joon) = (world.member("mina"), world.member("joon"));
+    let mina = world.member("mina");
+    let joon = world.member("joon");
     let dev = world.channel("dev");
     import(&world, &mina, ["# Old\nA lock table #postgres"]).await;
     joon.open_home().await;
@@ -94,7 +95,8 @@ async fn a_reply_marks_partial_hits_says_what_it_corrected_and_turns_pages() {
 #[tokio::test]
 async fn a_post_is_found_by_its_files_names_and_by_a_channel_that_it_mentions() {
     let world = World::new().await;
-    let (mina, joon) = (world.member("mina"), world.member("joon"));
+    let mina = world.member("mina");
+    let joon = world.member("joon");
     let dev = world.channel("dev");
     let slides = Upload::new("flamegraph.svg", b"<svg/>".to_vec());
     joon.say(&dev, Draft::new("From today's talk").file(slides))
@@ -130,7 +132,8 @@ async fn an_opened_note_leads_to_at_most_three_related_ones() {
 #[tokio::test]
 async fn an_admins_terms_apply_at_once_on_every_pod_and_a_bad_line_changes_nothing() {
     let world = World::new().await;
-    let (mina, admin) = (world.member("mina"), world.admin("ada"));
+    let mina = world.member("mina");
+    let admin = world.admin("ada");
     import(&world, &mina, ["Moneta is down"]).await;
     assert_contains!(reply(&mina.via("pangyo"), "정산").await, "Nothing matches");
 

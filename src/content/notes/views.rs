@@ -15,10 +15,10 @@ use crate::{
     workspace::Person,
 };
 
-const MOST_TAGS_SHOWN: usize = 8;
+const MAX_TAGS_SHOWN: usize = 8;
 /// A modal holds 250 kB, and styled text can take many bytes a character.
 const CHARS_ON_A_PAGE: usize = 6000;
-const MOST_FILES_LISTED: usize = 20;
+const MAX_FILES_LISTED: usize = 20;
 
 /// A choice in a note's menu. The option's value is `ITEM ID`.
 #[derive(Clone, Copy, strum::Display, strum::EnumString)]
@@ -47,7 +47,7 @@ pub fn headline<'a>(title: &'a str, excerpt: &'a str) -> Vec<Span<'a>> {
 pub fn note_row(person: &Person, note: &Listed) -> [SlackBlock; 2] {
     let locale = person.locale;
     let mut details = locale.date(person.zone.date(note.finished_at));
-    for tag in note.tags.0.iter().take(MOST_TAGS_SHOWN) {
+    for tag in note.tags.0.iter().take(MAX_TAGS_SHOWN) {
         details.extend([" #", tag]);
     }
     details.push_str(" ·");
@@ -120,7 +120,7 @@ pub fn reader(locale: Locale, reading: &Reading, page: usize, page_action: &str)
         view.push(blocks::rich([Span::Bold(&note.title)]));
     }
     view.extend(pages.into_iter().nth(page).map(SlackBlock::from));
-    view.extend(reading.files.iter().take(MOST_FILES_LISTED).map(file_line));
+    view.extend(reading.files.iter().take(MAX_FILES_LISTED).map(file_line));
     if last > 0 {
         let button = |label, name, page: usize| {
             let action = format!("{page_action}#{name}");

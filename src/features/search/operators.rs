@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Each costs a query.
-const MOST_AUTHORS: usize = 8;
+const MAX_AUTHORS: usize = 8;
 /// How much of a mistaken word a refusal repeats.
 const QUOTED_CHARS: usize = 60;
 
@@ -58,7 +58,7 @@ pub async fn filter(ctx: &Ctx, person: &Person, scope: &Scope, query: &Query) ->
         until: query.before.map(|day| person.zone.start_of(day).0),
         ..Filter::default()
     };
-    for name in query.from.iter().take(MOST_AUTHORS) {
+    for name in query.from.iter().take(MAX_AUTHORS) {
         let authors = match name.as_str() {
             "me" => vec![person.id.clone()],
             id if is_id(id, "UW") => vec![id.into()],

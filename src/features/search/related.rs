@@ -11,7 +11,7 @@ use crate::{
     workspace::{Ctx, Person},
 };
 
-const MOST_RELATED: usize = 3;
+const MAX_RELATED: usize = 3;
 /// Slack gives a modal three seconds to open, and the note matters more than its neighbours.
 const PATIENCE: Duration = Duration::from_millis(750);
 
@@ -54,7 +54,7 @@ impl Search {
             Some(topic) if self.meaning.is_current(ctx, &current.status).await? => {
                 let mut related = self.meaning.notes_about(ctx, &scope, topic).await?;
                 related.retain(|note| note.id != id);
-                related.truncate(MOST_RELATED);
+                related.truncate(MAX_RELATED);
                 Ok(related)
             }
             _ => {
@@ -74,7 +74,7 @@ impl Search {
         let viewer = scope.reader();
         let propose = move || -> Result<_> {
             let document = text.document(&Names::new())?;
-            Ok(snapshot.related(&document, &viewer, MOST_RELATED)?)
+            Ok(snapshot.related(&document, &viewer, MAX_RELATED)?)
         };
         let hits = self.compute(propose).await??;
 

@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// A button's value holds 2,000 characters, and must hold the query and a page number.
-const MOST_TYPED_CHARS: usize = 1990;
+const MAX_TYPED_CHARS: usize = 1990;
 const CHARS_IN_HEADING: usize = 100;
 
 /// A query and a page of its results, as a button's value or Home's state.
@@ -39,7 +39,7 @@ impl Asked {
     pub fn first_page(typed: &str) -> Self {
         Self {
             page: 0,
-            typed: shorten(typed.trim(), MOST_TYPED_CHARS).into_owned(),
+            typed: shorten(typed.trim(), MAX_TYPED_CHARS).into_owned(),
         }
     }
 }
@@ -85,7 +85,7 @@ pub fn empty_search_box(locale: Locale) -> SlackBlock {
 
 fn search_box(locale: Locale, typed: &str) -> SlackBlock {
     let input = blocks::text_input(action::WORDS, typed)
-        .with_placeholder(blocks::plain(&t!(locale, "search-hint"), 150));
+        .with_placeholder(blocks::placeholder(&t!(locale, "search-hint")));
     let mut block =
         blocks::input("", &t!(locale, "search-label"), input).with_dispatch_action(true);
     // Slack keeps what was typed in a block for as long as its id stays, and makes up a new id

@@ -25,7 +25,7 @@ use crate::{
 
 pub const OPENER_KEY_KIND: &str = "draft";
 /// How often Done reads a thread that keeps changing before it gives up.
-const MOST_READINGS: usize = 4;
+const MAX_READINGS: usize = 4;
 
 /// A draft is known by its thread, so it is stored once its opener is in Slack.
 pub const ON_OPENER_SENT: SentHook = SentHook {
@@ -98,7 +98,7 @@ pub async fn keep(ctx: Ctx, person: Person, click: Click) -> Result<Ack> {
 
 /// Returns the note's title. The thread is read again if a message was edited or deleted meanwhile.
 async fn finish(ctx: &Ctx, person: &Person, click: &Click) -> Result<String> {
-    for _ in 0..MOST_READINGS {
+    for _ in 0..MAX_READINGS {
         let draft = clicked_draft(ctx, person, click).await?;
         if draft.state == State::Done {
             return Ok(draft.title);

@@ -22,7 +22,7 @@ const LONGEST_RICH_BYTES: usize = 8000;
 /// How many characters each input starts with, which leaves room to add some.
 const INPUT_FILL: usize = 2200;
 /// A modal holds 100 blocks.
-const MOST_INPUTS: usize = 95;
+const MAX_INPUTS: usize = 95;
 /// A modal holds 250 kB.
 const LONGEST_EDITABLE_BYTES: usize = 120_000;
 /// JSON spells a quote or a line break in two bytes, and a control character in six.
@@ -48,7 +48,7 @@ pub fn form(locale: Locale, note: &Note) -> Result<SlackModalView> {
 fn markdown_inputs(locale: Locale, source: &str) -> Result<Vec<SlackBlock>> {
     let pieces = split_for_inputs(source);
     if source.len() > LONGEST_EDITABLE_BYTES
-        || pieces.len() > MOST_INPUTS
+        || pieces.len() > MAX_INPUTS
         || serde_json::to_string(source)?.len() > LONGEST_EDITABLE_JSON_BYTES
     {
         return Err(refusal!("note-too-long-to-edit"));

@@ -31,7 +31,7 @@ use crate::{
 };
 
 /// How many of the channels that a note quotes are looked up. Any further ones count as private.
-const MOST_LOOKUPS: usize = 10;
+const MAX_LOOKUPS: usize = 10;
 
 /// Stores where the copy's first message landed.
 pub const ON_COPY_SENT: SentHook = SentHook {
@@ -124,7 +124,7 @@ async fn public_channels(ctx: &Ctx, forwards: &[Forward]) -> HashSet<ChannelId> 
         .iter()
         .map(Forward::channel)
         .filter(|id| seen.insert(id.clone()))
-        .take(MOST_LOOKUPS)
+        .take(MAX_LOOKUPS)
         .collect();
     let answers = join_all(quoted.iter().map(|id| ctx.slack.channel(id))).await;
     answers

@@ -22,7 +22,7 @@ const CHANNEL_FIELD: &str = "channel";
 /// Slack's limit for one set of checkboxes.
 const CHOICES_IN_A_SET: usize = 10;
 /// Whatever a note has beyond these is left out, since the author has not seen it.
-const MOST_LISTED: usize = 100;
+const MAX_LISTED: usize = 100;
 const LABEL_CHARS: usize = 70;
 
 /// Something in a note that its author may not mean to publish.
@@ -61,7 +61,7 @@ pub fn form(
         blocks::rich([Span::Bold(&note.title)]),
         channel_input(locale, channels),
     ];
-    let (listed, unlisted) = items.split_at(items.len().min(MOST_LISTED));
+    let (listed, unlisted) = items.split_at(items.len().min(MAX_LISTED));
     for (index, set) in listed.chunks(CHOICES_IN_A_SET).enumerate() {
         view.push(checkboxes(locale, index, set));
     }
@@ -116,7 +116,7 @@ pub fn unticked(form: &Form, items: &[Item]) -> Option<HashSet<String>> {
     if !items.is_empty() && !form.has(&set_field(0)) {
         return None;
     }
-    let sets = 0..MOST_LISTED / CHOICES_IN_A_SET;
+    let sets = 0..MAX_LISTED / CHOICES_IN_A_SET;
     let ticked: HashSet<String> = sets
         .flat_map(|index| form.many::<String>(&set_field(index)))
         .collect();

@@ -22,7 +22,7 @@ use crate::{
 const ROWS_AT_ONCE: usize = 1000;
 /// A schedule that is further behind is left to the pods, which record a backlog in several
 /// transactions.
-const MOST_OVERDUE: usize = 100;
+const MAX_OVERDUE: usize = 100;
 
 /// Moves the schedules from the settings `before` to those `after`, and returns what the admin
 /// should hear of it. Call it in the transaction that changes the settings.
@@ -71,7 +71,7 @@ impl SettingsChange<'_> {
             self.now,
             self.before,
             &self.days_off_before,
-            MOST_OVERDUE,
+            MAX_OVERDUE,
         )
         .ok()?;
         if due.next_at.is_some_and(|next_at| next_at <= self.now) {

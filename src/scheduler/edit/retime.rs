@@ -21,7 +21,7 @@ use crate::{
 
 /// How many occurrences one change can pass over. Only schedules with fewer than twelve times a day
 /// are followed through a change, and no two zones are two days apart.
-const MOST_PASSED_OVER: usize = 24;
+const MAX_PASSED_OVER: usize = 24;
 
 /// Something that a change does to an occurrence, and that the admin should hear of.
 #[derive(Clone, Debug)]
@@ -193,7 +193,7 @@ impl Retiming<'_> {
     fn notices_of_repeats(&self, start: Time, regular: Option<Time>) -> Vec<Notice> {
         self.new
             .firings(start)
-            .take(MOST_PASSED_OVER)
+            .take(MAX_PASSED_OVER)
             .take_while(|time| Some(*time) < regular)
             .map(|time| self.notice(Effect::NotRepeated, time))
             .collect()
@@ -204,7 +204,7 @@ impl Retiming<'_> {
         let missed = self
             .new
             .firings(carried.due)
-            .take(MOST_PASSED_OVER)
+            .take(MAX_PASSED_OVER)
             .take_while(|time| *time <= self.now);
         let mut notices = vec![self.notice(Effect::Carried, carried.at)];
         notices.extend(missed.map(|time| self.notice(Effect::Missed, time)));

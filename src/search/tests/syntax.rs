@@ -66,7 +66,8 @@ fn a_tag_filters_and_alone_lists_from_the_newest() {
 
 #[test]
 fn filters_narrow_by_kind_author_channel_and_time() {
-    let (joon, dev) = (PersonKey("joon".into()), ChannelKey("dev".into()));
+    let joon = PersonKey("joon".into());
+    let dev = ChannelKey("dev".into());
     let mut index = Fixture::of([
         Document {
             author: Some(joon.clone()),

@@ -39,7 +39,7 @@ pub struct Analyzer {
 }
 
 impl Analyzer {
-    const MOST_STEMS: usize = 20_000;
+    const MAX_STEMS: usize = 20_000;
 
     /// Visits the terms of a composed text. Each term's positions come in order.
     pub fn analyze(&mut self, text: &str, mut visit: impl FnMut(Occurrence<'_>)) {
@@ -104,7 +104,7 @@ impl Analyzer {
         if let Some(stem) = self.stems.get(word) {
             return then(stem);
         }
-        if self.stems.len() == Self::MOST_STEMS {
+        if self.stems.len() == Self::MAX_STEMS {
             self.stems.clear();
         }
         then(

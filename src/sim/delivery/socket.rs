@@ -19,7 +19,7 @@ use super::{Ack, Delivery, Request};
 use crate::sim::{APP_ID, LocalSlack, json::Json, log::Denial, workspace::State};
 
 const TOKEN_PREFIX: &str = "xapp-local-";
-const MOST_SOCKETS: usize = 10;
+const MAX_SOCKETS: usize = 10;
 const PING_EVERY: Duration = Duration::from_secs(10);
 /// How long a socket stays open for late acknowledgements after being told to reconnect.
 const CLOSING_TIME: Duration = Duration::from_secs(10);
@@ -103,7 +103,7 @@ async fn converse(
     let disconnect = |reason| {
         frame(&json!({"type": "disconnect", "reason": reason, "debug_info": {"host": "local"}}))
     };
-    if count > MOST_SOCKETS {
+    if count > MAX_SOCKETS {
         return socket.send(disconnect("too_many_websockets")).await;
     }
     let hello = json!({

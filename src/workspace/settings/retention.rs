@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use crate::{clock::Time, error::Error, refusal};
 
 const DAYS_IN_A_YEAR: i64 = 365;
-const MOST_YEARS: i64 = 20;
+const MAX_YEARS: i64 = 20;
 
 /// Spelled `forever`, `90d` or `2y`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,9 +37,9 @@ impl FromStr for Retention {
         }
         let count = |unit| lower.strip_suffix(unit)?.parse::<i64>().ok();
         let days = count('d').or_else(|| count('y')?.checked_mul(DAYS_IN_A_YEAR));
-        let days = days.filter(|days| (1..=MOST_YEARS * DAYS_IN_A_YEAR).contains(days));
+        let days = days.filter(|days| (1..=MAX_YEARS * DAYS_IN_A_YEAR).contains(days));
         days.map(Self::Days)
-            .ok_or_else(|| refusal!("setting-bad-retention", value = text, most = MOST_YEARS))
+            .ok_or_else(|| refusal!("setting-bad-retention", value = text, most = MAX_YEARS))
     }
 }
 

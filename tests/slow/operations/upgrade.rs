@@ -134,7 +134,7 @@ async fn released_pods_keep_serving_and_what_they_write_meanwhile_is_found_after
                 .command(&format!("/til search {words}"))
                 .await
                 .body;
-            assert_contains!(answer, "1 result");
+            assert_contains!(answer, "1 match");
         }
     }
 }

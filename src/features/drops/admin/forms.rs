@@ -19,7 +19,7 @@ use crate::{
 };
 
 const MENTIONS_PER_BLOCK: usize = 150;
-const MOST_MENTIONS: usize = 3000;
+const MAX_MENTIONS: usize = 3000;
 const VALUE: &str = "value";
 
 /// The form that edits `drop`, or creates one.
@@ -141,7 +141,7 @@ pub fn audience(locale: Locale, drop: &CouponDrop, people: &[UserId]) -> SlackMo
         count = people.len(),
         period = period
     ))];
-    let shown = &people[..people.len().min(MOST_MENTIONS)];
+    let shown = &people[..people.len().min(MAX_MENTIONS)];
     view.extend(
         shown
             .chunks(MENTIONS_PER_BLOCK)

@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// A longer batch is done in parts, because the winners' DMs must fit into the same commit.
-const MOST_AT_ONCE: usize = 1024;
+const MAX_AT_ONCE: usize = 1024;
 const DOING: &str = "give out coupons";
 
 pub(super) struct Entry<'a> {
@@ -67,11 +67,11 @@ pub(super) async fn issue(
     entries: &[Entry<'_>],
 ) -> Result<Option<Holdings>> {
     // Even a round without entries reads the drop, since that is how a cache is refreshed.
-    if entries.len() <= MOST_AT_ONCE {
+    if entries.len() <= MAX_AT_ONCE {
         return issue_part(ctx, drop, entries).await;
     }
     let mut holdings = Holdings::new();
-    for part in entries.chunks(MOST_AT_ONCE) {
+    for part in entries.chunks(MAX_AT_ONCE) {
         let Some(more) = issue_part(ctx, drop, part).await? else {
             return Ok(None);
         };

@@ -28,7 +28,7 @@ use crate::{
 pub const PAGE: &str = "days-off";
 const TYPED: &str = "days";
 const FILE: &str = "file";
-const MOST_LEFT_OUT_SHOWN: usize = 80;
+const MAX_LEFT_OUT_SHOWN: usize = 80;
 
 pub async fn draw(ctx: Ctx, person: Person, state: String) -> Result<Vec<SlackBlock>> {
     let today = ctx.settings().zone.date(ctx.now());
@@ -141,10 +141,10 @@ fn report(locale: Locale, added: usize, read: &Imported) -> SlackModalView {
             count = count
         )));
     }
-    for event in read.left_out.iter().take(MOST_LEFT_OUT_SHOWN) {
+    for event in read.left_out.iter().take(MAX_LEFT_OUT_SHOWN) {
         shown.push(blocks::words(&days_off::why_left_out(event).render(locale)));
     }
-    if count > MOST_LEFT_OUT_SHOWN {
+    if count > MAX_LEFT_OUT_SHOWN {
         shown.push(blocks::context(&t!(locale, "days-off-left-out-more")));
     }
     blocks::dialog(locale, &t!(locale, "admin-page-days-off"), shown)

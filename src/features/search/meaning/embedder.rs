@@ -16,7 +16,7 @@ use crate::{
 /// What `doctor` calls this work.
 const WORK: &str = "search embedding";
 /// A text that has been claimed this often without a result may be what kills the process.
-const MOST_ATTEMPTS: i64 = 3;
+const MAX_ATTEMPTS: i64 = 3;
 const POLL_EVERY: Duration = Duration::from_secs(1);
 const RETRY_AFTER: Duration = Duration::from_secs(5);
 
@@ -74,7 +74,7 @@ pub async fn embed_next(ctx: &Ctx, model: &Arc<Model>) -> Result<bool> {
 
 /// `None` if the text itself is at fault. An error is the database's or the model's file's.
 async fn embed(ctx: &Ctx, model: &Arc<Model>, claim: &Claim) -> Result<Option<Embedding>> {
-    if claim.attempts > MOST_ATTEMPTS {
+    if claim.attempts > MAX_ATTEMPTS {
         return Ok(None);
     }
     let Some(text) = texts(&ctx.db, &[claim.item]).await?.pop() else {

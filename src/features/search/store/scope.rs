@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// More than anyone means by one name.
-const MOST_NAMESAKES: u64 = 100;
+const MAX_NAMESAKES: u64 = 100;
 
 /// A tech channel whose content may be shown.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, DerivePartialModel)]
@@ -73,7 +73,7 @@ pub async fn people_named(db: &Conn, name: &str) -> Result<Vec<UserId>> {
     ]);
     let is_named = Expr::from(start_of_name).eq(start);
     let mut named = select(person::Column::Id, is_named.or(person::Column::Id.eq(name)));
-    named.limit(MOST_NAMESAKES);
+    named.limit(MAX_NAMESAKES);
     db.fetch_all("look a person up by name", named.read_tuple())
         .await
 }

@@ -19,9 +19,9 @@ use crate::{
 };
 
 /// What the form's inputs hold together.
-const MOST_CHARS: usize = 30_000;
+const MAX_CHARS: usize = 30_000;
 /// Any such line fits an input.
-const MOST_CHARS_IN_LINE: usize = 1_500;
+const MAX_CHARS_IN_LINE: usize = 1_500;
 
 /// One group on each line.
 pub async fn read(db: &Conn) -> Result<String> {
@@ -31,12 +31,12 @@ pub async fn read(db: &Conn) -> Result<String> {
 /// Replaces them all, and returns how many groups there are. The next search on any pod uses them.
 pub async fn replace(ctx: &Ctx, actor: &Actor, lines: &str) -> Result<usize> {
     let lines = lines.trim_end();
-    let is_too_long = |line| utf16_len(line) > MOST_CHARS_IN_LINE;
-    if utf16_len(lines) > MOST_CHARS || lines.lines().any(is_too_long) {
+    let is_too_long = |line| utf16_len(line) > MAX_CHARS_IN_LINE;
+    if utf16_len(lines) > MAX_CHARS || lines.lines().any(is_too_long) {
         return Err(refusal!(
             "search-terms-too-long",
-            most = MOST_CHARS,
-            line = MOST_CHARS_IN_LINE
+            most = MAX_CHARS,
+            line = MAX_CHARS_IN_LINE
         ));
     }
     Thesaurus::with_groups(lines).map_err(|error| match error {

@@ -21,9 +21,9 @@ use crate::{
 /// Shorter than a day on which the clocks go forward.
 const SPAN: TimeDelta = TimeDelta::hours(22);
 /// How many notes [`recent_spans`] reads. For most people that is all of the grid and the streak.
-const MOST_RECENT_NOTES: u64 = 200;
+const MAX_RECENT_NOTES: u64 = 200;
 /// How many spans [`read_before`] reads, which is about one for each day with notes.
-const MOST_SPANS: i64 = 400;
+const MAX_SPANS: i64 = 400;
 /// [`read_before`] stops after a pause this long, since that mostly ends the streak.
 const LONG_PAUSE: TimeDelta = TimeDelta::days(5);
 
@@ -56,7 +56,7 @@ impl FinishingTimes {
         }
         Self {
             times,
-            is_cut_short: note_count == MOST_RECENT_NOTES,
+            is_cut_short: note_count == MAX_RECENT_NOTES,
         }
     }
 }
@@ -64,7 +64,7 @@ impl FinishingTimes {
 /// Selects the [`Span`]s of the newest notes that were finished since a time.
 pub(super) fn recent_spans(author: &UserId, since: Time) -> SelectStatement {
     let mut newest = finishing_times(author, Column::FinishedAt.gte(since), Order::Desc);
-    newest.limit(MOST_RECENT_NOTES);
+    newest.limit(MAX_RECENT_NOTES);
 
     let time = || col_of("newest", Column::FinishedAt);
     let span_start = time().sub(time().modulo(literal(SPAN.num_milliseconds())));
@@ -117,7 +117,7 @@ fn walk_back(author: &UserId, before: Time) -> WithClause {
         .expr(latest_before(span_start()))
         .expr(step("latest"))
         .from("steps")
-        .and_where(step("number").lt(MOST_SPANS))
+        .and_where(step("number").lt(MAX_SPANS))
         .and_where(pause.lt(LONG_PAUSE.num_milliseconds()))
         .take();
     let steps = Query::select()

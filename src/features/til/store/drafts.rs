@@ -21,7 +21,7 @@ use crate::{
 
 /// The most notes that one deleted message is traced to. There can be several only among notes that
 /// record no sources.
-const MOST_NOTES_TRACED: u64 = 5;
+const MAX_NOTES_TRACED: u64 = 5;
 
 pub struct NewDraft<'a> {
     pub author: &'a UserId,
@@ -112,7 +112,7 @@ pub async fn notes_made_from(db: &Conn, dm: &ChannelId, ts: &Ts) -> Result<Vec<N
         .filter(is(Column::State, State::Done))
         .filter(coalesce([names_it, finished_later]))
         .order_by_desc(Column::ThreadTs)
-        .limit(MOST_NOTES_TRACED);
+        .limit(MAX_NOTES_TRACED);
     db.fetch_all("find a message's note", notes.read_partial())
         .await
 }

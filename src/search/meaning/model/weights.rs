@@ -45,7 +45,8 @@ impl Weights {
 
     pub(super) fn matrix(&self, name: &str) -> Result<Array2<f32>> {
         let tensor = self.tensor(name)?;
-        let (rows, columns) = (tensor.shape[0], tensor.shape[1]);
+        let rows = tensor.shape[0];
+        let columns = tensor.shape[1];
         let values = self.read(tensor, 0..rows * columns)?;
         Ok(Array2::from_shape_vec((rows, columns), values)?)
     }

@@ -26,7 +26,7 @@ const LEAST_SIMILARITY: f32 = 0.62;
 /// background. A hit may be only this much further off than that is.
 const BACKGROUND_MARGIN: f32 = 0.04;
 /// How far a hit by meaning alone may be behind the nearest text.
-const MOST_BEHIND_NEAREST: f32 = 0.1;
+const MAX_BEHIND_NEAREST: f32 = 0.1;
 /// Two notes are nearer to each other than a question is to either.
 const LEAST_RELATED: f32 = 0.74;
 
@@ -156,7 +156,7 @@ fn by_meaning<K: Copy>(question: &Question, embeddings: &BTreeMap<K, Embedding>)
     });
     let mut hits: Vec<_> = hits.collect();
     let best = hits.iter().map(|hit| hit.score).fold(0.0, f32::max);
-    let least = question.threshold.max(best - MOST_BEHIND_NEAREST);
+    let least = question.threshold.max(best - MAX_BEHIND_NEAREST);
     hits.retain(|hit| hit.score >= least);
     hits
 }

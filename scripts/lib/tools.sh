@@ -68,6 +68,7 @@ packages_for() {
     apt-get:postgres) echo postgresql ;;
     dnf:cc) echo gcc ;;
     dnf:faketime | brew:faketime) echo libfaketime ;;
+    dnf:flake8 | dnf:mypy) echo "python3-$2" ;;
     dnf:postgres) echo postgresql-server ;;
     dnf:redis-server) echo /usr/bin/redis-server ;;
     dnf:shellcheck) echo ShellCheck ;;

@@ -16,7 +16,7 @@ static MODEL: LazyLock<Model> = LazyLock::new(|| {
     Model::load(folder.as_ref()).unwrap()
 });
 
-/// What Hugging Face's transformers makes of a text: `scripts/make-model-fixture`.
+/// What Hugging Face's transformers makes of a text: `scripts/make_model_fixture.py`.
 #[derive(Deserialize)]
 struct Reference {
     text: String,

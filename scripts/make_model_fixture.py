@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Rewrites the tokens and vectors in reference.jsonl with those of Hugging Face's transformers.
 
-Usage: scripts/make-model-fixture, after `pip install torch transformers`. To add a case, add a line with its "text".
+Usage: scripts/make_model_fixture.py, after `pip install torch transformers`. To add a case, add a line with its "text".
 """
 
 import json
@@ -17,7 +17,7 @@ FIXTURE = Path(__file__).parent.parent / "src/search/meaning/model/reference.jso
 tokenizer = AutoTokenizer.from_pretrained(MODEL, revision=REVISION)
 model = AutoModel.from_pretrained(MODEL, revision=REVISION).float()
 
-lines = []
+lines: list[str] = []
 for line in FIXTURE.read_bytes().splitlines():
     text = json.loads(line)["text"]
     # As sentence-transformers does for this model: strip, take the first token's state, normalize.

@@ -90,8 +90,11 @@ pub async fn submit(ctx: Ctx, person: Person, submission: Submission) -> Result<
 }
 
 async fn shareable(ctx: &Ctx, person: &Person, id: NoteId) -> Result<Note> {
-    let note = notes::store::own_finished(&ctx.db, &person.id, id).await?;
-    if notes::store::was_removed(&ctx.db, id).await? {
+    let (note, was_removed) = tokio::try_join!(
+        notes::store::own_finished(&ctx.db, &person.id, id),
+        notes::store::was_removed(&ctx.db, id)
+    )?;
+    if was_removed {
         return Err(refusal!("post-removed-for-good"));
     }
     if note.share.is_some() {

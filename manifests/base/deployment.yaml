@@ -95,7 +95,7 @@ spec:
           resources:
             requests:
               cpu: 50m
-              memory: 96Mi
+              memory: 128Mi
             # No CPU limit: throttling would eat into the 3 s that Slack allows for an answer.
             limits:
               memory: 512Mi

@@ -81,7 +81,8 @@ async fn with_several_tech_channels_the_author_chooses_and_a_guest_only_among_th
     mina.fill("Channel", "#infra").await;
     mina.submit().await;
     guest.command("/til hello from outside the channels").await;
-    guest.click("Share").await;
+    let saved = guest.sees_ephemeral("Saved").await;
+    guest.on(&saved).click("Share").await;
 
     infra.shows("etcd wants fast disks").await;
     guest
@@ -98,7 +99,8 @@ async fn a_channel_that_is_now_shared_with_another_company_gets_no_note() {
     world.channel("dev").share();
 
     mina.command("/til our secret sauce").await;
-    mina.click("Share").await;
+    let saved = mina.sees_ephemeral("Saved").await;
+    mina.on(&saved).click("Share").await;
 
     mina.sees_ephemeral("shared with another company").await;
     assert!(world.slack.bot_messages().is_empty());

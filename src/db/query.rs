@@ -1,8 +1,8 @@
 //! Statements that return rows, each with the type that its rows are read as.
 
 use sea_orm::{
-    DbBackend, DbErr, EntityTrait, FromQueryResult, PartialModelTrait, QueryResult, QuerySelect,
-    QueryTrait, Select, Statement, TryGetableMany,
+    DbBackend, DbErr, EntityTrait, FromQueryResult, Iterable, PartialModelTrait, QueryResult,
+    QuerySelect, QueryTrait, Select, Statement, TryGetableMany,
     sea_query::{self, Asterisk, Expr, IntoIden, JoinType, ReturningClause, SelectStatement},
 };
 
@@ -33,9 +33,10 @@ impl Write {
         Returning(self, sea_query::Query::returning().exprs(values))
     }
 
-    /// Reads every column of each changed row.
-    pub fn returning_all(self) -> Returning {
-        Returning(self, ReturningClause::All)
+    /// Reads the entity's columns from each changed row. They are named, because `*` breaks a
+    /// prepared statement once a newer version adds a column.
+    pub fn returning_all<E: EntityTrait>(self) -> Returning {
+        self.returning(E::Column::iter().map(Expr::col))
     }
 }
 

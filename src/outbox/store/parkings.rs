@@ -36,7 +36,7 @@ pub async fn count(db: &Conn, parked: &Parked) -> Result<Option<Tally>> {
         .set(Column::Count, literal(1))
         .only_if(exists(message::Entity, is_alike).not())
         .on_conflict(OnConflict::column(Column::Hour).value(Column::Count, one_more));
-    let counted = Write::from(upsert).returning_all();
+    let counted = Write::from(upsert).returning_all::<Entity>();
     db.fetch_optional("count a parked message", counted.read_as())
         .await
 }

@@ -80,8 +80,8 @@ pub async fn upsert(db: &Conn, profile: &Profile, as_of: Time) -> Result<Option<
         .set(Column::FetchedAt, now())
         .on_conflict(&replace);
     let upsert = Write::from(upsert).unless_erased_since(&profile.id, as_of);
-    db.fetch_optional("store a profile", upsert.returning_all().read_as())
-        .await
+    let stored = upsert.returning_all::<Entity>().read_as();
+    db.fetch_optional("store a profile", stored).await
 }
 
 /// Applies a `user_change` event to a stored profile, and has every pod empty its cache.

@@ -124,14 +124,14 @@ async fn released_pods_keep_serving_and_what_they_write_meanwhile_is_found_after
     for region in REGIONS {
         for words in [
             "zeppelins",
-            "quokkas gasan",
-            "quokkas pangyo",
-            "axolotls gasan",
-            "axolotls pangyo",
+            "quokkas of gasan",
+            "quokkas of pangyo",
+            "axolotls of gasan",
+            "axolotls of pangyo",
         ] {
             let answer = hana
                 .via(region)
-                .command(&format!("/til search {words}"))
+                .command(&format!("/til search \"{words}\""))
                 .await
                 .body;
             assert_contains!(answer, "1 match");

@@ -47,3 +47,15 @@ patches:
               - name: model
                 emptyDir:
                   sizeLimit: 512Mi
+# The base has already set its image's name and tag when a component is applied.
+replacements:
+  - source:
+      kind: Deployment
+      name: tilbot
+      fieldPath: spec.template.spec.containers.[name=tilbot].image
+    targets:
+      - select:
+          kind: Deployment
+          name: tilbot
+        fieldPaths:
+          - spec.template.spec.initContainers.[name=fetch-model].image
